@@ -1,0 +1,143 @@
+package stats
+
+import (
+	"math"
+	"math/big"
+)
+
+// exactSum adds finite numbers without rounding, so their order cannot matter.
+// It is a fixed-point number in units of 2^-1074, with 32 bits a limb and the
+// rest of each limb as room for the carries of 2^31 additions.
+type exactSum [66]int64
+
+func (s *exactSum) add(x float64) {
+	bits := math.Float64bits(x)
+	mantissa, shift := bits&(1<<52-1), bits>>52&0x7ff
+	if shift > 0 {
+		mantissa |= 1 << 52
+		shift--
+	}
+	sign := int64(bits)>>63 | 1
+	limb, offset := shift/32, shift%32
+	upper := mantissa >> (32 - offset)
+	s[limb] += sign * int64(uint32(mantissa<<offset))
+	s[limb+1] += sign * int64(uint32(upper))
+	s[limb+2] += sign * int64(upper>>32)
+}
+
+func (s *exactSum) minus(other *exactSum) (difference exactSum) {
+	for i := range s {
+		difference[i] = s[i] - other[i]
+	}
+	return difference
+}
+
+// over returns the sum divided by a positive number, rounded once.
+func (s *exactSum) over(divisor float64) float64 {
+	var total, part big.Int
+	for i, limb := range s {
+		if limb != 0 {
+			total.Add(&total, part.Lsh(part.SetInt64(limb), uint(32*i)))
+		}
+	}
+	sum := new(big.Float).SetInt(&total)
+	sum.SetMantExp(sum, -1074)
+	quotient, _ := new(big.Float).SetPrec(53).Quo(sum, big.NewFloat(divisor)).Float64()
+	return quotient
+}
+
+func (s *exactSum) value() float64 { return s.over(1) }
+
+// mean returns NaN for no values.
+func mean(x []float64) float64 {
+	if len(x) == 0 {
+		return math.NaN()
+	}
+	var sum exactSum
+	for _, v := range x {
+		sum.add(v)
+	}
+	return sum.over(float64(len(x)))
+}
+
+// ratioSum accumulates Σ value·weight / Σ weight.
+type ratioSum struct{ products, weights exactSum }
+
+func (s *ratioSum) add(value, weight float64) {
+	// The product's rounding error is added too, so that equal values have just that mean.
+	product := float64(value * weight)
+	s.products.add(product)
+	if lost := math.FMA(value, weight, -product); lost != 0 {
+		s.products.add(lost)
+	}
+	s.weights.add(weight)
+}
+
+// figure returns the ratio, NaN if there is no weight, and the summed weight.
+func (s *ratioSum) figure() (ratio, weight float64) {
+	if weight = s.weights.value(); weight == 0 {
+		return math.NaN(), 0
+	}
+	return s.products.over(weight), weight
+}
+
+// norm returns the Euclidean length of x, whose squares may be out of range.
+func norm(x []float64) float64 {
+	factor, exp := scaleFor(maxAbs(x))
+	var sum exactSum
+	for _, v := range x {
+		v *= factor
+		sum.add(v * v)
+	}
+	return math.Ldexp(math.Sqrt(sum.value()), exp)
+}
+
+// scaleFor returns the factor 2^-exp that brings largest near 1. Scaling by it
+// is exact, and keeps products and differences from overflowing or vanishing.
+// Scores of 0 and 1 are left as they are.
+func scaleFor(largest float64) (factor float64, exp int) {
+	if largest == 0 {
+		return 1, 0
+	}
+	_, exp = math.Frexp(largest)
+	exp = min(max(exp-1, -1022), 1022)
+	return math.Ldexp(1, -exp), exp
+}
+
+// scaled returns a copy of x, multiplied by factor.
+func scaled(x []float64, factor float64) []float64 {
+	out := make([]float64, len(x))
+	for i, v := range x {
+		out[i] = v * factor
+	}
+	return out
+}
+
+// deviations returns a copy of x, less its mean.
+func deviations(x []float64) []float64 {
+	centre := mean(x)
+	out := make([]float64, len(x))
+	for i, v := range x {
+		out[i] = v - centre
+	}
+	return out
+}
+
+func maxAbs(x []float64) float64 {
+	largest := 0.0
+	for _, v := range x {
+		if v = math.Abs(v); v > largest {
+			largest = v
+		}
+	}
+	return largest
+}
+
+func finite(x ...float64) bool {
+	for _, v := range x {
+		if !(math.Abs(v) <= math.MaxFloat64) {
+			return false
+		}
+	}
+	return true
+}

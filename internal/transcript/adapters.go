@@ -1,0 +1,86 @@
+package transcript
+
+import "strings"
+
+// AdapterID names a model-specific form of a transcript.
+type AdapterID string
+
+// The adapters. None extends another.
+const (
+	None      AdapterID = "none"
+	Dialogue  AdapterID = "ml_dialogue_v1"
+	Narrative AdapterID = "narrative_v1"
+)
+
+// Adapter is an adapter with its settings, which only Dialogue has.
+type Adapter struct {
+	ID                 AdapterID `json:"id"`
+	AnonymizeSpeakers  bool      `json:"anonymize_speakers,omitempty"`
+	RemoveSpeakerRoles bool      `json:"remove_speaker_roles,omitempty"`
+}
+
+// relabel rewrites turn labels in place and returns how many there were.
+func (a Adapter) relabel(lines []line) (labels int) {
+	people := newSpeakers()
+	for i, l := range lines {
+		t, ok := parseTurn(l.text)
+		if !ok {
+			continue
+		}
+		labels++
+		label := t.name
+		if a.AnonymizeSpeakers {
+			label = letters(people.number(t))
+		}
+		if t.role != "" && !a.RemoveSpeakerRoles {
+			label += " " + t.role
+		}
+		lines[i].text = strings.TrimSuffix(t.timestamp+label+": "+t.speech, " ")
+	}
+	return labels
+}
+
+// letters counts A to Z, then AA, AB and so on.
+func letters(number int) string {
+	last := string(rune('A' + number%26))
+	if number < 26 {
+		return last
+	}
+	return letters(number/26-1) + last
+}
+
+// narrate gives each run of one speaker's turns a paragraph. A line without a
+// label continues the turn before it; those before the first turn stay as they are.
+func narrate(lines []line) (paragraphs []line, labels int) {
+	people := newSpeakers()
+	name, speaker := "", -1
+	var said []string
+	flush := func() {
+		if len(said) == 0 {
+			return
+		}
+		if n := len(paragraphs); n > 0 && !paragraphs[n-1].blank() {
+			paragraphs = append(paragraphs, line{ending: "\n"})
+		}
+		paragraphs = append(paragraphs, line{text: name + ` said, "` + strings.Join(said, " ") + `"`, ending: "\n"})
+		said = said[:0]
+	}
+	for _, l := range lines {
+		speech := strings.TrimSpace(l.text)
+		if t, ok := parseTurn(speech); ok {
+			labels++
+			speech = t.speech
+			if number := people.number(t); number != speaker {
+				flush()
+				name, speaker = t.name, number
+			}
+		}
+		if speaker < 0 {
+			paragraphs = append(paragraphs, l)
+		} else if speech != "" {
+			said = append(said, speech)
+		}
+	}
+	flush()
+	return paragraphs, labels
+}

@@ -1,0 +1,67 @@
+// Package textfile turns the bytes that users save into UTF-8 text.
+package textfile
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// MaxSize is the largest file that Read holds in memory.
+const MaxSize = 64 << 20
+
+// ErrNotText reports bytes that are no text in any encoding read here.
+var ErrNotText = errors.New("not a text file (it holds NUL or undecodable bytes)\n  Save it as UTF-8")
+
+// Decoder follows a byte order mark, and otherwise reads UTF-8 or, for bytes
+// known not to be UTF-8, Windows-1252.
+func Decoder(validUTF8 bool) transform.Transformer {
+	if validUTF8 {
+		return unicode.BOMOverride(transform.Nop)
+	}
+	return unicode.BOMOverride(charmap.Windows1252.NewDecoder())
+}
+
+// Decode returns the text of a whole file's bytes.
+func Decode(raw []byte) (string, error) {
+	decoded, _, err := transform.Bytes(Decoder(utf8.Valid(raw)), raw)
+	text := string(decoded)
+	if err != nil || strings.ContainsRune(text, 0) || !utf8.ValidString(text) {
+		return "", ErrNotText
+	}
+	return text, nil
+}
+
+// ReadBytes returns a file's bytes, refusing one above MaxSize.
+func ReadBytes(path string) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	raw, err := io.ReadAll(io.LimitReader(file, MaxSize+1))
+	if len(raw) > MaxSize {
+		return nil, fmt.Errorf("%s: larger than the limit of %d MiB\n  Split it into smaller files", path, MaxSize>>20)
+	}
+	return raw, err
+}
+
+// Read returns a file's text.
+func Read(path string) (string, error) {
+	raw, err := ReadBytes(path)
+	if err != nil {
+		return "", err
+	}
+	text, err := Decode(raw)
+	if err != nil {
+		return "", fmt.Errorf("%s: %w", path, err)
+	}
+	return text, nil
+}

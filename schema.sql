@@ -1,0 +1,342 @@
+-- An evaldb file. Query the views at the end; the tables are their storage.
+--
+-- Every record is made by one step, and every row of it carries that step's id.
+-- Records never change. Nothing here calls a function that stock SQLite lacks.
+
+------------------------------------------------------------------- provenance
+
+CREATE TABLE steps (
+  id             INTEGER PRIMARY KEY,
+  kind           TEXT NOT NULL,         -- import, materialize, run, score, ...
+  name           TEXT NOT NULL,         -- what it was called when first recorded
+  key            BLOB NOT NULL,         -- hash of all that can change the result
+  text_digest    BLOB NOT NULL,         -- of its items and the hashes of their texts
+  digest         BLOB NOT NULL UNIQUE,  -- identity: key, inputs, text_digest and numbers
+  params         TEXT NOT NULL,         -- JSON
+  -- The rest is recorded beside the key, never in it.
+  source         TEXT,                  -- the file or folder that was read
+  evaldb_version TEXT NOT NULL,
+  git_commit     TEXT,
+  git_dirty      INTEGER,
+  created_at     TEXT NOT NULL
+) STRICT;
+
+CREATE TABLE step_inputs (
+  step_id  INTEGER NOT NULL REFERENCES steps,
+  role     TEXT NOT NULL,               -- dataset, run, reference, ...
+  input_id INTEGER NOT NULL REFERENCES steps,
+  PRIMARY KEY (step_id, role, input_id)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE names (
+  -- An append-only log. A name's latest entry is its current version.
+  kind        TEXT NOT NULL,            -- dataset (or materialization), run, cohort, ...
+  name        TEXT NOT NULL,
+  recorded_at TEXT NOT NULL,
+  version     INTEGER NOT NULL,         -- counts distinct records within this file
+  step_id     INTEGER NOT NULL REFERENCES steps,
+  source      TEXT,                     -- where this entry was read from
+  PRIMARY KEY (kind, name, recorded_at)
+) STRICT, WITHOUT ROWID;
+
+------------------------------------------------------------------------- text
+
+CREATE TABLE packs (
+  id   INTEGER PRIMARY KEY,
+  size INTEGER NOT NULL,                -- bytes once decompressed
+  data BLOB NOT NULL                    -- one zstd frame of texts laid end to end
+) STRICT;
+
+CREATE TABLE texts (
+  id      INTEGER PRIMARY KEY,
+  sha256  BLOB,                         -- NULL where a shared copy withholds it
+  state   TEXT NOT NULL,
+  pack_id INTEGER REFERENCES packs,
+  start   INTEGER,
+  size    INTEGER,
+  -- declared: another tool gave the hash and not the text.
+  CONSTRAINT known_state CHECK (state = 'packed' OR state = 'loose' OR state = 'declared'
+                                OR state = 'withheld' OR state = 'forgotten')
+) STRICT;
+-- A prefix keeps the index small; the writer keeps hashes unique.
+CREATE INDEX texts_by_hash ON texts (substr(sha256, 1, 4));
+
+CREATE TABLE loose_texts (
+  -- A running producer's answers, committed as they arrive and packed when it ends.
+  text_id INTEGER PRIMARY KEY REFERENCES texts,
+  body    BLOB NOT NULL
+) STRICT;
+
+------------------------------------------------------------ datasets and runs
+
+CREATE TABLE items (
+  id  INTEGER PRIMARY KEY,
+  key TEXT NOT NULL UNIQUE
+) STRICT;
+
+CREATE TABLE datasets (
+  step_id   INTEGER PRIMARY KEY REFERENCES steps,
+  source_id INTEGER REFERENCES datasets, -- set for a materialization
+  task      TEXT,
+  items     INTEGER NOT NULL
+) STRICT;
+
+CREATE TABLE runs (
+  step_id              INTEGER PRIMARY KEY REFERENCES steps,
+  role                 TEXT NOT NULL,
+  dataset_id           INTEGER REFERENCES datasets,
+  task                 TEXT,
+  structured           INTEGER NOT NULL, -- outputs are JSON, which text metrics skip
+  preprocessing        TEXT,             -- what an imported run declares, by name
+  preprocessing_digest BLOB,             -- and in full
+  items                INTEGER NOT NULL,
+  hashed_items         INTEGER NOT NULL, -- with an input hash
+  failed_items         INTEGER NOT NULL, -- with an error in any repeat
+  clustered            INTEGER NOT NULL,
+  inputs_digest        BLOB NOT NULL,    -- of item keys and input hashes alone
+  CONSTRAINT known_role CHECK (role IN ('run', 'reference', 'profile'))
+) STRICT;
+
+CREATE TABLE members (
+  -- The items of a dataset or run.
+  step_id     INTEGER NOT NULL REFERENCES steps,
+  item_id     INTEGER NOT NULL REFERENCES items,
+  input_id    INTEGER REFERENCES texts, -- a dataset's text, or what a run saw
+  position    INTEGER,                  -- order within a dataset, from 1
+  type        TEXT,
+  cluster     TEXT,
+  metadata_id INTEGER REFERENCES texts, -- a JSON object
+  source      TEXT,                     -- its own file, if it has one
+  line        INTEGER,
+  revision    TEXT,                     -- the commit it was read from
+  PRIMARY KEY (step_id, item_id)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE outputs (
+  step_id     INTEGER NOT NULL REFERENCES runs,
+  item_id     INTEGER NOT NULL REFERENCES items,
+  repeat      INTEGER NOT NULL,         -- 0 where items are not repeated
+  output_id   INTEGER REFERENCES texts,
+  error_id    INTEGER REFERENCES texts,
+  metadata_id INTEGER REFERENCES texts, -- where it differs from the item's
+  PRIMARY KEY (step_id, item_id, repeat)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE attachments (
+  -- Further texts of an item, such as its published revision.
+  step_id  INTEGER NOT NULL REFERENCES steps,
+  item_id  INTEGER NOT NULL REFERENCES items,
+  role     TEXT NOT NULL,
+  text_id  INTEGER NOT NULL REFERENCES texts,
+  source   TEXT,
+  revision TEXT,
+  PRIMARY KEY (step_id, item_id, role)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE flags (
+  -- A profile's figures against advisory thresholds. They never decide a comparison.
+  step_id    INTEGER NOT NULL REFERENCES runs,
+  analyzer   TEXT NOT NULL,
+  metric     TEXT NOT NULL,
+  position   INTEGER NOT NULL,
+  level      TEXT NOT NULL,
+  value      REAL,
+  threshold  REAL,
+  message_id INTEGER REFERENCES texts,
+  PRIMARY KEY (step_id, position),
+  CONSTRAINT known_level CHECK (level IN ('CRITICAL', 'WARNING', 'INFO', 'OK'))
+) STRICT, WITHOUT ROWID;
+
+---------------------------------------------------------------------- numbers
+
+CREATE TABLE metrics (
+  id           INTEGER PRIMARY KEY,
+  name         TEXT NOT NULL,
+  reference    TEXT,                    -- by name, since a recorded figure may lack the run
+  reference_id INTEGER REFERENCES runs,
+  direction    TEXT NOT NULL,           -- which way is better
+  definition   TEXT NOT NULL,           -- runs compare on a metric only if this is equal
+  noise_floor  REAL,                    -- figures below this are rounding, not change
+  CONSTRAINT known_direction CHECK (direction IN ('higher', 'lower', 'neither'))
+) STRICT;
+
+CREATE TABLE series (
+  -- One metric on one run, with its run-level figure.
+  id          INTEGER PRIMARY KEY,
+  step_id     INTEGER NOT NULL REFERENCES steps,
+  run_id      INTEGER NOT NULL REFERENCES runs,
+  metric_id   INTEGER NOT NULL REFERENCES metrics,
+  origin      TEXT NOT NULL,            -- recorded: another tool reported the figure
+  items       INTEGER,                  -- measurements held; NULL for a figure alone
+  value       REAL,                     -- sum(value * weight) / sum(weight)
+  value_high  REAL,                     -- the upper bound, where outcomes are unknown
+  n           INTEGER,
+  ci_low      REAL,
+  ci_high     REAL,
+  ci_method   TEXT,
+  digest      BLOB NOT NULL,
+  -- Of a run's series with one metric name, reference and origin, the one last
+  -- recorded or reproduced is current. These two are outside the digest.
+  selected_at INTEGER NOT NULL,         -- Unix microseconds
+  is_current  INTEGER NOT NULL,
+  CONSTRAINT known_origin CHECK (origin IN ('computed', 'recorded'))
+) STRICT;
+CREATE INDEX series_by_run ON series (run_id);
+
+CREATE TABLE measurements (
+  -- An item that failed or is missing has no row. Repeats are averaged here.
+  series_id  INTEGER NOT NULL REFERENCES series,
+  item_id    INTEGER NOT NULL REFERENCES items,
+  value      REAL NOT NULL,
+  weight     REAL NOT NULL,
+  value_high REAL,
+  PRIMARY KEY (series_id, item_id),
+  CONSTRAINT finite_value CHECK (abs(value) < 9e999)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE repeats (
+  -- The values behind each measurement of a series that repeats its items.
+  series_id INTEGER NOT NULL REFERENCES series,
+  item_id   INTEGER NOT NULL REFERENCES items,
+  repeat    INTEGER NOT NULL,
+  value     REAL NOT NULL,
+  weight    REAL NOT NULL,
+  PRIMARY KEY (series_id, item_id, repeat)
+) STRICT, WITHOUT ROWID;
+
+---------------------------------------------------------------------- cohorts
+
+CREATE TABLE assignments (
+  step_id INTEGER NOT NULL REFERENCES steps,
+  item_id INTEGER NOT NULL REFERENCES items,
+  split   TEXT NOT NULL,
+  PRIMARY KEY (step_id, item_id),
+  CONSTRAINT known_split CHECK (split IN ('train', 'development', 'holdout'))
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE early_results (
+  -- Runs that had a result for an item before it was given its split.
+  step_id INTEGER NOT NULL REFERENCES steps,
+  item_id INTEGER NOT NULL REFERENCES items,
+  run     TEXT NOT NULL,                -- by name
+  PRIMARY KEY (step_id, item_id, run)
+) STRICT, WITHOUT ROWID;
+
+------------------------------------------------------- outside any one record
+
+CREATE TABLE answers (
+  -- The cache of producers and outside scorers. A run is a snapshot of it.
+  key        BLOB PRIMARY KEY,          -- the program's fingerprint and all that it was given
+  item_id    INTEGER NOT NULL REFERENCES items,
+  input_id   INTEGER NOT NULL REFERENCES texts,
+  output_id  INTEGER REFERENCES texts,
+  records_id INTEGER REFERENCES texts,  -- findings and proposals, as JSON
+  error_id   INTEGER REFERENCES texts,  -- a failed item is tried again next time
+  scores     TEXT,                      -- a JSON object of numbers
+  created_at TEXT NOT NULL
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE saved_queries (
+  name     TEXT PRIMARY KEY,
+  sql      TEXT NOT NULL,
+  saved_at TEXT NOT NULL
+) STRICT, WITHOUT ROWID;
+
+------------------------------------------------------------------------ views
+-- CROSS JOIN fixes the join order, so that a filter on a name is applied before
+-- any measurement is read.
+
+CREATE VIEW versions AS
+-- A row for each version of each name. label is the bare name for the current
+-- version and NAME@N for the others.
+SELECT kind, name, version, is_current, iif(is_current, name, name || '@' || version) AS label,
+       step_id, source, recorded_at
+FROM (
+  SELECT n.*, NOT EXISTS (SELECT 1 FROM names later
+                          WHERE later.kind = n.kind AND later.name = n.name
+                            AND later.recorded_at > n.recorded_at) AS is_current
+  FROM names n
+  WHERE NOT EXISTS (SELECT 1 FROM names later
+                    WHERE later.kind = n.kind AND later.name = n.name
+                      AND later.recorded_at > n.recorded_at AND later.version = n.version));
+
+CREATE VIEW current_series AS
+-- Each run's current series, with their metrics. reference is NAME@N once the
+-- reference that was scored against is no longer the current one.
+SELECT s.id AS series_id, s.run_id, m.name AS metric,
+       coalesce((SELECT v.label FROM versions v
+                 WHERE v.kind = 'run' AND v.name = m.reference AND v.step_id = m.reference_id),
+                m.reference) AS reference,
+       m.reference AS reference_name, m.reference_id, m.direction, m.definition, m.noise_floor,
+       s.origin, s.items, s.value, s.value_high, s.n, s.ci_low, s.ci_high, s.ci_method, s.step_id
+FROM series s CROSS JOIN metrics m ON m.id = s.metric_id
+WHERE s.is_current;
+
+CREATE VIEW scores AS
+SELECT v.label AS run, i.key AS item, s.metric, s.reference, x.value, x.value_high, x.weight,
+       s.step_id AS step
+FROM versions v
+CROSS JOIN current_series s ON s.run_id = v.step_id
+CROSS JOIN measurements x ON x.series_id = s.series_id
+JOIN items i ON i.id = x.item_id
+WHERE v.kind = 'run';
+
+CREATE VIEW repeat_scores AS
+SELECT v.label AS run, i.key AS item, x.repeat, s.metric, s.reference, x.value, x.weight,
+       s.step_id AS step
+FROM versions v
+CROSS JOIN current_series s ON s.run_id = v.step_id
+CROSS JOIN repeats x ON x.series_id = s.series_id
+JOIN items i ON i.id = x.item_id
+WHERE v.kind = 'run';
+
+CREATE VIEW summaries AS
+SELECT v.label AS run, s.metric, s.reference, s.value, s.value_high, s.n, s.ci_low, s.ci_high,
+       s.ci_method, s.origin, s.direction, s.step_id AS step
+FROM versions v CROSS JOIN current_series s ON s.run_id = v.step_id
+WHERE v.kind = 'run';
+
+CREATE VIEW inputs AS
+SELECT v.label AS materialization, i.key AS item, nullif(lower(hex(t.sha256)), '') AS sha256,
+       m.type, m.cluster, m.source, m.revision, v.step_id AS step
+FROM versions v
+CROSS JOIN members m ON m.step_id = v.step_id
+JOIN items i ON i.id = m.item_id
+LEFT JOIN texts t ON t.id = m.input_id
+WHERE v.kind = 'dataset';
+
+CREATE VIEW run_items AS
+-- Every item of every run, whether or not it has a score.
+SELECT v.label AS run, i.key AS item, nullif(lower(hex(t.sha256)), '') AS input_sha256,
+       m.type, m.cluster,
+       EXISTS (SELECT 1 FROM outputs o WHERE o.step_id = m.step_id AND o.item_id = m.item_id
+                                         AND o.error_id IS NOT NULL) AS failed,
+       v.step_id AS step
+FROM versions v
+CROSS JOIN members m ON m.step_id = v.step_id
+JOIN items i ON i.id = m.item_id
+LEFT JOIN texts t ON t.id = m.input_id
+WHERE v.kind = 'run';
+
+CREATE VIEW splits AS
+SELECT v.label AS dataset, i.key AS item, a.split, v.step_id AS step
+FROM versions v
+CROSS JOIN assignments a ON a.step_id = v.step_id
+JOIN items i ON i.id = a.item_id
+WHERE v.kind = 'cohort';
+
+CREATE VIEW provenance AS
+SELECT id AS step, kind, name, lower(hex(key)) AS key, params, git_commit, git_dirty, created_at,
+       evaldb_version, source, lower(hex(digest)) AS digest
+FROM steps;
+
+CREATE VIEW lineage AS
+-- Every step that a step depends on, at its shortest distance.
+WITH RECURSIVE paths (step, ancestor, depth) AS (
+  SELECT step_id, input_id, 1 FROM step_inputs
+  UNION
+  SELECT p.step, i.input_id, p.depth + 1
+  FROM paths p JOIN step_inputs i ON i.step_id = p.ancestor
+  WHERE i.input_id < i.step_id          -- always so; it ends the search in a damaged file
+)
+SELECT step, ancestor, min(depth) AS depth FROM paths GROUP BY step, ancestor;

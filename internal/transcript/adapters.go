@@ -21,9 +21,9 @@ type Adapter struct {
 
 // relabel rewrites turn labels in place and returns how many there were.
 func (a Adapter) relabel(lines []line) (labels int) {
-	people := newSpeakers()
+	people, known := newSpeakers(), knownLabels{}
 	for i, l := range lines {
-		t, ok := parseTurn(l.text)
+		t, ok := known.parse(l.text)
 		if !ok {
 			continue
 		}
@@ -52,7 +52,7 @@ func letters(number int) string {
 // narrate gives each run of one speaker's turns a paragraph. A line without a
 // label continues the turn before it; those before the first turn stay as they are.
 func narrate(lines []line) (paragraphs []line, labels int) {
-	people := newSpeakers()
+	people, known := newSpeakers(), knownLabels{}
 	name, speaker := "", -1
 	var said []string
 	flush := func() {
@@ -67,7 +67,7 @@ func narrate(lines []line) (paragraphs []line, labels int) {
 	}
 	for _, l := range lines {
 		speech := strings.TrimSpace(l.text)
-		if t, ok := parseTurn(speech); ok {
+		if t, ok := known.parse(speech); ok {
 			labels++
 			speech = t.speech
 			if number := people.number(t); number != speaker {

@@ -119,10 +119,10 @@ func closeGap(before []byte, after string) ([]byte, string) {
 // stood alone from the start could be a line of speech ("Three Things:"), so it
 // goes only if it has already labelled a turn.
 func dropEmptyTurns(lines []line, removed *Removal) []line {
-	spoke := map[string]bool{}
+	spoke, known := map[string]bool{}, knownLabels{}
 	kept := lines[:0]
 	for i, l := range lines {
-		if t, ok := parseTurn(l.text); ok {
+		if t, ok := known.parse(l.text); ok {
 			if hasWords(t.speech) {
 				spoke[t.name] = true
 			} else if (l.hadCue || t.speech == "" && spoke[t.name]) && !continues(lines[i+1:]) {

@@ -21,6 +21,23 @@ type turn struct {
 	speech    string
 }
 
+// knownLabels spares parsing the same few labels on every line of a text.
+type knownLabels map[string]turn
+
+func (known knownLabels) parse(text string) (turn, bool) {
+	label, speech, _ := strings.Cut(text, ": ")
+	speech = strings.TrimSpace(speech)
+	if t, ok := known[label]; ok {
+		t.speech = speech
+		return t, len(label) < len(text)
+	}
+	t, ok := parseTurn(text)
+	if ok && t.timestamp == "" && speech != "" && t.speech == speech {
+		known[label] = t
+	}
+	return t, ok
+}
+
 func parseTurn(text string) (turn, bool) {
 	text = strings.TrimSpace(text)
 	rest := skipTimestamp(text)

@@ -75,8 +75,8 @@ func normalizeSpaces(lines []line, removed *Removal) {
 // singleSpaced trims s and leaves one plain space between its words.
 func singleSpaced(s string) string {
 	s = strings.TrimSpace(s)
-	for _, r := range s {
-		if (r < ' ' || r >= utf8.RuneSelf) && unicode.IsSpace(r) {
+	for i := range len(s) {
+		if (s[i] < ' ' || s[i] >= utf8.RuneSelf) && unicode.IsSpace(firstRune(s[i:])) {
 			return strings.Join(strings.Fields(s), " ")
 		}
 	}
@@ -133,7 +133,12 @@ func skipTimestamp(s string) string {
 }
 
 func cutClock(s string) (rest string, ok bool) {
-	digits := func(s string) int { return len(s) - len(strings.TrimLeft(s, "0123456789")) }
+	digits := func(s string) (n int) {
+		for n < len(s) && '0' <= s[n] && s[n] <= '9' {
+			n++
+		}
+		return n
+	}
 	n := digits(s)
 	if n < 1 || n > 3 {
 		return s, false

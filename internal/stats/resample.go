@@ -3,6 +3,7 @@ package stats
 import (
 	"context"
 	"math"
+	"math/bits"
 	"runtime"
 	"sync"
 	"sync/atomic"
@@ -45,26 +46,29 @@ func resampledP(ctx context.Context, draws, terms int, countHits func(ctx contex
 	return float64(hits.Load()+1) / float64(draws+1), nil
 }
 
-// stream is a SplitMix64 generator, which can jump to any position at once.
+// stream is a wyrand generator, which can jump to any position at once.
 type stream uint64
 
-const streamStep = 0x9e3779b97f4a7c15
+const streamStep = 0xa0761d6478bd642f
 
 // newStream returns the stream with the given number. Changing the seed changes every resampled p.
 func newStream(number int) stream {
 	const seed stream = 0x6576616c6462
-	start := seed.from(number)
-	return stream(start.next())
+	return stream(seed.from(number).peek())
 }
 
 func (s stream) from(position int) stream { return s + stream(position)*streamStep }
 
+// peek returns the word at the stream's position.
+func (s stream) peek() uint64 {
+	high, low := bits.Mul64(uint64(s), uint64(s)^0xe7037ed1a0b428db)
+	return high ^ low
+}
+
 func (s *stream) next() uint64 {
-	*s += streamStep
-	z := uint64(*s)
-	z = (z ^ z>>30) * 0xbf58476d1ce4e5b9
-	z = (z ^ z>>27) * 0x94d049bb133111eb
-	return z ^ z>>31
+	word := s.peek()
+	*s = s.from(1)
+	return word
 }
 
 // summable is one sum, or two that are carried side by side as a complex number.
@@ -90,39 +94,44 @@ func fillSums[T summable](sums, terms []T, signed bool) {
 }
 
 // tables holds every sum of each 8 terms in a block, so that a random byte costs one look-up.
-type tables[T summable] [blockSize / 8][256]T
+type tables[T summable] [2][4][256]T
 
 // fill covers the first block of terms.
 func (t *tables[T]) fill(terms []T, signed bool) {
-	for i := range t {
-		fillSums(t[i][:], terms[min(8*i, len(terms)):], signed)
+	for i := range blockSize / 8 {
+		fillSums(t[i/4][i%4][:], terms[min(8*i, len(terms)):], signed)
 	}
+}
+
+// halfBlock returns the total of 32 terms under a mask.
+// It is small enough to inline, which one function for the whole block is not.
+func halfBlock[T summable](t *[4][256]T, mask uint32) T {
+	return (t[0][byte(mask)] + t[1][byte(mask>>8)]) + (t[2][byte(mask>>16)] + t[3][mask>>24])
 }
 
 // addMasked adds to each sum the block's total under that draw's mask.
 func (t *tables[T]) addMasked(sums []T, masks []uint64) {
-	sums = sums[:len(masks)]
-	for i, m := range masks {
-		low, high := uint32(m), uint32(m>>32)
-		sums[i] += ((t[0][byte(low)] + t[1][byte(low>>8)]) + (t[2][byte(low>>16)] + t[3][low>>24])) +
-			((t[4][byte(high)] + t[5][byte(high>>8)]) + (t[6][byte(high>>16)] + t[7][high>>24]))
+	for i, mask := range masks {
+		sums[i] += halfBlock(&t[0], uint32(mask)) + halfBlock(&t[1], uint32(mask>>32))
+	}
+}
+
+// addRandom is addMasked with masks that are drawn as it goes. Most of a large test's time is spent here.
+func (t *tables[T]) addRandom(sums []T, random stream) {
+	for i := range sums {
+		mask := random.peek()
+		random = random.from(1)
+		sums[i] += halfBlock(&t[0], uint32(mask)) + halfBlock(&t[1], uint32(mask>>32))
 	}
 }
 
 // randomSignSums returns, for each of the draws from first to first+count, the sum of terms under random signs.
 func randomSignSums[T summable](ctx context.Context, terms []T, first, count int) []T {
-	sums, masks := make([]T, count), make([]uint64, count)
+	sums := make([]T, count)
 	var t tables[T]
 	for block := 0; block*blockSize < len(terms) && ctx.Err() == nil; block++ {
-		newStream(block).from(first).fill(masks)
 		t.fill(terms[block*blockSize:], true)
-		t.addMasked(sums, masks)
+		t.addRandom(sums, newStream(block).from(first))
 	}
 	return sums
-}
-
-func (s stream) fill(words []uint64) {
-	for i := range words {
-		words[i] = s.next()
-	}
 }

@@ -35,8 +35,32 @@ func newSumSwapper(s *pairedSample, r *Result) *sumSwapper {
 			magnitude.add(p.BaselineWeight * (math.Abs(p.Candidate) + math.Abs(p.Baseline)))
 		}
 	}
-	slices.Sort(terms)
+	sortMagnitudes(terms)
 	return &sumSwapper{terms, float64(math.Abs(observed.value())*(1-tieTolerance)) - float64(roundoff*magnitude.value())}
+}
+
+// sortMagnitudes sorts numbers that are not negative, and so are ordered as their bits are.
+func sortMagnitudes(x []float64) {
+	if len(x) < 1000 {
+		slices.Sort(x)
+		return
+	}
+	spare := make([]float64, len(x))
+	for shift := 0; shift < 64; shift += 11 { // an even number of passes ends in x
+		var starts [1<<11 + 1]int
+		for _, v := range x {
+			starts[math.Float64bits(v)>>shift%(1<<11)+1]++
+		}
+		for digit := range 1 << 11 {
+			starts[digit+1] += starts[digit]
+		}
+		for _, v := range x {
+			digit := math.Float64bits(v) >> shift % (1 << 11)
+			spare[starts[digit]] = v
+			starts[digit]++
+		}
+		x, spare = spare, x
+	}
 }
 
 func (s *sumSwapper) enumerate() (hits int) {

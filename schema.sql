@@ -182,6 +182,7 @@ CREATE TABLE series (
   CONSTRAINT known_origin CHECK (origin IN ('computed', 'recorded'))
 ) STRICT;
 CREATE INDEX series_by_run ON series (run_id);
+CREATE INDEX series_by_step ON series (step_id);
 
 CREATE TABLE measurements (
   -- An item that failed or is missing has no row. Repeats are averaged here.

@@ -1,0 +1,202 @@
+package db
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+const maxKeyLength = 4096
+
+// Builder gathers the items of a dataset or run. It keeps their keys, hashes
+// and numbers in memory; their texts are already in the file.
+type Builder struct {
+	*Record
+	tx      *Tx
+	members map[string]int       // index in Members
+	repeats map[itemRepeat]int64 // line
+	series  map[Metric]*Series
+}
+
+type itemRepeat struct {
+	item   string
+	repeat int64
+}
+
+// Result is one repeat of one item of a run.
+type Result struct {
+	Member
+	Repeat        int64 // 0 where items are not repeated
+	Output, Error *Text
+}
+
+// NewDataset starts a dataset or materialization.
+func (tx *Tx) NewDataset(step Step, dataset Dataset) *Builder {
+	if !dataset.Source.IsZero() {
+		step.Inputs = append(step.Inputs, Input{"dataset", dataset.Source})
+	}
+	return tx.newBuilder(&Record{Step: step, Dataset: &dataset})
+}
+
+// NewRun starts a run, reference or profile.
+func (tx *Tx) NewRun(step Step, run Run) *Builder {
+	if !run.Dataset.IsZero() {
+		step.Inputs = append(step.Inputs, Input{"dataset", run.Dataset})
+	}
+	return tx.newBuilder(&Record{Step: step, Run: &run})
+}
+
+func (tx *Tx) newBuilder(r *Record) *Builder {
+	return &Builder{Record: r, tx: tx, members: map[string]int{}, repeats: map[itemRepeat]int64{}, series: map[Metric]*Series{}}
+}
+
+// AddItem adds an item. A dataset's items keep the order in which they are
+// added. Errors name the item, and the caller adds the place.
+func (b *Builder) AddItem(m Member) error {
+	if m.Item == "" || len(m.Item) > maxKeyLength || strings.ContainsRune(m.Item, 0) {
+		return fmt.Errorf("%.60q cannot be an item's id\n  Use 1 to %d bytes, without NUL", m.Item, maxKeyLength)
+	}
+	if first, seen := b.members[m.Item]; seen {
+		return fmt.Errorf("id %q is repeated%s\n  Give each item its own id", m.Item, firstAt(b.Members[first].Line))
+	}
+	if b.Dataset != nil {
+		m.Position = int64(len(b.Members) + 1)
+	}
+	b.members[m.Item] = len(b.Members)
+	b.Members = append(b.Members, m)
+	return b.tx.Err()
+}
+
+func firstAt(line int64) string {
+	if line == 0 {
+		return ""
+	}
+	return fmt.Sprintf(" (first on line %d)", line)
+}
+
+// AddResult adds a run's item, or a further repeat of one.
+func (b *Builder) AddResult(r Result) error {
+	// (item, repeat) pairs are tracked only once a run turns out to have repeats.
+	if r.Repeat != 0 && len(b.repeats) == 0 {
+		for _, m := range b.Members {
+			b.repeats[itemRepeat{m.Item, 0}] = m.Line
+		}
+	}
+	index, seen := b.members[r.Item]
+	key := itemRepeat{r.Item, r.Repeat}
+	switch {
+	case !seen:
+		if err := b.AddItem(r.Member); err != nil {
+			return err
+		}
+	case r.Repeat == 0 && len(b.repeats) == 0:
+		return fmt.Errorf("id %q is repeated%s\n  Give each item its own id, or number its repeats in a column named repeat",
+			r.Item, firstAt(b.Members[index].Line))
+	default:
+		if line, again := b.repeats[key]; again {
+			return fmt.Errorf("id %q has repeat %d twice%s\n  Give each repeat of an item its own number", r.Item, r.Repeat, firstAt(line))
+		}
+		if err := mergeRepeat(&b.Members[index], r.Member); err != nil {
+			return err
+		}
+	}
+	if r.Repeat != 0 || len(b.repeats) > 0 {
+		b.repeats[key] = r.Line
+	}
+	if r.Output != nil || r.Error != nil || r.Metadata != nil || r.Repeat != 0 {
+		b.Outputs = append(b.Outputs, Output{Item: r.Item, Repeat: r.Repeat, Text: r.Output, Error: r.Error, Metadata: r.Metadata})
+	}
+	return b.tx.Err()
+}
+
+func mergeRepeat(item *Member, repeat Member) error {
+	differs := ""
+	switch {
+	case item.Input != nil && repeat.Input != nil && item.Input.Hash != repeat.Input.Hash:
+		differs = "input"
+	case item.Cluster != repeat.Cluster:
+		differs = "cluster"
+	case item.Type != repeat.Type:
+		differs = "type"
+	default:
+		item.Input = cmp.Or(item.Input, repeat.Input)
+		return nil
+	}
+	return fmt.Errorf("id %q has another %s than in its earlier repeat%s\n  Repeats share one %[2]s; give different items different ids",
+		item.Item, differs, firstAt(item.Line))
+}
+
+// Measure returns the run's per-item series for a metric, starting it if need be.
+func (b *Builder) Measure(metric Metric) *Series {
+	s, ok := b.series[metric]
+	if !ok {
+		s = &Series{Metric: metric, Origin: Computed, PerItem: true}
+		b.series[metric], b.Series = s, append(b.Series, s)
+	}
+	return s
+}
+
+// AddFigure adds a run-level figure that has no per-item values.
+func (b *Builder) AddFigure(metric Metric, origin Origin, figure Figure) {
+	b.Series = append(b.Series, &Series{Metric: metric, Origin: origin, Figure: figure})
+}
+
+// Saved says what recording and naming something did.
+type Saved struct {
+	Version
+	Added   bool // the file lacked this content
+	Renamed bool // the name pointed elsewhere, or nowhere
+}
+
+// Status words the outcome for users.
+func (s Saved) Status() string {
+	switch {
+	case !s.Renamed:
+		return "unchanged"
+	case s.Number == 1 && s.Added:
+		return "new"
+	case s.Added:
+		return fmt.Sprintf("new version %d", s.Number)
+	}
+	return fmt.Sprintf("known content, now version %d", s.Number)
+}
+
+// Save records the dataset or run under its step's name.
+func (b *Builder) Save() (Saved, error) {
+	b.settleMetadata()
+	kind := RunName
+	if b.Dataset != nil {
+		kind = DatasetName
+	}
+	return b.tx.Save(kind, b.Record)
+}
+
+// Save records r and points its step's name at it.
+func (tx *Tx) Save(kind NameKind, r *Record) (saved Saved, err error) {
+	if saved.Added, err = tx.Record(r); err == nil {
+		saved.Version, saved.Renamed, err = tx.Name(kind, r.Name, r.Ref, r.Source)
+	}
+	return saved, err
+}
+
+// settleMetadata gives each item the metadata of its lowest repeat, whatever
+// the order of the rows, and leaves a repeat only metadata that differs.
+func (b *Builder) settleMetadata() {
+	lowest := map[string]*Output{}
+	for i := range b.Outputs {
+		if o := &b.Outputs[i]; lowest[o.Item] == nil || o.Repeat < lowest[o.Item].Repeat {
+			lowest[o.Item] = o
+		}
+	}
+	for item, o := range lowest {
+		b.Members[b.members[item]].Metadata = o.Metadata
+	}
+	for i := range b.Outputs {
+		o := &b.Outputs[i]
+		if shared := b.Members[b.members[o.Item]].Metadata; o.Metadata != nil && shared != nil && o.Metadata.ID == shared.ID {
+			o.Metadata = nil
+		}
+	}
+	b.Outputs = slices.DeleteFunc(b.Outputs, func(o Output) bool { return o == Output{Item: o.Item} })
+}

@@ -1,0 +1,223 @@
+package db
+
+import (
+	"database/sql"
+	"fmt"
+	"math"
+)
+
+// Number is a figure that may be unknown. Its zero value is unknown, not 0.
+type Number = sql.Null[float64]
+
+// Known returns x as a Number, which is unknown if x is not finite.
+func Known(x float64) Number {
+	if math.IsNaN(x) || math.IsInf(x, 0) {
+		return Number{}
+	}
+	return Number{V: x, Valid: true}
+}
+
+// row is a row of a record's table. Describing its columns once is enough for
+// it to be stored, loaded, digested, copied and redacted.
+type row interface{ cells() []cell }
+
+// cell binds a column to a field. The field is one of *string, *int64, *bool,
+// *Number, *Digest, *Ref and **Text.
+type cell struct {
+	column string
+	use    use
+	field  any
+}
+
+// use says how a column counts towards a record's identity, and whether a copy
+// without text keeps it.
+type use uint8
+
+const (
+	itemKey     use = iota // a *string stored as an id of items
+	plain                  // digested and shared; "" and the zero Ref or Digest are NULL
+	ordinal                // like plain, an *int64 whose 0 is NULL
+	publicHash             // a text whose hash is digested and shared
+	privateText            // a text whose hash counts only towards the text digest
+	beside                 // shared, and outside the identity; 0 is NULL
+	local                  // outside the identity, and not shared
+)
+
+func (c cell) encode(shared, private *encoding) {
+	if c.use == beside || c.use == local {
+		return
+	}
+	switch field := c.field.(type) {
+	case *string:
+		if c.use == itemKey {
+			shared.item(*field)
+		} else {
+			shared.text(*field)
+		}
+	case *int64:
+		shared.integer(*field)
+	case *bool:
+		shared.flag(*field)
+	case *Number:
+		shared.number(*field)
+	case *Digest:
+		shared.digest(*field)
+	case *Ref:
+		// Not its Digest, which may depend on a measured time; inputs pin that.
+		shared.digest(field.Content())
+	case **Text:
+		if !shared.flag(*field != nil) {
+			return
+		}
+		if c.use == publicHash {
+			shared.digest((*field).Hash)
+		} else {
+			private.digest((*field).Hash)
+		}
+	default:
+		panic(fmt.Sprintf("column %s has a field of type %T", c.column, field))
+	}
+}
+
+// bind returns the cell as an argument of an INSERT.
+func (c cell) bind(tx *Tx) any {
+	switch field := c.field.(type) {
+	case *string:
+		if c.use == itemKey {
+			return tx.itemIDs[*field]
+		}
+		return textOrNull(*field)
+	case *int64:
+		if *field != 0 || c.use == plain {
+			return *field
+		}
+	case *bool:
+		return *field
+	case *Number:
+		return numberOrNull(*field)
+	case *Digest:
+		return field.orNull()
+	case *Ref:
+		return field.idOrNull()
+	case **Text:
+		if *field != nil {
+			return (*field).ID
+		}
+	}
+	return nil
+}
+
+// selection returns the cell's part of a SELECT list over the table aliased t.
+func (c cell) selection() string {
+	if _, isText := c.field.(**Text); isText {
+		return fmt.Sprintf("t.%[1]s, (SELECT sha256 FROM texts WHERE id = t.%[1]s), (SELECT size FROM texts WHERE id = t.%[1]s)", c.column)
+	}
+	if c.use == itemKey {
+		return "(SELECT key FROM items WHERE id = t." + c.column + ")"
+	}
+	return "t." + c.column
+}
+
+// load sets the field from the start of a selected row, and returns the rest of
+// the row. A value of the wrong type reads as zero, which fails verification.
+func (c cell) load(values []any) []any {
+	integer, _ := values[0].(int64)
+	switch field := c.field.(type) {
+	case *string:
+		*field, _ = values[0].(string)
+	case *int64:
+		*field = integer
+	case *bool:
+		*field = integer != 0
+	case *Number:
+		field.V, field.Valid = values[0].(float64)
+	case *Digest:
+		field.Scan(values[0])
+	case *Ref:
+		field.ID = integer
+	case **Text:
+		if values[0] != nil {
+			*field = &Text{ID: integer}
+			(*field).Hash.Scan(values[1])
+			(*field).Size, _ = values[2].(int64)
+		}
+		return values[3:]
+	}
+	return values[1:]
+}
+
+func textOrNull(text string) any {
+	if text == "" {
+		return nil
+	}
+	return text
+}
+
+func numberOrNull(n Number) any {
+	if !n.Valid {
+		return nil
+	}
+	return n.V
+}
+
+// table is one of the tables that hold a record's rows, each under its step_id.
+type table struct {
+	name   string
+	blank  func() row
+	rows   func(*Record) []row
+	append func(*Record) row // adds a zero row to a record
+}
+
+type rowPointer[R any] interface {
+	*R
+	row
+}
+
+// many describes a table in which a record has any number of rows.
+func many[R any, P rowPointer[R]](name string, field func(*Record) *[]R) table {
+	return table{
+		name:  name,
+		blank: func() row { return P(new(R)) },
+		rows: func(r *Record) []row {
+			rows := make([]row, len(*field(r)))
+			for i := range rows {
+				rows[i] = P(&(*field(r))[i])
+			}
+			return rows
+		},
+		append: func(r *Record) row {
+			rows := field(r)
+			*rows = append(*rows, *new(R))
+			return P(&(*rows)[len(*rows)-1])
+		},
+	}
+}
+
+// single describes a table in which a record has at most one row.
+func single[R any, P rowPointer[R]](name string, field func(*Record) **R) table {
+	return table{
+		name:  name,
+		blank: func() row { return P(new(R)) },
+		rows: func(r *Record) []row {
+			if *field(r) == nil {
+				return nil
+			}
+			return []row{P(*field(r))}
+		},
+		append: func(r *Record) row {
+			*field(r) = new(R)
+			return P(*field(r))
+		},
+	}
+}
+
+// eachCell visits every cell of a record's rows.
+func (r *Record) eachCell(visit func(cell)) {
+	for _, t := range recordTables {
+		for _, row := range t.rows(r) {
+			for _, c := range row.cells() {
+				visit(c)
+			}
+		}
+	}
+}

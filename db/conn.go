@@ -1,0 +1,119 @@
+package db
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+
+	"modernc.org/sqlite"
+	sqlite3 "modernc.org/sqlite/lib"
+)
+
+// Statements here run without a cancellable context, which would cost a
+// goroutine a call and could leave a journal behind. Loops poll d.ctx instead.
+
+func (d *DB) exec(statement string, args ...any) error {
+	_, err := d.conn.ExecContext(context.Background(), statement, args...)
+	return err
+}
+
+// eachRow runs one of evaldb's own queries and calls visit on each row.
+func (d *DB) eachRow(query string, args []any, visit func(*sql.Rows) error) error {
+	var rows *sql.Rows
+	err := d.patiently(func() (err error) {
+		rows, err = d.conn.QueryContext(context.Background(), query, args...)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	defer rows.Close()
+	for rows.Next() {
+		if err := visit(rows); err != nil {
+			return err
+		}
+	}
+	return d.explain(rows.Err())
+}
+
+// scanRow reads a query's first row, or returns sql.ErrNoRows.
+func (d *DB) scanRow(query string, args []any, into ...any) error {
+	return d.patiently(func() error {
+		return d.conn.QueryRowContext(context.Background(), query, args...).Scan(into...)
+	})
+}
+
+// column reads a query of one column.
+func column[T any](d *DB, query string, args ...any) ([]T, error) {
+	var values []T
+	err := d.eachRow(query, args, func(rows *sql.Rows) error {
+		var value T
+		err := rows.Scan(&value)
+		values = append(values, value)
+		return err
+	})
+	return values, err
+}
+
+func resultCode(err error) int {
+	if failure, ok := errors.AsType[*sqlite.Error](err); ok {
+		return failure.Code()
+	}
+	return sqlite3.SQLITE_OK
+}
+
+// patiently repeats an operation for as long as another process holds the
+// file, with a note, and after undoing the write of one that was killed.
+func (d *DB) patiently(operation func() error) error {
+	noted, recovered := false, false
+	for {
+		err := operation()
+		switch code := resultCode(err); {
+		case code&0xff == sqlite3.SQLITE_BUSY:
+			if d.ctx.Err() != nil {
+				return d.ctx.Err()
+			}
+			if !noted {
+				d.note("waiting for another process to finish with %s", d.Path)
+				noted = true
+			}
+		case code == sqlite3.SQLITE_READONLY_ROLLBACK && !recovered:
+			recovered = true
+			if err := d.rollBackJournal(); err != nil {
+				return fmt.Errorf("%s: an interrupted write must be undone first, which failed: %w\n"+
+					"  Copy the file and its -journal file to a folder that you can write to", d.Path, err)
+			}
+		default:
+			return d.explain(err)
+		}
+	}
+}
+
+// rollBackJournal reads once with write access, which makes SQLite replay a hot journal.
+func (d *DB) rollBackJournal() error {
+	dsn, err := dataSource(d.file, "rw")
+	if err != nil {
+		return err
+	}
+	pool := sql.OpenDB(connector{&sqlite.Driver{}, dsn})
+	_, err = pool.Exec("SELECT count(*) FROM sqlite_schema")
+	return errors.Join(err, pool.Close())
+}
+
+// explain rewords the SQLite errors that are about the file rather than a statement.
+func (d *DB) explain(err error) error {
+	switch resultCode(err) & 0xff {
+	case sqlite3.SQLITE_NOTADB:
+		return d.notOurs()
+	case sqlite3.SQLITE_CORRUPT:
+		return fmt.Errorf("%s: the file is damaged or cut off\n  Copy it again from its source, or restore a backup", d.Path)
+	case sqlite3.SQLITE_FULL:
+		return fmt.Errorf("%s: the disk is full; the unfinished change was undone\n  Free some space and repeat the command", d.Path)
+	case sqlite3.SQLITE_IOERR:
+		return fmt.Errorf("%s: %v; the unfinished change was undone\n  Check the disk's free space and size limits, and repeat the command", d.Path, err)
+	case sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN:
+		return fmt.Errorf("%s: %v\n  Check the permissions of the file and its folder", d.Path, err)
+	}
+	return err
+}

@@ -1,0 +1,175 @@
+package db
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/binary"
+	"encoding/hex"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// Digest is a SHA-256 hash. Its zero value is no hash.
+type Digest [sha256.Size]byte
+
+// ParseDigest reads 64 hex digits, with or without the prefix "sha256:".
+func ParseDigest(text string) (Digest, error) {
+	raw, err := hex.DecodeString(strings.TrimPrefix(strings.ToLower(text), "sha256:"))
+	if err != nil || len(raw) != sha256.Size {
+		return Digest{}, fmt.Errorf("%q is not a SHA-256 hash of 64 hex digits", text)
+	}
+	return Digest(raw), nil
+}
+
+// HashOf hashes a list of strings so that no two lists collide.
+func HashOf(parts ...string) Digest {
+	var e encoding
+	for _, part := range parts {
+		e.text(part)
+	}
+	return e.sum()
+}
+
+func (d Digest) String() string { return hex.EncodeToString(d[:]) }
+
+// Short is enough of the digest to tell records apart in a label.
+func (d Digest) Short() string { return hex.EncodeToString(d[:8]) }
+
+// IsZero reports whether there is no hash.
+func (d Digest) IsZero() bool { return d == Digest{} }
+
+func (d Digest) orNull() any {
+	if d.IsZero() {
+		return nil
+	}
+	return d[:]
+}
+
+// Scan implements sql.Scanner.
+func (d *Digest) Scan(value any) error {
+	raw, _ := value.([]byte)
+	*d = Digest{}
+	copy(d[:], raw)
+	return nil
+}
+
+// JSON returns a value's canonical JSON (RFC 8785, with large integers kept
+// exact), so that equal settings give equal keys. The value must be encodable.
+func JSON(value any) jsontext.Value {
+	encoded, err := json.Marshal(value, jsontext.AllowInvalidUTF8(true))
+	canonical := jsontext.Value(encoded)
+	if err == nil {
+		err = canonical.Canonicalize(jsontext.CanonicalizeRawInts(false))
+	}
+	if err != nil {
+		panic(fmt.Sprintf("db.JSON: %v", err))
+	}
+	return canonical
+}
+
+// encoding is the byte form that digests hash. It is part of the file format.
+type encoding []byte
+
+func (e *encoding) integer(n int64) { *e = binary.BigEndian.AppendUint64(*e, uint64(n)) }
+func (e *encoding) digest(d Digest) { *e = append(*e, d[:]...) }
+
+// real adds zero first, since SQLite does not keep the sign of one.
+func (e *encoding) real(x float64) { e.integer(int64(math.Float64bits(x + 0))) }
+
+// item ends a key with NUL, which no key holds, so that rows sort in key order.
+func (e *encoding) item(key string) { *e = append(append(*e, key...), 0) }
+
+func (e *encoding) text(s string) { *e = append(binary.AppendUvarint(*e, uint64(len(s))), s...) }
+
+func (e *encoding) flag(set bool) bool {
+	if set {
+		*e = append(*e, 1)
+	} else {
+		*e = append(*e, 0)
+	}
+	return set
+}
+
+func (e *encoding) number(n Number) {
+	if e.flag(n.Valid) {
+		e.real(n.V)
+	}
+}
+
+// figure keeps ten digits, since the last bits of an interval vary by processor.
+func (e *encoding) figure(n Number) {
+	if e.flag(n.Valid) {
+		e.text(strconv.FormatFloat(n.V+0, 'e', 9, 64))
+	}
+}
+
+func (e encoding) sum() Digest { return sha256.Sum256(e) }
+
+// encodedRow is a row split into what every copy keeps and the hashes of its private texts.
+type encodedRow struct {
+	row            row
+	plain, private encoding
+}
+
+// encodeRows returns a table's rows in canonical order, which no row id or file order affects.
+func encodeRows(rows []row) []encodedRow {
+	encoded := make([]encodedRow, len(rows))
+	var plain, private encoding
+	for i, r := range rows {
+		plain, private = plain[:0], private[:0]
+		for _, c := range r.cells() {
+			c.encode(&plain, &private)
+		}
+		encoded[i] = encodedRow{r, slices.Clone(plain), slices.Clone(private)}
+	}
+	slices.SortFunc(encoded, func(a, b encodedRow) int { return bytes.Compare(a.plain, b.plain) })
+	return encoded
+}
+
+// identity is a record's digests, and its rows in the order that they were hashed.
+type identity struct {
+	rows       map[string][]encodedRow // by table name
+	plain      Digest
+	textDigest Digest
+}
+
+func (r *Record) identify() identity {
+	id := identity{rows: map[string][]encodedRow{}}
+	plain, private := sha256.New(), sha256.New()
+	for _, t := range recordTables {
+		rows := encodeRows(t.rows(r))
+		// An empty table adds nothing, so adding a table to the schema changes no digest.
+		if len(rows) == 0 {
+			continue
+		}
+		id.rows[t.name] = rows
+		fmt.Fprintf(plain, "%s %d\n", t.name, len(rows))
+		for _, encoded := range rows {
+			plain.Write(encoded.plain)
+			private.Write(encoded.private)
+		}
+	}
+	plain.Sum(id.plain[:0])
+	private.Write(id.plain[:])
+	private.Sum(id.textDigest[:0])
+	return id
+}
+
+// digestOf combines a record's key, inputs, rows and series into its identity.
+func (r *Record) digestOf(plain Digest) Digest {
+	var parts []string
+	for _, input := range r.Inputs {
+		parts = append(parts, "input "+input.Role+" "+input.Ref.Digest.String())
+	}
+	for _, s := range r.Series {
+		parts = append(parts, "series "+s.Digest.String())
+	}
+	slices.Sort(parts)
+	return HashOf(append(parts, r.Kind, r.Key.String(), r.TextDigest.String(), plain.String())...)
+}

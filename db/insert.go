@@ -1,0 +1,251 @@
+package db
+
+import (
+	"cmp"
+	"database/sql"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+)
+
+// timeLayout is RFC 3339 at a fixed width, so that times sort as text.
+const timeLayout = "2006-01-02T15:04:05.000000Z"
+
+func now() string { return time.Now().UTC().Format(timeLayout) }
+
+// Record stores a step with all that it made, and fills in r.Ref. If the file
+// already holds the same content, nothing is added and added is false; the
+// record's series become the current ones either way.
+func (tx *Tx) Record(r *Record) (added bool, err error) {
+	if err := tx.complete(r); err != nil {
+		return false, err
+	}
+	id := r.identify()
+	r.TextDigest = id.textDigest
+	r.Digest = r.digestOf(id.plain)
+	if tx.find("SELECT id FROM steps WHERE digest = ?", []any{r.Digest[:]}, &r.ID) {
+		return false, tx.Reselect(r.Ref)
+	}
+	tx.stamp(&r.Stamp)
+	selectedAt := tx.nextSelection()
+	for _, s := range r.Series {
+		s.selectedAt = selectedAt
+	}
+	return true, tx.insertRecord(r, id)
+}
+
+// complete fills in what follows from a record's rows.
+func (tx *Tx) complete(r *Record) error {
+	if len(r.Params) == 0 {
+		r.Params = []byte("{}")
+	}
+	if r.Key.IsZero() {
+		r.Key = KeyOf(r.Kind, r.Params, r.Inputs)
+	}
+	slices.SortFunc(r.Members, func(a, b Member) int { return strings.Compare(a.Item, b.Item) })
+	if r.Dataset != nil {
+		r.Dataset.Items = int64(len(r.Members))
+	}
+	if r.Run != nil {
+		r.countRun()
+	}
+	clusters := map[int64]map[string]string{}
+	var group errgroup.Group
+	for _, s := range r.Series {
+		ofRun, known := clusters[s.Run.ID]
+		if !known {
+			ofRun = tx.clustersOf(r, s.Run)
+			clusters[s.Run.ID] = ofRun
+		}
+		group.Go(func() error {
+			err := s.complete(ofRun)
+			s.Digest = s.computeDigest()
+			return err
+		})
+	}
+	return cmp.Or(group.Wait(), tx.Err())
+}
+
+func (r *Record) countRun() {
+	run := r.Run
+	run.Items, run.HashedItems, run.Clustered = int64(len(r.Members)), 0, false
+	var inputs encoding
+	for _, m := range r.Members {
+		inputs.item(m.Item)
+		if inputs.flag(m.Input != nil) {
+			inputs.digest(m.Input.Hash)
+			run.HashedItems++
+		}
+		run.Clustered = run.Clustered || m.Cluster != ""
+	}
+	failed := map[string]bool{}
+	for _, o := range r.Outputs {
+		if o.Error != nil {
+			failed[o.Item] = true
+		}
+	}
+	run.InputsDigest, run.FailedItems = inputs.sum(), int64(len(failed))
+}
+
+// clustersOf maps the items of a run, or for the zero Ref of r, to their clusters.
+func (tx *Tx) clustersOf(r *Record, run Ref) map[string]string {
+	clusters := map[string]string{}
+	if run.IsZero() {
+		for _, m := range r.Members {
+			if m.Cluster != "" {
+				clusters[m.Item] = m.Cluster
+			}
+		}
+		return clusters
+	}
+	tx.fail(tx.eachRow(`SELECT i.key, m.cluster FROM runs r CROSS JOIN members m USING (step_id) JOIN items i ON i.id = m.item_id
+		WHERE r.step_id = ? AND r.clustered AND m.cluster IS NOT NULL`, []any{run.ID}, func(rows *sql.Rows) error {
+		var item, cluster string
+		err := rows.Scan(&item, &cluster)
+		clusters[item] = cluster
+		return err
+	}))
+	return clusters
+}
+
+func (tx *Tx) stamp(stamp *Stamp) {
+	current := Stamp{Version: "unknown"}
+	if tx.options.Stamp != nil {
+		current = tx.options.Stamp()
+	}
+	stamp.Version, stamp.CreatedAt = current.Version, now()
+	if stamp.GitCommit == "" {
+		stamp.GitCommit, stamp.GitDirty = current.GitCommit, current.GitDirty
+	}
+}
+
+// insertRecord writes a record whose digests are set and whose references point into this file.
+func (tx *Tx) insertRecord(r *Record, id identity) error {
+	tx.flushTexts()
+	if err := tx.internItems(tx.unknownItems(r)); err != nil {
+		return err
+	}
+	r.ID, _ = tx.insert(`INSERT INTO steps (kind, name, key, text_digest, digest, params, source, evaldb_version, git_commit, git_dirty, created_at)
+		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`, r.Kind, r.Name, r.Key[:], r.TextDigest[:], r.Digest[:], string(r.Params),
+		textOrNull(r.Source), r.Stamp.Version, textOrNull(r.Stamp.GitCommit), r.Stamp.GitDirty, r.Stamp.CreatedAt)
+	for _, input := range r.Inputs {
+		tx.exec("INSERT INTO step_inputs (step_id, role, input_id) VALUES (?, ?, ?)", r.ID, input.Role, input.Ref.ID)
+	}
+	for _, t := range recordTables {
+		tx.insertRows(t.name, r.ID, id.rows[t.name])
+	}
+	for _, s := range r.Series {
+		tx.insertSeries(r.ID, s)
+	}
+	if len(r.Series) > 0 {
+		tx.markCurrentSeries(r.ID)
+	}
+	return tx.Err()
+}
+
+func (tx *Tx) unknownItems(r *Record) []string {
+	var keys []string
+	seen := make(map[string]bool, len(r.Members))
+	note := func(key string) {
+		if !seen[key] && tx.itemIDs[key] == 0 {
+			seen[key] = true
+			keys = append(keys, key)
+		}
+	}
+	r.eachCell(func(c cell) {
+		if c.use == itemKey {
+			note(*c.field.(*string))
+		}
+	})
+	for _, s := range r.Series {
+		for _, m := range s.Values {
+			note(m.Item)
+		}
+	}
+	return keys
+}
+
+// insertRows binds only the columns that some row fills, since most are empty in most records.
+func (tx *Tx) insertRows(table string, step int64, rows []encodedRow) {
+	for chunk := range slices.Chunk(rows, rowsPerStatement) {
+		described := chunk[0].row.cells()
+		values := make([]any, 0, len(chunk)*len(described))
+		filled := make([]bool, len(described))
+		for _, encoded := range chunk {
+			for i, c := range encoded.row.cells() {
+				value := c.bind(tx)
+				values, filled[i] = append(values, value), filled[i] || value != nil
+			}
+		}
+		columns, row := "step_id", "(?1"
+		for i, c := range described {
+			if filled[i] {
+				columns, row = columns+", "+c.column, row+", ?"
+			}
+		}
+		args := append(make([]any, 0, 1+len(values)), step)
+		for i, value := range values {
+			if filled[i%len(described)] {
+				args = append(args, value)
+			}
+		}
+		tx.exec(fmt.Sprintf("INSERT OR FAIL INTO %s (%s) VALUES %s", table, columns, repeatList(row+")", len(chunk))), args...)
+	}
+}
+
+func (tx *Tx) insertSeries(step int64, s *Series) {
+	var items, n any
+	if s.PerItem {
+		items = len(s.Values)
+	}
+	if s.Figure.N > 0 || s.PerItem {
+		n = s.Figure.N
+	}
+	f := s.Figure
+	s.ID, _ = tx.insert(`INSERT INTO series (step_id, run_id, metric_id, origin, items, value, value_high, n, ci_low, ci_high, ci_method,
+		digest, selected_at, is_current) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 1)`,
+		step, cmp.Or(s.Run.ID, step), tx.internMetric(s.Metric), string(s.Origin), items, f.Value, f.High, n, f.CILow, f.CIHigh,
+		textOrNull(f.CIMethod), s.Digest[:], s.selectedAt)
+
+	const measurements = "measurements (series_id, item_id, value, weight, value_high)"
+	if slices.ContainsFunc(s.Values, func(m Measurement) bool { return m.Weight != 1 || m.High.Valid }) {
+		rows := tx.newBatch(measurements, "(?, ?, ?, ?, ?)")
+		tx.inItemOrder(s.Values, func(item int64, m *Measurement) { rows.add(s.ID, item, m.Value, m.Weight, numberOrNull(m.High)) })
+		rows.flush()
+	} else {
+		rows := tx.newBatch(measurements, "(?, ?, ?, 1, NULL)")
+		tx.inItemOrder(s.Values, func(item int64, m *Measurement) { rows.add(s.ID, item, m.Value) })
+		rows.flush()
+	}
+	repeats := tx.newBatch("repeats (series_id, item_id, repeat, value, weight)", "(?, ?, ?, ?, ?)")
+	tx.inItemOrder(s.Repeats, func(item int64, m *Measurement) { repeats.add(s.ID, item, m.Repeat, m.Value, m.Weight) })
+	repeats.flush()
+}
+
+// inItemOrder visits values by item id, in which order inserts only append to the table.
+func (tx *Tx) inItemOrder(values []Measurement, visit func(item int64, m *Measurement)) {
+	type placed struct {
+		item int64
+		m    *Measurement
+	}
+	ordered := make([]placed, len(values))
+	for i := range values {
+		ordered[i] = placed{tx.itemIDs[values[i].Item], &values[i]}
+	}
+	slices.SortStableFunc(ordered, func(a, b placed) int { return cmp.Compare(a.item, b.item) })
+	for _, p := range ordered {
+		visit(p.item, p.m)
+	}
+}
+
+func (tx *Tx) internMetric(m Metric) (id int64) {
+	args := []any{m.Name, textOrNull(m.Reference), m.ReferenceRun.idOrNull(), string(m.Direction), m.Definition, m.NoiseFloor}
+	if !tx.find(`SELECT id FROM metrics WHERE name = ? AND reference IS ? AND reference_id IS ? AND direction = ?
+		AND definition = ? AND noise_floor IS ?`, args, &id) {
+		id, _ = tx.insert("INSERT INTO metrics (name, reference, reference_id, direction, definition, noise_floor) VALUES (?, ?, ?, ?, ?, ?)", args...)
+	}
+	return id
+}

@@ -1,0 +1,172 @@
+package db
+
+import (
+	"database/sql"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+const refColumns = "id, key, text_digest, digest"
+
+func (r *Ref) fields() []any { return []any{&r.ID, &r.Key, &r.TextDigest, &r.Digest} }
+
+// RefOf returns the step with an id, or the zero Ref for 0.
+func (d *DB) RefOf(id int64) (ref Ref, err error) {
+	if id != 0 {
+		err = d.scanRow("SELECT "+refColumns+" FROM steps WHERE id = ?", []any{id}, ref.fields()...)
+	}
+	if errors.Is(err, sql.ErrNoRows) {
+		err = fmt.Errorf("%s: step %d is missing\n  Find what is affected with: evaldb verify", d.Path, id)
+	}
+	return ref, err
+}
+
+// StepsWithKey returns the steps recorded under a key, the latest first.
+func (d *DB) StepsWithKey(key Digest) ([]Ref, error) {
+	var refs []Ref
+	err := d.eachRow("SELECT "+refColumns+" FROM steps WHERE key = ? ORDER BY created_at DESC, digest", []any{key[:]}, func(rows *sql.Rows) error {
+		var ref Ref
+		err := rows.Scan(ref.fields()...)
+		refs = append(refs, ref)
+		return err
+	})
+	return refs, err
+}
+
+// LoadHeader reads a step with its Dataset or Run, and none of its items.
+func (d *DB) LoadHeader(id int64) (*Record, error) { return d.load(id, recordTables[:2]) }
+
+// LoadRows reads a step with its rows, in order of item key, and without its series.
+func (d *DB) LoadRows(id int64) (*Record, error) { return d.load(id, recordTables) }
+
+// Load reads a step with all that it made.
+func (d *DB) Load(id int64) (r *Record, err error) {
+	err = d.Read(func() error {
+		if r, err = d.LoadRows(id); err != nil {
+			return err
+		}
+		return d.loadSeries(r)
+	})
+	return r, err
+}
+
+func (d *DB) load(id int64, tables []table) (*Record, error) {
+	r := &Record{}
+	return r, d.Read(func() error {
+		if err := d.loadStep(id, &r.Step); err != nil {
+			return err
+		}
+		for _, t := range tables {
+			if err := d.loadTable(t, r); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+func (d *DB) loadStep(id int64, s *Step) (err error) {
+	if s.Ref, err = d.RefOf(id); err != nil {
+		return err
+	}
+	err = d.scanRow(`SELECT kind, name, params, coalesce(source, ''), evaldb_version, coalesce(git_commit, ''), git_dirty, created_at
+		FROM steps WHERE id = ?`, []any{id},
+		&s.Kind, &s.Name, (*[]byte)(&s.Params), &s.Source, &s.Stamp.Version, &s.Stamp.GitCommit, &s.Stamp.GitDirty, &s.Stamp.CreatedAt)
+	if err != nil {
+		return err
+	}
+	return d.eachRow("SELECT role, "+refColumns+" FROM step_inputs JOIN steps ON id = input_id WHERE step_id = ?", []any{id}, func(rows *sql.Rows) error {
+		var input Input
+		err := rows.Scan(append([]any{&input.Role}, input.Ref.fields()...)...)
+		s.Inputs = append(s.Inputs, input)
+		return err
+	})
+}
+
+func (d *DB) loadTable(t table, r *Record) error {
+	var selections []string
+	for _, c := range t.blank().cells() {
+		selections = append(selections, c.selection())
+	}
+	var values, destinations []any
+	refs := map[int64]Ref{}
+	query := fmt.Sprintf("SELECT %s FROM %s t WHERE step_id = ? ORDER BY 1", strings.Join(selections, ", "), t.name)
+	return d.eachRow(query, []any{r.ID}, func(rows *sql.Rows) error {
+		if values == nil {
+			columns, _ := rows.Columns()
+			values = make([]any, len(columns))
+			for i := range values {
+				destinations = append(destinations, &values[i])
+			}
+		}
+		if err := rows.Scan(destinations...); err != nil {
+			return err
+		}
+		rest := values
+		for _, c := range t.append(r).cells() {
+			rest = c.load(rest)
+			if ref, isRef := c.field.(*Ref); isRef {
+				if err := d.fillRef(ref, refs); err != nil {
+					return err
+				}
+			}
+		}
+		return nil
+	})
+}
+
+// fillRef completes a Ref that has only its ID.
+func (d *DB) fillRef(ref *Ref, known map[int64]Ref) (err error) {
+	full, ok := known[ref.ID]
+	if !ok {
+		full, err = d.RefOf(ref.ID)
+		known[ref.ID] = full
+	}
+	*ref = full
+	return err
+}
+
+func (d *DB) loadSeries(r *Record) error {
+	refs := map[int64]Ref{}
+	return d.eachRow(`SELECT s.id, iif(s.run_id = s.step_id, 0, s.run_id), m.name, coalesce(m.reference, ''), coalesce(m.reference_id, 0),
+			m.direction, m.definition, m.noise_floor, s.origin, s.items IS NOT NULL,
+			s.value, s.value_high, coalesce(s.n, 0), s.ci_low, s.ci_high, coalesce(s.ci_method, ''), s.digest, s.selected_at
+		FROM series s JOIN metrics m ON m.id = s.metric_id WHERE s.step_id = ? ORDER BY s.id`, []any{r.ID}, func(rows *sql.Rows) error {
+		s := &Series{}
+		m, f := &s.Metric, &s.Figure
+		err := rows.Scan(&s.ID, &s.Run.ID, &m.Name, &m.Reference, &m.ReferenceRun.ID, &m.Direction, &m.Definition, &m.NoiseFloor,
+			&s.Origin, &s.PerItem, &f.Value, &f.High, &f.N, &f.CILow, &f.CIHigh, &f.CIMethod, &s.Digest, &s.selectedAt)
+		if err = errors.Join(err, d.fillRef(&s.Run, refs), d.fillRef(&m.ReferenceRun, refs)); err != nil {
+			return err
+		}
+		r.Series = append(r.Series, s)
+		if s.Values, err = d.loadValues("0, value, weight, value_high FROM measurements", s.ID); err != nil {
+			return err
+		}
+		s.Repeats, err = d.loadValues("repeat, value, weight, NULL FROM repeats", s.ID)
+		return err
+	})
+}
+
+func (d *DB) loadValues(columnsAndTable string, series int64) ([]Measurement, error) {
+	var values []Measurement
+	err := d.eachRow("SELECT key, "+columnsAndTable+" JOIN items ON id = item_id WHERE series_id = ?", []any{series}, func(rows *sql.Rows) error {
+		var m Measurement
+		err := rows.Scan(&m.Item, &m.Repeat, &m.Value, &m.Weight, &m.High)
+		values = append(values, m)
+		return err
+	})
+	slices.SortFunc(values, byItemAndRepeat)
+	return values, err
+}
+
+// MembersByItem indexes a record's members.
+func (r *Record) MembersByItem() map[string]*Member {
+	members := make(map[string]*Member, len(r.Members))
+	for i := range r.Members {
+		members[r.Members[i].Item] = &r.Members[i]
+	}
+	return members
+}

@@ -1,0 +1,141 @@
+package db
+
+import (
+	"database/sql"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+
+	"evaldb/internal/suggest"
+)
+
+// NameKind is a namespace of names.
+type NameKind string
+
+const (
+	DatasetName NameKind = "dataset" // datasets and materializations
+	RunName     NameKind = "run"     // runs, references and profiles
+	CohortName  NameKind = "cohort"  // under the name of the dataset that it splits
+	RulesName   NameKind = "rules"   // a scorecard's
+)
+
+const maxNameLength = 250
+
+// Version is one version of a name.
+type Version struct {
+	Ref
+	Name    string
+	Number  int
+	Current bool
+}
+
+// Label is the bare name for the current version, and NAME@N for the others.
+func (v Version) Label() string {
+	if v.Current {
+		return v.Name
+	}
+	return v.Name + "@" + strconv.Itoa(v.Number)
+}
+
+// UnknownNameError reports a name that the file does not have.
+type UnknownNameError struct{ message string }
+
+func (e *UnknownNameError) Error() string { return e.message }
+
+// CheckName refuses a name that could not be typed back or told from NAME@N.
+func CheckName(name string) error {
+	if name == "" || len(name) > maxNameLength || name != strings.TrimSpace(name) ||
+		strings.ContainsRune(name, '@') || strings.ContainsFunc(name, unicode.IsControl) {
+		return fmt.Errorf("%q cannot be a name\n  Use 1 to %d characters without @, control characters or outer spaces", name, maxNameLength)
+	}
+	return nil
+}
+
+// Name points a name at a step, which becomes its current version. It reports
+// whether that changed anything. source says where the record was read from.
+func (tx *Tx) Name(kind NameKind, name string, step Ref, source string) (version Version, changed bool, err error) {
+	if err := CheckName(name); err != nil {
+		return Version{}, false, err
+	}
+	version = Version{Ref: step, Name: name, Number: tx.versionNumber(kind, name, step.ID), Current: true}
+	var latestStep int64
+	var latestTime string
+	tx.find("SELECT step_id, recorded_at FROM names WHERE kind = ? AND name = ? ORDER BY recorded_at DESC LIMIT 1",
+		[]any{string(kind), name}, &latestStep, &latestTime)
+	if latestStep == step.ID {
+		return version, false, tx.Err()
+	}
+	recordedAt := now()
+	// The latest entry may come from a machine whose clock is ahead.
+	if latest, err := time.Parse(timeLayout, latestTime); err == nil && recordedAt <= latestTime {
+		recordedAt = latest.Add(time.Microsecond).Format(timeLayout)
+	}
+	return version, true, tx.exec("INSERT INTO names (kind, name, recorded_at, version, step_id, source) VALUES (?, ?, ?, ?, ?, ?)",
+		string(kind), name, recordedAt, version.Number, step.ID, textOrNull(source))
+}
+
+// versionNumber returns the number that a step has under a name, or the next free one.
+func (tx *Tx) versionNumber(kind NameKind, name string, step int64) (number int) {
+	tx.find(`SELECT coalesce(max(version) FILTER (WHERE step_id = ?), max(version) + 1, 1) FROM names WHERE kind = ? AND name = ?`,
+		[]any{step, string(kind), name}, &number)
+	return number
+}
+
+// Versions lists every version of every name of a kind, by name and number.
+func (d *DB) Versions(kind NameKind) ([]Version, error) {
+	return d.versions("v.kind = ?", string(kind))
+}
+
+// VersionsOf lists the versions of one name, by number.
+func (d *DB) VersionsOf(kind NameKind, name string) ([]Version, error) {
+	return d.versions("v.kind = ? AND v.name = ?", string(kind), name)
+}
+
+func (d *DB) versions(condition string, args ...any) ([]Version, error) {
+	var versions []Version
+	err := d.eachRow("SELECT v.name, v.version, v.is_current, "+refColumns+" FROM versions v JOIN steps ON id = v.step_id WHERE "+
+		condition+" ORDER BY v.name, v.version", args, func(rows *sql.Rows) error {
+		var v Version
+		err := rows.Scan(append([]any{&v.Name, &v.Number, &v.Current}, v.fields()...)...)
+		versions = append(versions, v)
+		return err
+	})
+	return versions, err
+}
+
+// Current returns the current version of a name, or the zero Version if it has none.
+func (d *DB) Current(kind NameKind, name string) (Version, error) {
+	versions, err := d.versions("v.kind = ? AND v.name = ? AND v.is_current", string(kind), name)
+	if len(versions) == 0 {
+		return Version{}, err
+	}
+	return versions[0], err
+}
+
+// Resolve finds NAME or NAME@N. Its error is an *UnknownNameError if there is no such version.
+func (d *DB) Resolve(kind NameKind, label string) (Version, error) {
+	name, number, numbered := strings.Cut(label, "@")
+	versions, err := d.VersionsOf(kind, name)
+	if err != nil {
+		return Version{}, err
+	}
+	var numbers []string
+	for _, v := range versions {
+		if numbered && strconv.Itoa(v.Number) == number || !numbered && v.Current {
+			return v, nil
+		}
+		numbers = append(numbers, "@"+strconv.Itoa(v.Number))
+	}
+	if len(versions) > 0 {
+		return Version{}, &UnknownNameError{fmt.Sprintf("%s %q has no version %q\n  Its versions are %s", kind, name, number, strings.Join(numbers, ", "))}
+	}
+	known, err := column[string](d, "SELECT DISTINCT name FROM names WHERE kind = ?", string(kind))
+	if err != nil {
+		return Version{}, err
+	}
+	slices.Sort(known)
+	return Version{}, &UnknownNameError{fmt.Sprintf("no %s named %q in %s%s\n  List what it holds with: evaldb ls", kind, name, d.Path, suggest.Hint(name, known))}
+}

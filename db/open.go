@@ -1,0 +1,208 @@
+// Package db is the evaldb file: opening it, recording steps in it, its text
+// packs, and running read-only SQL with evaldb's functions.
+//
+// A DB is one connection and is used by one goroutine at a time.
+package db
+
+import (
+	"context"
+	"database/sql"
+	"database/sql/driver"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"modernc.org/sqlite"
+)
+
+// Access says what an opened file may be used for.
+type Access int
+
+const (
+	ReadOnly      Access = iota
+	ReadWrite            // the file must exist
+	CreateOrWrite        // a file that is created and records nothing is removed again
+)
+
+// Options tell a DB about the process that uses it.
+type Options struct {
+	// Note receives messages for the user, such as that the file is busy.
+	Note func(message string)
+	// Stamp describes the code that records a step. It is called when one is recorded.
+	Stamp func() Stamp
+}
+
+// DB is an open evaldb file.
+type DB struct {
+	// Path is the file's name as the user gave it.
+	Path string
+	// Created is true if opening made the file.
+	Created bool
+
+	ctx     context.Context
+	options Options
+	access  Access
+	file    string      // what SQLite has open: Path, or its decompressed copy
+	opened  fs.FileInfo // to notice that another process removed the file
+	scratch string      // a temporary folder to remove on Close
+	pool    *sql.DB
+	conn    *sql.Conn
+	tx      *Tx // the open transaction, if any
+	packs   packCache
+	// dataVersion is SQLite's count of other processes' commits when packs was last checked.
+	dataVersion int64
+	query       *runningQuery // set while a user's SQL runs
+}
+
+// Open opens an evaldb file, or for reading also a whole-file .db.zst. A file
+// that is not ours, or is from a newer version, is refused untouched.
+// Cancelling ctx stops waits and makes a running transaction roll back.
+func Open(ctx context.Context, path string, access Access, options Options) (*DB, error) {
+	d := &DB{Path: path, file: path, ctx: ctx, access: access, options: options}
+	if err := d.open(); err != nil {
+		d.Close()
+		return nil, err
+	}
+	return d, nil
+}
+
+// OpenScratch opens an empty temporary file that Close removes.
+func OpenScratch(ctx context.Context, options Options) (*DB, error) {
+	d := &DB{Path: "the temporary database", ctx: ctx, access: CreateOrWrite, options: options}
+	err := d.useScratchFile()
+	if err == nil {
+		err = d.open()
+	}
+	if err != nil {
+		d.Close()
+		return nil, err
+	}
+	return d, nil
+}
+
+func (d *DB) useScratchFile() (err error) {
+	if d.scratch == "" {
+		d.scratch, err = os.MkdirTemp("", "evaldb-")
+	}
+	d.file = filepath.Join(d.scratch, "scratch.db")
+	return err
+}
+
+func (d *DB) open() error {
+	info, err := os.Stat(d.file)
+	switch {
+	case errors.Is(err, fs.ErrNotExist) && d.access != CreateOrWrite:
+		return fmt.Errorf("%s: no such database\n  Name another with --db or EVALDB, or start one with: evaldb import PATH", d.Path)
+	case errors.Is(err, fs.ErrNotExist):
+		if strings.HasSuffix(d.file, ".zst") {
+			return d.compressedIsReadOnly()
+		}
+		if _, err := os.Stat(filepath.Dir(d.file)); err != nil {
+			return fmt.Errorf("%s: cannot create the database: its folder does not exist", d.Path)
+		}
+	case err != nil:
+		return err
+	case !info.Mode().IsRegular():
+		return fmt.Errorf("%s: is a folder or device, not a database\n  Name a file with --db or EVALDB", d.Path)
+	default:
+		if err := d.decompressIfNeeded(); err != nil {
+			return err
+		}
+	}
+	if err := d.connect(); err != nil {
+		return err
+	}
+	return d.checkFormat()
+}
+
+func (d *DB) connect() error {
+	mode := map[Access]string{ReadOnly: "ro", ReadWrite: "rw", CreateOrWrite: "rwc"}[d.access]
+	dsn, err := dataSource(d.file, mode)
+	if err != nil {
+		return err
+	}
+	private := &sqlite.Driver{}
+	if err := d.registerFunctions(private); err != nil {
+		return err
+	}
+	d.pool = sql.OpenDB(connector{private, dsn})
+	err = d.patiently(func() (err error) {
+		d.conn, err = d.pool.Conn(context.Background())
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	if d.opened, err = os.Stat(d.file); err != nil {
+		return err
+	}
+	return d.installGuards()
+}
+
+// dataSource builds a URL, since a joined string opens the wrong file for ?, # and %.
+func dataSource(path, mode string) (string, error) {
+	absolute, err := filepath.Abs(path)
+	if err != nil {
+		return "", err
+	}
+	settings := "mode=" + mode + "&_busy_timeout=1000&_foreign_keys=1&_defensive=1&_dqs=0&_pragma=trusted_schema(0)"
+	rooted := "/" + strings.TrimPrefix(filepath.ToSlash(absolute), "/")
+	return (&url.URL{Scheme: "file", Path: rooted, RawQuery: settings}).String(), nil
+}
+
+// connector gives each DB its own driver, so that SQL functions can be closures over it.
+type connector struct {
+	driver *sqlite.Driver
+	dsn    string
+}
+
+func (c connector) Connect(context.Context) (driver.Conn, error) { return c.driver.Open(c.dsn) }
+func (c connector) Driver() driver.Driver                        { return c.driver }
+
+func (d *DB) disconnect() error {
+	var err error
+	if d.conn != nil {
+		err = d.conn.Close()
+	}
+	if d.pool != nil {
+		err = errors.Join(err, d.pool.Close())
+	}
+	d.conn, d.pool = nil, nil
+	return err
+}
+
+// Close releases the file. It may be called twice.
+func (d *DB) Close() error {
+	if d.Created && d.conn != nil {
+		d.removeIfUnused()
+	}
+	err := d.disconnect()
+	if d.scratch != "" {
+		err = errors.Join(err, os.RemoveAll(d.scratch))
+	}
+	return err
+}
+
+// removeIfUnused undoes the creation of a file by a command that then failed.
+// It holds the write lock, so no other process can be recording in the file.
+func (d *DB) removeIfUnused() {
+	if d.exec("BEGIN IMMEDIATE") != nil {
+		return
+	}
+	defer d.exec("ROLLBACK")
+	var used bool
+	row := d.conn.QueryRowContext(context.Background(), "SELECT EXISTS (SELECT 1 FROM steps) OR EXISTS (SELECT 1 FROM saved_queries)")
+	if row.Scan(&used) == nil && !used {
+		os.Remove(d.file)
+	}
+}
+
+func (d *DB) note(format string, args ...any) {
+	if d.options.Note != nil {
+		d.options.Note(fmt.Sprintf(format, args...))
+	}
+}

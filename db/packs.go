@@ -1,0 +1,138 @@
+package db
+
+import (
+	"fmt"
+	"sync"
+
+	"github.com/klauspost/compress/zstd"
+)
+
+const (
+	// Texts compress well together, and a pack this size still decodes in under a millisecond.
+	packTarget     = 256 << 10
+	maxPackSize    = MaxTextSize + packTarget
+	packCacheBytes = 256 << 20
+)
+
+var packEncoder = sync.OnceValue(func() *zstd.Encoder {
+	encoder, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedBetterCompression),
+		zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(1<<20), zstd.WithZeroFrames(true))
+	return encoder
+})
+
+var packDecoder = sync.OnceValue(func() *zstd.Decoder {
+	decoder, _ := zstd.NewReader(nil, zstd.WithDecoderConcurrency(1),
+		zstd.WithDecodeAllCapLimit(true), zstd.WithDecoderMaxMemory(maxPackSize))
+	return decoder
+})
+
+// openPack is the pack that a transaction appends to.
+type openPack struct {
+	id      int64
+	content []byte
+	dirty   bool
+}
+
+// appendToPack adds content to the last pack, topping up one left by an earlier
+// transaction so that small runs compress together.
+func (tx *Tx) appendToPack(content string) (pack, start int64) {
+	p := &tx.writer.pack
+	if p.id == 0 {
+		var size int64
+		if tx.find("SELECT id, size FROM packs ORDER BY id DESC LIMIT 1", nil, &p.id, &size) && size < packTarget {
+			earlier, err := tx.loadPack(p.id)
+			tx.fail(err)
+			p.content = append(p.content, earlier...)
+		} else {
+			p.id = 0
+		}
+	}
+	if p.id == 0 || len(p.content) >= packTarget {
+		tx.flushPack()
+		p.id, _ = tx.insert("INSERT INTO packs (size, data) VALUES (0, x'')")
+		p.content = p.content[:0]
+	}
+	start = int64(len(p.content))
+	p.content, p.dirty = append(p.content, content...), true
+	return p.id, start
+}
+
+func (tx *Tx) flushPack() {
+	if p := &tx.writer.pack; p.dirty {
+		tx.exec("UPDATE packs SET size = ?, data = ? WHERE id = ?", len(p.content), packEncoder().EncodeAll(p.content, nil), p.id)
+		tx.packs.drop(p.id)
+		p.dirty = false
+	}
+}
+
+// packCache holds decoded packs, dropping the oldest beyond a bound.
+type packCache struct {
+	content map[int64][]byte
+	order   []int64
+	bytes   int
+}
+
+func (c *packCache) drop(id int64) {
+	c.bytes -= len(c.content[id])
+	delete(c.content, id)
+}
+
+// decode decompresses a pack, within its declared size, and remembers it.
+func (c *packCache) decode(id, size int64, data []byte) ([]byte, error) {
+	if size < 0 || size > maxPackSize {
+		return nil, damagedPack(id, "its declared size is above the limit")
+	}
+	content, err := packDecoder().DecodeAll(data, make([]byte, 0, size))
+	if err != nil {
+		return nil, damagedPack(id, err.Error())
+	}
+	if c.content == nil {
+		c.content = map[int64][]byte{}
+	}
+	c.drop(id)
+	for c.bytes > packCacheBytes {
+		c.drop(c.order[0])
+		c.order = c.order[1:]
+	}
+	c.content[id], c.order, c.bytes = content, append(c.order, id), c.bytes+len(content)
+	return content, nil
+}
+
+// dropPacksIfChanged empties the cache once another process has committed, since
+// that may have topped up or rewritten a pack.
+func (d *DB) dropPacksIfChanged() error {
+	var version int64
+	if err := d.scanRow("PRAGMA data_version", nil, &version); err != nil {
+		return err
+	}
+	if version != d.dataVersion {
+		d.packs, d.dataVersion = packCache{}, version
+	}
+	return nil
+}
+
+func (d *DB) loadPack(id int64) ([]byte, error) {
+	if d.tx != nil && d.tx.writer.pack.id == id && d.tx.writer.pack.dirty {
+		return d.tx.writer.pack.content, nil
+	}
+	if content, ok := d.packs.content[id]; ok {
+		return content, nil
+	}
+	var size int64
+	var data []byte
+	if err := d.scanRow("SELECT size, data FROM packs WHERE id = ?", []any{id}, &size, &data); err != nil {
+		return nil, damagedPack(id, err.Error())
+	}
+	return d.packs.decode(id, size, data)
+}
+
+func slicePack(content []byte, id, start, size int64) (string, error) {
+	if start < 0 || size < 0 || start > int64(len(content))-size {
+		return "", damagedPack(id, "a text lies outside it")
+	}
+	return string(content[start : start+size]), nil
+}
+
+func damagedPack(id int64, cause string) error {
+	return fmt.Errorf("text pack %d is damaged: %s\n  Find what is affected with: evaldb verify", id, cause)
+}

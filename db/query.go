@@ -1,0 +1,187 @@
+package db
+
+import (
+	"context"
+	"database/sql"
+	"database/sql/driver"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"modernc.org/sqlite"
+	sqlite3 "modernc.org/sqlite/lib"
+
+	"evaldb/internal/tabular"
+)
+
+// Query is SQL from a user or a saved query. It can only read.
+type Query struct {
+	// Views are CREATE TEMP VIEW statements that last for this query alone.
+	Views []string
+	// Select is one statement.
+	Select string
+	// Params are bound as :name, and read inside views as param('name').
+	Params map[string]tabular.Cell
+}
+
+type runningQuery struct {
+	ctx    context.Context
+	params map[string]tabular.Cell
+}
+
+// ErrNotReadOnly reports SQL that tried to do more than read.
+var ErrNotReadOnly = errors.New("evaldb runs only SQL that reads: it cannot change the file, attach another or set a pragma\n" +
+	"  Use SELECT, WITH or EXPLAIN")
+
+// Query runs q on one snapshot of the file and streams its rows to sink.
+func (d *DB) Query(ctx context.Context, q Query, sink tabular.Sink) error {
+	return d.Read(func() error {
+		if err := d.exec("SAVEPOINT query"); err != nil {
+			return err
+		}
+		d.query = &runningQuery{ctx, q.Params}
+		err := d.stream(ctx, q, sink)
+		d.query = nil
+		if len(q.Views) > 0 {
+			d.exec("ROLLBACK TO query")
+		}
+		d.exec("RELEASE query")
+		if ctx.Err() != nil && err != nil {
+			return ctx.Err()
+		}
+		return d.explainQuery(err)
+	})
+}
+
+func (d *DB) stream(ctx context.Context, q Query, sink tabular.Sink) error {
+	for _, view := range q.Views {
+		if err := d.exec(view); err != nil {
+			return err
+		}
+	}
+	var args []any
+	for name, value := range q.Params {
+		args = append(args, sql.Named(name, driverValue(value)))
+	}
+	rows, err := d.conn.QueryContext(ctx, q.Select, args...)
+	if err != nil {
+		return err
+	}
+	defer rows.Close()
+	columns, err := rows.Columns()
+	if err != nil {
+		return err
+	}
+	if err := sink.Start(columns); err != nil {
+		return err
+	}
+	values, destinations := make([]any, len(columns)), make([]any, len(columns))
+	for i := range values {
+		destinations[i] = &values[i]
+	}
+	for rows.Next() {
+		if err := rows.Scan(destinations...); err != nil {
+			return err
+		}
+		row := make([]tabular.Cell, len(values))
+		for i, value := range values {
+			row[i] = cellOf(value)
+		}
+		if err := sink.Add(row); err != nil {
+			return err
+		}
+	}
+	return rows.Err()
+}
+
+func cellOf(value driver.Value) tabular.Cell {
+	switch v := value.(type) {
+	case nil:
+		return tabular.Cell{}
+	case int64:
+		return tabular.IntegerCell(v)
+	case float64:
+		return tabular.RealCell(v)
+	case []byte:
+		return tabular.Cell{Kind: tabular.Blob, Text: string(v)}
+	}
+	return tabular.TextCell(fmt.Sprint(value))
+}
+
+func driverValue(c tabular.Cell) driver.Value {
+	switch c.Kind {
+	case tabular.Integer:
+		return c.Integer
+	case tabular.Real:
+		return c.Real
+	case tabular.Text:
+		return c.Text
+	case tabular.Blob:
+		return []byte(c.Text)
+	}
+	return nil
+}
+
+// explainQuery leaves what SQLite says of a statement, without the driver's wrapping.
+func (d *DB) explainQuery(err error) error {
+	switch resultCode(err) & 0xff {
+	case sqlite3.SQLITE_AUTH:
+		return ErrNotReadOnly
+	case sqlite3.SQLITE_ERROR:
+		message := regexp.MustCompile(`^SQL logic error: | \(1\)$`).ReplaceAllString(err.Error(), "")
+		if strings.HasSuffix(message, "may not be modified") || strings.HasPrefix(message, "cannot modify") || strings.HasPrefix(message, "cannot VACUUM") {
+			return ErrNotReadOnly
+		}
+		return errors.New(message)
+	}
+	return d.explain(err)
+}
+
+// maxValueSize bounds what one SQL expression can allocate, above any stored text or pack.
+const maxValueSize = 256 << 20
+
+func (d *DB) installGuards() error {
+	if _, err := sqlite.Limit(d.conn, sqlite3.SQLITE_LIMIT_LENGTH, maxValueSize); err != nil {
+		return err
+	}
+	return d.conn.Raw(func(conn any) error { return conn.(sqlite.AuthorizerRegisterer).RegisterAuthorizer(d.authorize) })
+}
+
+var readingPragmas = []string{"table_info", "table_xinfo", "table_list", "index_list", "index_info", "index_xinfo", "foreign_key_list", "function_list", "data_version"}
+
+// authorize lets a user's SQL read and define temporary views, and nothing else.
+// Opening with mode=ro is not enough: that still allows ATTACH and VACUUM INTO.
+func (d *DB) authorize(action sqlite.AuthorizerActionCode, subject, argument, _, _ string) sqlite.AuthorizerReturnCode {
+	allowed := d.query == nil
+	switch action {
+	case sqlite.AuthSelect, sqlite.AuthRead, sqlite.AuthFunction, sqlite.AuthRecursive, sqlite.AuthCreateTempView:
+		allowed = true
+	case sqlite.AuthInsert, sqlite.AuthUpdate:
+		// Creating a view writes here; SQLite itself refuses a direct write.
+		allowed = allowed || subject == "sqlite_temp_master"
+	case sqlite.AuthPragma:
+		name := strings.ToLower(subject)
+		allowed = allowed || slices.Contains(readingPragmas, name) ||
+			argument == "" && slices.Contains([]string{"page_count", "page_size", "freelist_count", "user_version", "application_id"}, name)
+	}
+	if allowed {
+		return sqlite.AuthorizerOK
+	}
+	return sqlite.AuthorizerDeny
+}
+
+// SchemaNames lists the file's tables and views and their columns, for suggestions and completion.
+func (d *DB) SchemaNames() (relations, columns []string, err error) {
+	if relations, err = column[string](d, "SELECT name FROM sqlite_schema WHERE type IN ('table', 'view') ORDER BY name"); err != nil {
+		return nil, nil, err
+	}
+	for _, relation := range relations {
+		// An analyst's own view may not compile here, and then has no columns to offer.
+		names, _ := column[string](d, "SELECT name FROM pragma_table_info(?)", relation)
+		columns = append(columns, names...)
+	}
+	slices.Sort(columns)
+	return relations, slices.Compact(columns), nil
+}

@@ -1,0 +1,101 @@
+package db
+
+import (
+	"database/sql"
+	"slices"
+
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// Ref identifies a recorded step. Its zero value is no step.
+type Ref struct {
+	ID         int64 // within one file
+	Key        Digest
+	TextDigest Digest
+	Digest     Digest
+}
+
+// IsZero reports whether there is no step.
+func (r Ref) IsZero() bool { return r.ID == 0 }
+
+// Content identifies a step's items and texts without its numbers, which may
+// hold a measured time. Later steps build their keys on it.
+func (r Ref) Content() Digest {
+	if r.IsZero() {
+		return Digest{}
+	}
+	return HashOf(r.Key.String(), r.TextDigest.String())
+}
+
+func (r Ref) idOrNull() any {
+	if r.IsZero() {
+		return nil
+	}
+	return r.ID
+}
+
+// Input is a step that another one read.
+type Input struct {
+	Role string
+	Ref  Ref
+}
+
+// Stamp says which code recorded a step. It is kept beside the key, never in it.
+type Stamp struct {
+	Version   string
+	GitCommit string
+	GitDirty  sql.Null[bool]
+	CreatedAt string
+}
+
+// Step is what made a record.
+type Step struct {
+	// Ref is filled in by Tx.Record. A zero Key is derived by KeyOf.
+	Ref
+	Kind, Name string
+	// Params is a JSON object; see JSON. Free-form settings of a user or another
+	// tool go under "settings". Under "conditions" go those that compare points
+	// out when two runs differ in them.
+	Params jsontext.Value
+	Inputs []Input
+	Source string
+	// Stamp's empty parts are filled in by Tx.Record.
+	Stamp Stamp
+}
+
+// KeyOf hashes what can change a step's result.
+func KeyOf(kind string, params jsontext.Value, inputs []Input) Digest {
+	var parts []string
+	for _, input := range inputs {
+		parts = append(parts, input.Role+" "+input.Ref.Content().String())
+	}
+	slices.Sort(parts)
+	return HashOf(append(parts, kind, string(params))...)
+}
+
+// Record is a step with all that it made. Any step that its rows or series
+// refer to must be among its Inputs, or their ancestors.
+type Record struct {
+	Step
+	Dataset      *Dataset
+	Run          *Run
+	Members      []Member
+	Outputs      []Output
+	Attachments  []Attachment
+	Flags        []Flag
+	Assignments  []Assignment
+	EarlyResults []EarlyResult
+	Series       []*Series
+}
+
+// recordTables lists where a record's rows are stored, parents first. The order is part of digests.
+var recordTables = []table{
+	single("datasets", func(r *Record) **Dataset { return &r.Dataset }),
+	single("runs", func(r *Record) **Run { return &r.Run }),
+	many("members", func(r *Record) *[]Member { return &r.Members }),
+	many("outputs", func(r *Record) *[]Output { return &r.Outputs }),
+	many("attachments", func(r *Record) *[]Attachment { return &r.Attachments }),
+	many("flags", func(r *Record) *[]Flag { return &r.Flags }),
+	many("assignments", func(r *Record) *[]Assignment { return &r.Assignments }),
+	many("early_results", func(r *Record) *[]EarlyResult { return &r.EarlyResults }),
+}

@@ -1,0 +1,155 @@
+package db
+
+// The rows of a record. schema.sql says what each column means.
+
+// Dataset marks a record as a dataset or, if it has a Source, a materialization.
+type Dataset struct {
+	Source Ref
+	Task   string
+	Items  int64
+}
+
+func (d *Dataset) cells() []cell {
+	return []cell{{"source_id", plain, &d.Source}, {"task", plain, &d.Task}, {"items", plain, &d.Items}}
+}
+
+// Role says what a run is used as.
+type Role string
+
+const (
+	RoleRun       Role = "run"
+	RoleReference Role = "reference"
+	RoleProfile   Role = "profile"
+)
+
+// Run marks a record as a run. Tx.Record fills in the fields from Items on.
+type Run struct {
+	Role                Role
+	Dataset             Ref // a dataset or materialization
+	Task                string
+	Structured          bool
+	Preprocessing       string
+	PreprocessingDigest Digest
+
+	Items, HashedItems, FailedItems int64
+	Clustered                       bool
+	InputsDigest                    Digest
+}
+
+func (r *Run) cells() []cell {
+	return []cell{
+		{"role", plain, (*string)(&r.Role)},
+		{"dataset_id", plain, &r.Dataset},
+		{"task", plain, &r.Task},
+		{"structured", plain, &r.Structured},
+		{"preprocessing", plain, &r.Preprocessing},
+		{"preprocessing_digest", plain, &r.PreprocessingDigest},
+		{"items", plain, &r.Items},
+		{"hashed_items", plain, &r.HashedItems},
+		{"failed_items", plain, &r.FailedItems},
+		{"clustered", plain, &r.Clustered},
+		{"inputs_digest", plain, &r.InputsDigest},
+	}
+}
+
+// Member is an item of a dataset or run.
+type Member struct {
+	Item          string
+	Input         *Text
+	Position      int64
+	Type, Cluster string
+	Metadata      *Text
+	Source        string
+	Line          int64
+	Revision      string
+}
+
+func (m *Member) cells() []cell {
+	return []cell{
+		{"item_id", itemKey, &m.Item},
+		{"input_id", publicHash, &m.Input},
+		{"position", ordinal, &m.Position},
+		{"type", plain, &m.Type},
+		{"cluster", plain, &m.Cluster},
+		{"metadata_id", privateText, &m.Metadata},
+		{"source", local, &m.Source},
+		{"line", beside, &m.Line},
+		{"revision", plain, &m.Revision},
+	}
+}
+
+// Output is what a run gave for one repeat of an item.
+type Output struct {
+	Item                  string
+	Repeat                int64
+	Text, Error, Metadata *Text
+}
+
+func (o *Output) cells() []cell {
+	return []cell{
+		{"item_id", itemKey, &o.Item},
+		{"repeat", plain, &o.Repeat},
+		{"output_id", privateText, &o.Text},
+		{"error_id", privateText, &o.Error},
+		{"metadata_id", privateText, &o.Metadata},
+	}
+}
+
+// Roles of attachments.
+const (
+	// AttachedPublished is a dataset item's published revision.
+	AttachedPublished = "published"
+	// AttachedRecords is the findings and proposals that a run made for an item, as JSON.
+	AttachedRecords = "records"
+)
+
+// Attachment is a further text of an item.
+type Attachment struct {
+	Item, Role       string
+	Text             *Text
+	Source, Revision string
+}
+
+func (a *Attachment) cells() []cell {
+	return []cell{
+		{"item_id", itemKey, &a.Item},
+		{"role", plain, &a.Role},
+		{"text_id", privateText, &a.Text},
+		{"source", local, &a.Source},
+		{"revision", plain, &a.Revision},
+	}
+}
+
+// Flag is a profile's figure against an advisory threshold.
+type Flag struct {
+	Position                int64
+	Analyzer, Metric, Level string
+	Value, Threshold        Number
+	Message                 *Text
+}
+
+func (f *Flag) cells() []cell {
+	return []cell{
+		{"position", plain, &f.Position},
+		{"analyzer", plain, &f.Analyzer},
+		{"metric", plain, &f.Metric},
+		{"level", plain, &f.Level},
+		{"value", plain, &f.Value},
+		{"threshold", plain, &f.Threshold},
+		{"message_id", privateText, &f.Message},
+	}
+}
+
+// Assignment gives an item its split.
+type Assignment struct{ Item, Split string }
+
+func (a *Assignment) cells() []cell {
+	return []cell{{"item_id", itemKey, &a.Item}, {"split", plain, &a.Split}}
+}
+
+// EarlyResult says that a run had a result for an item before the item had a split.
+type EarlyResult struct{ Item, Run string }
+
+func (e *EarlyResult) cells() []cell {
+	return []cell{{"item_id", itemKey, &e.Item}, {"run", plain, &e.Run}}
+}

@@ -1,0 +1,78 @@
+package db
+
+import (
+	"database/sql"
+	"time"
+)
+
+// A run may have several series for one metric, as scorers and decisions
+// change. The one last recorded or reproduced is current, so undoing a change
+// selects the earlier series again and computes nothing.
+
+// nextSelection returns a time later than any selection, even one made under a fast clock.
+func (tx *Tx) nextSelection() int64 {
+	if tx.lastSelection == 0 {
+		tx.find("SELECT coalesce(max(selected_at), 0) FROM series", nil, &tx.lastSelection)
+	}
+	tx.lastSelection = max(time.Now().UnixMicro(), tx.lastSelection+1)
+	return tx.lastSelection
+}
+
+// Reselect makes the series of a recorded step current again.
+func (tx *Tx) Reselect(step Ref) error {
+	superseded, err := column[int64](tx.DB, "SELECT id FROM series WHERE step_id = ? AND NOT is_current", step.ID)
+	for _, id := range superseded {
+		tx.ReselectSeries(SeriesEntry{ID: id, Step: step.ID})
+	}
+	return tx.fail(err)
+}
+
+// ReselectSeries makes one series current again.
+func (tx *Tx) ReselectSeries(s SeriesEntry) error {
+	tx.exec("UPDATE series SET selected_at = ? WHERE id = ?", tx.nextSelection(), s.ID)
+	return tx.markCurrentSeries(s.Step)
+}
+
+// markCurrentSeries settles is_current for the runs that a step measured.
+// Digests break ties, so that the order of merges changes nothing.
+func (tx *Tx) markCurrentSeries(step int64) error {
+	return tx.exec(`UPDATE series SET is_current = ranked.is_current
+		FROM (SELECT s.id, row_number() OVER (PARTITION BY s.run_id, m.name, m.reference, s.origin
+		                                      ORDER BY s.selected_at DESC, s.digest, s.id) = 1 AS is_current
+		      FROM series s JOIN metrics m ON m.id = s.metric_id
+		      WHERE s.run_id IN (SELECT run_id FROM series WHERE step_id = ?)) ranked
+		WHERE series.id = ranked.id AND series.is_current != ranked.is_current`, step)
+}
+
+// SeriesEntry describes a stored series without its values.
+type SeriesEntry struct {
+	ID, Step                      int64
+	Metric, Reference, Definition string
+	ReferenceID                   int64
+	Direction                     Direction
+	Origin                        Origin
+	PerItem, Current              bool
+	Value, High                   Number
+	N                             int64
+}
+
+// SeriesOf lists all series of a run, current or not, the latest selected first.
+func (d *DB) SeriesOf(run Ref) ([]SeriesEntry, error) {
+	var entries []SeriesEntry
+	err := d.eachRow(`SELECT s.id, s.step_id, m.name, coalesce(m.reference, ''), m.definition, coalesce(m.reference_id, 0), m.direction,
+			s.origin, s.items IS NOT NULL, s.is_current, s.value, s.value_high, coalesce(s.n, 0)
+		FROM series s JOIN metrics m ON m.id = s.metric_id WHERE s.run_id = ? ORDER BY s.selected_at DESC, s.id`,
+		[]any{run.ID}, func(rows *sql.Rows) error {
+			var e SeriesEntry
+			err := rows.Scan(&e.ID, &e.Step, &e.Metric, &e.Reference, &e.Definition, &e.ReferenceID, &e.Direction,
+				&e.Origin, &e.PerItem, &e.Current, &e.Value, &e.High, &e.N)
+			entries = append(entries, e)
+			return err
+		})
+	return entries, err
+}
+
+// MetricNames lists the names of all metrics in the file.
+func (d *DB) MetricNames() ([]string, error) {
+	return column[string](d, "SELECT DISTINCT name FROM metrics ORDER BY name")
+}

@@ -1,0 +1,243 @@
+package db
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"evaldb/internal/stats"
+)
+
+// Direction says which way a metric is better.
+type Direction string
+
+const (
+	Higher  Direction = "higher"
+	Lower   Direction = "lower"
+	Neither Direction = "neither"
+)
+
+// Reported is the definition of a metric whose values another tool or a producer gave.
+const Reported = "as reported"
+
+// Metric is what a series measures.
+type Metric struct {
+	Name         string
+	Reference    string // the reference's name, if it has one
+	ReferenceRun Ref    // and the reference itself, if the file holds it
+	Direction    Direction
+	// Definition names the scorer, its version and digests of its settings and
+	// reference. It is shown to users and shared, so it holds no private text.
+	Definition string
+	NoiseFloor Number
+}
+
+// Origin says who worked out a figure.
+type Origin string
+
+const (
+	Computed Origin = "computed"
+	Recorded Origin = "recorded"
+)
+
+// Measurement is a metric's value for one repeat of an item.
+type Measurement struct {
+	Item          string
+	Repeat        int64
+	Value, Weight float64
+	High          Number // the upper bound, where outcomes are unknown
+}
+
+// Figure is a series' run-level value.
+type Figure struct {
+	Value, High   Number
+	N             int64 // 0 if unknown
+	CILow, CIHigh Number
+	CIMethod      string
+}
+
+// Series is one metric on one run.
+type Series struct {
+	Run    Ref // zero for the run of its own record
+	Metric Metric
+	Origin Origin
+	// PerItem says that the metric has values for items, even if none has one here.
+	PerItem bool
+	// Values holds a value an item. If any has a Repeat, Tx.Record moves them to
+	// Repeats and leaves their averages here.
+	Values, Repeats []Measurement
+	// Figure is worked out from Values by Tx.Record, unless it is given.
+	Figure Figure
+
+	ID         int64
+	Digest     Digest
+	selectedAt int64
+}
+
+// Add records an unweighted value.
+func (s *Series) Add(item string, repeat int64, value float64) {
+	s.Values = append(s.Values, Measurement{Item: item, Repeat: repeat, Value: value, Weight: 1})
+}
+
+func byItemAndRepeat(a, b Measurement) int {
+	if order := strings.Compare(a.Item, b.Item); order != 0 {
+		return order
+	}
+	return cmp.Compare(a.Repeat, b.Repeat)
+}
+
+// complete checks the values, averages repeats and works out the figure.
+func (s *Series) complete(clusters map[string]string) error {
+	slices.SortFunc(s.Values, byItemAndRepeat)
+	repeated := false
+	for i, m := range s.Values {
+		if !Known(m.Value*m.Weight).Valid || m.Weight < 0 {
+			return fmt.Errorf("metric %q of item %q: value %g with weight %g cannot be stored", s.Metric.Name, m.Item, m.Value, m.Weight)
+		}
+		if i > 0 && byItemAndRepeat(s.Values[i-1], m) == 0 {
+			return fmt.Errorf("metric %q has two values for item %q", s.Metric.Name, m.Item)
+		}
+		repeated = repeated || m.Repeat != 0
+	}
+	if repeated {
+		s.Repeats, s.Values = s.Values, averageRepeats(s.Values)
+	}
+	if s.PerItem && s.Figure == (Figure{}) {
+		s.Figure = summarise(s.Values, clusters)
+	}
+	return nil
+}
+
+// pool returns the weighted mean of values with their summed weight.
+func pool(values []Measurement) Measurement {
+	pooled := Measurement{Item: values[0].Item}
+	var high float64
+	constant := true
+	for _, m := range values {
+		pooled.Value += float64(m.Value * m.Weight)
+		pooled.Weight += m.Weight
+		pooled.High.Valid = pooled.High.Valid || m.High.Valid
+		if m.High.Valid {
+			high += float64(m.High.V * m.Weight)
+		} else {
+			high += float64(m.Value * m.Weight)
+		}
+		constant = constant && m.Value == values[0].Value
+	}
+	if pooled.Weight == 0 {
+		return Measurement{Item: pooled.Item}
+	}
+	pooled.Value /= pooled.Weight
+	if constant {
+		pooled.Value = values[0].Value // free of rounding, so that equal runs stay equal
+	}
+	if pooled.High.Valid {
+		pooled.High.V = max(high/pooled.Weight, pooled.Value)
+	}
+	return pooled
+}
+
+// averageRepeats gives each item the mean weight of its repeats, so that an
+// item counts the same however many of its repeats succeeded.
+func averageRepeats(sorted []Measurement) []Measurement {
+	var averages []Measurement
+	for len(sorted) > 0 {
+		n := 1
+		for n < len(sorted) && sorted[n].Item == sorted[0].Item {
+			n++
+		}
+		// Summing in order of value makes the mean independent of which repeat is which.
+		repeats := slices.SortedFunc(slices.Values(sorted[:n]), func(a, b Measurement) int {
+			return cmp.Or(cmp.Compare(a.Value, b.Value), cmp.Compare(a.Weight, b.Weight))
+		})
+		average := pool(repeats)
+		average.Weight /= float64(n)
+		averages, sorted = append(averages, average), sorted[n:]
+	}
+	return averages
+}
+
+// summarise returns the figure of per-item values, with a 95% interval over units.
+func summarise(values []Measurement, clusters map[string]string) Figure {
+	figure := Figure{N: int64(len(values))}
+	if len(values) == 0 {
+		return figure
+	}
+	whole := pool(values)
+	if whole.Weight == 0 {
+		return figure
+	}
+	figure.Value, figure.High = Known(whole.Value), whole.High
+	if whole.High.Valid && slices.ContainsFunc(values, func(m Measurement) bool { return m.High.Valid && m.High.V > m.Value }) {
+		return figure
+	}
+	if whole.High.Valid {
+		figure.High = figure.Value
+	}
+	units := unitsOf(values, clusters)
+	x, weights := make([]float64, len(units)), make([]float64, len(units))
+	rightOrWrong := len(units) == len(values)
+	for i, unit := range units {
+		x[i], weights[i] = unit.Value, unit.Weight
+		rightOrWrong = rightOrWrong && unit.Weight == 1 && (unit.Value == 0 || unit.Value == 1)
+	}
+	var interval stats.Interval
+	method := "t"
+	if rightOrWrong {
+		interval, method = stats.Wilson(whole.Value*whole.Weight, whole.Weight, 0.05), "wilson"
+	} else if slices.Min(x) < slices.Max(x) { // equal values say nothing about the spread
+		interval = stats.WeightedMeanCI(x, weights, 0.05)
+	}
+	if interval.Low < interval.High {
+		figure.CILow, figure.CIHigh, figure.CIMethod = Known(interval.Low), Known(interval.High), method
+	}
+	return figure
+}
+
+// unitsOf pools each cluster into one value. An item without a cluster is its own unit.
+func unitsOf(values []Measurement, clusters map[string]string) []Measurement {
+	if len(clusters) == 0 {
+		return values
+	}
+	var units []Measurement
+	grouped := map[string][]Measurement{}
+	for _, m := range values {
+		if cluster := clusters[m.Item]; cluster != "" {
+			grouped[cluster] = append(grouped[cluster], m)
+		} else {
+			units = append(units, m)
+		}
+	}
+	for _, cluster := range slices.Sorted(maps.Keys(grouped)) {
+		units = append(units, pool(grouped[cluster]))
+	}
+	return units
+}
+
+// computeDigest hashes a series whose values are sorted.
+func (s *Series) computeDigest() Digest {
+	e := make(encoding, 0, 256+40*(len(s.Values)+len(s.Repeats)))
+	e.digest(s.Run.Digest)
+	e.digest(s.Metric.ReferenceRun.Digest)
+	for _, label := range []string{s.Metric.Name, s.Metric.Reference, string(s.Metric.Direction), s.Metric.Definition, string(s.Origin), s.Figure.CIMethod} {
+		e.text(label)
+	}
+	for _, n := range []Number{s.Metric.NoiseFloor, s.Figure.Value, s.Figure.High, s.Figure.CILow, s.Figure.CIHigh} {
+		e.figure(n)
+	}
+	e.integer(s.Figure.N)
+	e.flag(s.PerItem)
+	for _, values := range [][]Measurement{s.Values, s.Repeats} {
+		e.integer(int64(len(values)))
+		for _, m := range values {
+			e.item(m.Item)
+			e.integer(m.Repeat)
+			e.real(m.Value)
+			e.real(m.Weight)
+			e.number(m.High)
+		}
+	}
+	return e.sum()
+}

@@ -1,0 +1,5 @@
+package importers
+
+import "evaldb/importers/intake"
+
+func harnessFormats() []intake.Format { return nil }

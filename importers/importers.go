@@ -1,0 +1,62 @@
+// Package importers recognises an outside file or folder and records it.
+package importers
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"slices"
+	"strings"
+
+	"evaldb/importers/intake"
+	"evaldb/internal/suggest"
+)
+
+// formats lists what can be imported, the most particular first.
+func formats() []intake.Format {
+	return slices.Concat(harnessFormats(), profileFormats(), plainFormats())
+}
+
+// FormatNames lists the values of --from.
+func FormatNames() []string {
+	var names []string
+	for _, format := range formats() {
+		names = append(names, format.Name)
+	}
+	return names
+}
+
+// Import records each path in the job's transaction.
+func Import(job *intake.Job, paths []string) error {
+	for _, path := range paths {
+		info, err := os.Stat(path)
+		if errors.Is(err, fs.ErrNotExist) {
+			return fmt.Errorf("%s: no such file or folder", path)
+		} else if err != nil {
+			return err
+		}
+		source := intake.Source{Path: path, Info: info}
+		format, err := formatOf(source, job.From)
+		if err != nil {
+			return err
+		}
+		if err := format.Import(job, source); err != nil {
+			return err
+		}
+	}
+	return job.CheckDirections()
+}
+
+func formatOf(source intake.Source, named string) (intake.Format, error) {
+	for _, format := range formats() {
+		if strings.EqualFold(format.Name, named) || named == "" && format.Recognise(source) {
+			return format, nil
+		}
+	}
+	known := strings.Join(FormatNames(), ", ")
+	if named != "" {
+		return intake.Format{}, fmt.Errorf("unknown format %q%s\n  The formats are %s", named, suggest.Hint(named, FormatNames()), known)
+	}
+	return intake.Format{}, fmt.Errorf("%s: not in a format that evaldb recognises\n  Name one with --from: %s", source.Path, known)
+}

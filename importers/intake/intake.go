@@ -1,0 +1,226 @@
+// Package intake is what every importer shares: the options of `evaldb import`,
+// naming, binding a run to a dataset, and the report of what was recorded.
+package intake
+
+import (
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"evaldb/db"
+	"evaldb/internal/secrets"
+	"evaldb/internal/suggest"
+)
+
+// Kind is what a file is imported as. Empty leaves it to the format.
+type Kind string
+
+const (
+	AsDataset   Kind = "dataset"
+	AsRun       Kind = "run"
+	AsReference Kind = "reference"
+)
+
+// Columns names a table's columns where they lack the usual names.
+type Columns struct {
+	ID, Input, Output, Error, Cluster, Repeat, Run, Type, Metric, Value string
+	// Metadata lists columns to keep as item metadata, even if they hold numbers.
+	Metadata []string
+}
+
+// Options are the flags of one import.
+type Options struct {
+	As                            Kind
+	Name, On, From, Repository    string
+	Columns                       Columns
+	HigherIsBetter, LowerIsBetter []string
+}
+
+// Source is a file or folder to import.
+type Source struct {
+	Path string
+	Info fs.FileInfo
+	// Head is the start of a file, decompressed and decoded, to recognise it by.
+	Head string
+}
+
+// Format reads one outside format.
+type Format struct {
+	Name      string // for --from
+	Recognise func(Source) bool
+	Import    func(*Job, Source) error
+}
+
+// Entry is a line of an import's report.
+type Entry struct {
+	db.Saved
+	Kind           string
+	Items, Missing int
+	Metrics        []string
+}
+
+// Job is one call of `evaldb import`, in one transaction.
+type Job struct {
+	Options
+	Tx *db.Tx
+	// Note tells the user what was assumed or skipped.
+	Note func(format string, args ...any)
+	// Progress is told of each item read. It may be nil.
+	Progress func()
+	// Entries reports what has been saved so far.
+	Entries []Entry
+
+	sources map[nameKey]savedName
+	metrics []string
+}
+
+type nameKey struct {
+	kind db.NameKind
+	name string
+}
+
+type savedName struct {
+	source string
+	step   db.Ref
+}
+
+// Header describes a dataset or run to record.
+type Header struct {
+	// Name is its natural name, which --name replaces. See NameOf.
+	Name string
+	// Source is the path that it is read from.
+	Source string
+	// Format is recorded as a parameter. Formats that only spell one thing
+	// differently, such as CSV and TSV, give the same.
+	Format string
+	// Settings is what the source says of its producer, as a JSON object.
+	Settings jsontext.Value
+	// Conditions are settings that compare points out when two runs differ in
+	// them, as a flat JSON object, such as {"prompt": "<hash>"}.
+	Conditions jsontext.Value
+	// Stamp may hold the Git commit that the source declares.
+	Stamp db.Stamp
+}
+
+// NameOf names a record after its file or folder, without the extension.
+func NameOf(source Source) string {
+	absolute, _ := filepath.Abs(source.Path)
+	name := filepath.Base(absolute)
+	if source.Info == nil || !source.Info.IsDir() {
+		name = strings.TrimSuffix(strings.TrimSuffix(name, ".gz"), ".zst")
+		if stem := strings.TrimSuffix(name, filepath.Ext(name)); stem != "" {
+			name = stem
+		}
+	}
+	return name
+}
+
+func (j *Job) step(h Header) (db.Step, error) {
+	params := struct {
+		Format         string         `json:"format"`
+		Settings       jsontext.Value `json:"settings,omitempty"`
+		Conditions     jsontext.Value `json:"conditions,omitempty"`
+		DeclaredCommit string         `json:"declared_commit,omitempty"`
+	}{Format: h.Format, Settings: h.Settings, Conditions: h.Conditions, DeclaredCommit: h.Stamp.GitCommit}
+	for _, value := range []*jsontext.Value{&params.Settings, &params.Conditions} {
+		var err error
+		if *value, err = secrets.FromJSON(*value); err != nil {
+			return db.Step{}, fmt.Errorf("%s: its settings are not valid JSON: %w", h.Source, err)
+		}
+	}
+	name := j.Name
+	if name == "" {
+		name = strings.TrimSpace(strings.Map(func(r rune) rune {
+			if r == '@' || unicode.IsControl(r) {
+				return '-'
+			}
+			return r
+		}, h.Name))
+	}
+	return db.Step{Kind: "import", Name: name, Params: db.JSON(params), Source: filepath.ToSlash(h.Source), Stamp: h.Stamp}, db.CheckName(name)
+}
+
+// NewDataset starts a dataset. Finish it with Save.
+func (j *Job) NewDataset(h Header, task string) (*db.Builder, error) {
+	step, err := j.step(h)
+	return j.Tx.NewDataset(step, db.Dataset{Task: task}), err
+}
+
+// Save records a dataset or run and adds it to the report.
+func (j *Job) Save(b *db.Builder) (db.Ref, error) {
+	saved, err := b.Save()
+	if err != nil {
+		return db.Ref{}, fmt.Errorf("%s: %w", b.Source, err)
+	}
+	entry, kind := Entry{Saved: saved, Kind: string(AsDataset), Items: len(b.Members)}, db.DatasetName
+	if b.Run != nil {
+		entry.Kind, kind = string(b.Run.Role), db.RunName
+	}
+	for _, s := range b.Series {
+		if s.PerItem {
+			entry.Metrics = append(entry.Metrics, s.Metric.Name)
+			entry.Missing += len(b.Members) - len(s.Values)
+		}
+	}
+	if earlier, taken := j.sources[nameKey{kind, b.Name}]; taken {
+		if earlier.step == saved.Ref {
+			return saved.Ref, nil
+		}
+		if j.Name != "" {
+			return db.Ref{}, fmt.Errorf("%s: --name gives one name, and this import holds several %ss\n  Import them one at a time, or leave out --name", b.Source, kind)
+		}
+		return db.Ref{}, fmt.Errorf("%s: would be named %q, like %s\n  Import them one at a time with --name", b.Source, b.Name, earlier.source)
+	}
+	if j.sources == nil {
+		j.sources = map[nameKey]savedName{}
+	}
+	j.sources[nameKey{kind, b.Name}] = savedName{b.Source, saved.Ref}
+	j.Entries = append(j.Entries, entry)
+	return saved.Ref, nil
+}
+
+// Metric describes a metric whose values the source reports. Its direction
+// comes from the flags, else the source (pass "" if it does not say), else the
+// list of well-known names.
+func (j *Job) Metric(name string, declared db.Direction) db.Metric {
+	isName := func(flag string) bool { return strings.EqualFold(flag, name) }
+	switch {
+	case slices.ContainsFunc(j.HigherIsBetter, isName):
+		declared = db.Higher
+	case slices.ContainsFunc(j.LowerIsBetter, isName):
+		declared = db.Lower
+	case declared == "":
+		declared = db.KnownDirection(name)
+	}
+	if !slices.Contains(j.metrics, name) {
+		j.metrics = append(j.metrics, name)
+	}
+	return db.Metric{Name: name, Direction: declared, Definition: db.Reported}
+}
+
+// CheckDirections refuses a direction flag that named no metric of the import, or one twice.
+func (j *Job) CheckDirections() error {
+	for i, flag := range slices.Concat(j.HigherIsBetter, j.LowerIsBetter) {
+		isFlag := func(name string) bool { return strings.EqualFold(flag, name) }
+		if !slices.ContainsFunc(j.metrics, isFlag) {
+			return fmt.Errorf("a direction is given for %q, which is no metric of this import%s", flag, suggest.Hint(flag, j.metrics))
+		}
+		if i < len(j.HigherIsBetter) && slices.ContainsFunc(j.LowerIsBetter, isFlag) {
+			return fmt.Errorf("%q is given both directions\n  Keep one of --higher-is-better and --lower-is-better", flag)
+		}
+	}
+	return nil
+}
+
+// Tick reports an item read, and returns an error once the import must stop.
+func (j *Job) Tick() error {
+	if j.Progress != nil {
+		j.Progress()
+	}
+	return j.Tx.Err()
+}

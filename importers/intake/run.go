@@ -1,0 +1,71 @@
+package intake
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+
+	"evaldb/db"
+	"evaldb/internal/suggest"
+)
+
+// Run is a run being imported. Finish it with Job.Save(run.Builder).
+type Run struct {
+	*db.Builder
+	job *Job
+	on  map[string]*db.Member // the items of the dataset that --on names
+}
+
+// NewRun starts a run. --as sets its role, unless it is a profile, and --on its dataset.
+func (j *Job) NewRun(h Header, run db.Run) (*Run, error) {
+	if j.As == AsDataset {
+		return nil, fmt.Errorf("%s: holds results, not a dataset\n  Leave out --as, or use --as run or --as reference", h.Source)
+	}
+	step, err := j.step(h)
+	if err != nil {
+		return nil, err
+	}
+	if run.Role != db.RoleProfile {
+		run.Role = cmp.Or(db.Role(j.As), run.Role, db.RoleRun)
+	}
+	r := &Run{job: j}
+	if j.On != "" {
+		dataset, err := j.OnDataset()
+		if err != nil {
+			return nil, err
+		}
+		run.Dataset, run.Task, r.on = dataset.Ref, cmp.Or(run.Task, dataset.Dataset.Task), dataset.MembersByItem()
+	}
+	r.Builder = j.Tx.NewRun(step, run)
+	return r, nil
+}
+
+// OnDataset loads the dataset or materialization that --on names.
+func (j *Job) OnDataset() (*db.Record, error) {
+	version, err := j.Tx.Resolve(db.DatasetName, j.On)
+	if err != nil {
+		return nil, err
+	}
+	return j.Tx.LoadRows(version.ID)
+}
+
+// Add adds one repeat of an item. Under --on the item must be the dataset's,
+// and takes its input hash, type and cluster from there. The caller adds the
+// place to an error.
+func (r *Run) Add(result db.Result) error {
+	if r.on != nil {
+		item, known := r.on[result.Item]
+		if !known {
+			return fmt.Errorf("item %q is not in dataset %q%s\n  List its items with: evaldb query items dataset=%[2]s",
+				result.Item, r.job.On, suggest.Hint(result.Item, slices.Sorted(maps.Keys(r.on))))
+		}
+		if result.Input != nil && item.Input != nil && result.Input.Hash != item.Input.Hash {
+			return fmt.Errorf("the input of item %q is not its text in dataset %q\n  Name the dataset or materialization that the run saw, or leave out --on",
+				result.Item, r.job.On)
+		}
+		result.Input = cmp.Or(result.Input, item.Input)
+		result.Type, result.Cluster = cmp.Or(result.Type, item.Type), cmp.Or(result.Cluster, item.Cluster)
+	}
+	return cmp.Or(r.AddResult(result), r.job.Tick())
+}

@@ -1,0 +1,5 @@
+package importers
+
+import "evaldb/importers/intake"
+
+func plainFormats() []intake.Format { return nil }

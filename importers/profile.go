@@ -1,0 +1,5 @@
+package importers
+
+import "evaldb/importers/intake"
+
+func profileFormats() []intake.Format { return nil }

@@ -1,0 +1,93 @@
+// Package secrets removes credentials from settings before they are stored.
+package secrets
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"regexp"
+	"strings"
+	"sync"
+
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// Removed stands where a secret was.
+const Removed = "[secret]"
+
+// A name must end in one of these words, so max_tokens and tokenizer are no secrets.
+const secretWords = `(?:api[_ -]?key|access[_-]?key(?:[_-]?id)?|(?:secret|private|subscription|account|license)[_-]?key|secret|passw(?:or)?d|passphrase|` +
+	`credentials?|authorization|cookie|connection[_-]?string|token)`
+
+var (
+	secretName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)` + secretWords + `s?$|^auth$|^pwd$`) })
+	// These name a model's vocabulary or its usage.
+	harmlessName = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i)tokens$|(?:^|[_-])(?:[be]os|pad|unk|sep|cls|mask|stop|start|end|prefix|per)[_-]?token$`)
+	})
+	assignment = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i)([\w-]*` + secretWords + `)(["']?\s*=\s*["']?|["']\s*:\s*["'])[^\s,&;"']+`)
+	})
+	embedded = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i)(://)[^/\s]+(@)|([?&](?:key|sig|signature|x-amz-signature)=)[^&\s"']+|(\bBearer )[\w.~+/=-]{12,}|` +
+			`\b(?:sk-[\w-]{16,}|hf_[a-z0-9]{20,}|gh[pousr]_[a-z0-9]{20,}|AIza[\w-]{30,}|(?-i:AKIA[A-Z0-9]{16}))`)
+	})
+)
+
+// IsName reports whether a setting of this name holds a credential.
+func IsName(name string) bool {
+	return secretName().MatchString(name) && !harmlessName().MatchString(name)
+}
+
+// FromText removes what looks like a credential: api_key=..., a URL's user and
+// password, a bearer token, and the key formats of common providers.
+func FromText(text string) string {
+	text = embedded().ReplaceAllString(text, "${1}${3}${4}"+Removed+"${2}")
+	text = assignment().ReplaceAllStringFunc(text, func(match string) string {
+		parts := assignment().FindStringSubmatch(match)
+		if !IsName(parts[1]) {
+			return match
+		}
+		return parts[1] + parts[2] + Removed
+	})
+	return text
+}
+
+// FromJSON returns valid JSON without its secrets: any value under a secret's
+// name, the argument after a secret's flag, and what FromText finds in strings.
+func FromJSON(value jsontext.Value) (jsontext.Value, error) {
+	var out bytes.Buffer
+	decoder := jsontext.NewDecoder(bytes.NewReader(value), jsontext.AllowInvalidUTF8(true))
+	encoder := jsontext.NewEncoder(&out, jsontext.AllowInvalidUTF8(true))
+	secretNext := false
+	for {
+		next := decoder.PeekKind()
+		if secretNext && (next == '"' || next == '{' || next == '[' || next == '0') {
+			secretNext = false
+			if err := errors.Join(decoder.SkipValue(), encoder.WriteToken(jsontext.String(Removed))); err != nil {
+				return nil, err
+			}
+			continue
+		}
+		token, err := decoder.ReadToken()
+		if err == io.EOF {
+			return bytes.TrimSpace(out.Bytes()), nil
+		} else if err != nil {
+			return nil, err
+		}
+		secretNext = false
+		if token.Kind() == '"' {
+			text := token.String()
+			container, length := decoder.StackIndex(decoder.StackDepth())
+			if container == '{' && length%2 == 1 {
+				secretNext = IsName(text)
+			} else {
+				secretNext = container == '[' && strings.HasPrefix(text, "--") && !strings.Contains(text, "=") && IsName(text[2:])
+				token = jsontext.String(FromText(text))
+			}
+		}
+		if err := encoder.WriteToken(token); err != nil {
+			return nil, err
+		}
+	}
+}

@@ -1,0 +1,20 @@
+package secrets
+
+import "testing"
+
+func TestFromJSON(t *testing.T) {
+	for given, want := range map[string]string{
+		`{"api_key":"abc","max_tokens":5,"eos_token":"</s>"}`:        `{"api_key":"[secret]","max_tokens":5,"eos_token":"</s>"}`,
+		`{"headers":{"Authorization":["a","b"]},"token":null}`:       `{"headers":{"Authorization":"[secret]"},"token":null}`,
+		`{"args":"model=m,api_key=abc,max_tokens=3,eos_token=x"}`:    `{"args":"model=m,api_key=[secret],max_tokens=3,eos_token=x"}`,
+		`{"origin":"https://user:p@ss@example.org/r.git?key=abc"}`:   `{"origin":"https://[secret]@example.org/r.git?key=[secret]"}`,
+		`["run","--api-key","abc","--token=abc","--seed","1"]`:       `["run","--api-key","[secret]","--token=[secret]","--seed","1"]`,
+		`{"note":"use sk-abcdefghijklmnop1234 in task-description"}`: `{"note":"use [secret] in task-description"}`,
+		`{"seed":12345678901234567890}`:                              `{"seed":12345678901234567890}`,
+	} {
+		got, err := FromJSON([]byte(given))
+		if string(got) != want || err != nil {
+			t.Errorf("FromJSON(%s)\n got %s, %v\nwant %s", given, got, err, want)
+		}
+	}
+}

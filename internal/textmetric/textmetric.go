@@ -1,0 +1,133 @@
+// Package textmetric scores a text, alone or against a reference.
+//
+// The overlap metrics agree with rouge-score, sacreBLEU and jiwer. Memory grows
+// in step with the texts' length, and a score is the same on every machine.
+package textmetric
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// Text is a string that remembers its tokens, so that several metrics, or several
+// outputs against one reference, split it once. It is not safe for concurrent use.
+type Text struct {
+	text                  string
+	stems, bleuTokens     []string
+	characters            []int32
+	rougeReference        *Text
+	rougeAgainstReference symbolPair
+}
+
+// NewText wraps s. It does no work until a metric needs it.
+func NewText(s string) *Text { return &Text{text: s} }
+
+// cached returns *tokens, after setting it to split(text) on first use.
+func cached[T any](tokens *[]T, text string, split func(string) []T) []T {
+	if *tokens == nil {
+		*tokens = split(text)
+	}
+	return *tokens
+}
+
+// Case is one item to score.
+type Case struct {
+	Output    *Text
+	Reference *Text    // nil if there is none
+	Speakers  []string // the names of the item's speakers, if known
+
+	// Each of these makes its check score 0: nothing disallowed has leaked.
+	AllowSpeakerNames, AllowSpeakerLabels, AllowSponsorContent bool
+
+	Boilerplate []string // nil means DefaultBoilerplate; empty means no phrase
+}
+
+// Score is an item's value, and its weight in the run's figure.
+type Score struct{ Value, Weight float64 }
+
+// Metric is one way to score an item.
+type Metric struct {
+	Name           string
+	Version        int // raised whenever a change can alter a score
+	Better         int // 1 if higher is better, -1 if lower is, 0 if neither
+	NeedsReference bool
+	Score          func(Case) (Score, bool) // false if the item has no value
+}
+
+const (
+	lower = iota - 1
+	neither
+	higher
+)
+
+// Metrics returns every metric, in the order that reports list them.
+func Metrics() []Metric {
+	return []Metric{
+		againstReference("rouge1_f1", 1, higher, unweighted(rougeN(1))),
+		againstReference("rouge2_f1", 1, higher, unweighted(rougeN(2))),
+		againstReference("rougeL_f1", 1, higher, unweighted(rougeL)),
+		againstReference("sentence_bleu", 1, higher, unweighted(sentenceBLEU)),
+		againstReference("chrf", 1, higher, unweighted(chrF)),
+		againstReference("wer", 1, lower, unweighted(wordErrorRate)),
+		againstReference("exact_match", 1, higher, exactMatch),
+		againstReference("coverage_ratio", 1, neither, coverageRatio),
+		againstReference("numbers_retained", 1, higher, numbersRetained),
+		{"speaker_label_leak", 1, lower, false, speakerLabelLeak},
+		{"speaker_name_leak", 1, lower, false, speakerNameLeak},
+		{"boilerplate_leak", 1, lower, false, boilerplateLeak},
+		{"truncation", 1, lower, false, truncation},
+	}
+}
+
+type comparison func(output, reference *Text) (Score, bool)
+
+func againstReference(name string, version, better int, compare comparison) Metric {
+	return Metric{name, version, better, true, func(c Case) (Score, bool) {
+		if c.Reference == nil {
+			return Score{}, false
+		}
+		return compare(c.Output, c.Reference)
+	}}
+}
+
+func unweighted(value func(output, reference *Text) float64) comparison {
+	return func(output, reference *Text) (Score, bool) { return Score{value(output, reference), 1}, true }
+}
+
+func oneIf(holds bool) (Score, bool) {
+	if holds {
+		return Score{1, 1}, true
+	}
+	return Score{0, 1}, true
+}
+
+// isSpace is Python's idea of whitespace, which the reference implementations split on.
+func isSpace(r rune) bool {
+	if r < utf8.RuneSelf {
+		return r <= ' ' && (r >= 0x1c || r >= '\t' && r <= '\r')
+	}
+	return unicode.IsSpace(r)
+}
+
+func trim(s string) string { return strings.TrimFunc(s, isSpace) }
+
+func isDigit(b byte) bool { return b >= '0' && b <= '9' }
+
+func isWordRune(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
+
+// firstRune and lastRune return 0 for an empty string.
+func firstRune(s string) rune {
+	for _, r := range s {
+		return r
+	}
+	return 0
+}
+
+func lastRune(s string) rune {
+	if s == "" {
+		return 0
+	}
+	r, _ := utf8.DecodeLastRuneInString(s)
+	return r
+}

@@ -2,10 +2,7 @@
 package importers
 
 import (
-	"errors"
 	"fmt"
-	"io/fs"
-	"os"
 	"slices"
 	"strings"
 
@@ -30,13 +27,10 @@ func FormatNames() []string {
 // Import records each path in the job's transaction.
 func Import(job *intake.Job, paths []string) error {
 	for _, path := range paths {
-		info, err := os.Stat(path)
-		if errors.Is(err, fs.ErrNotExist) {
-			return fmt.Errorf("%s: no such file or folder", path)
-		} else if err != nil {
+		source, err := intake.NewSource(path)
+		if err != nil {
 			return err
 		}
-		source := intake.Source{Path: path, Info: info}
 		format, err := formatOf(source, job.From)
 		if err != nil {
 			return err

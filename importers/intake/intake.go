@@ -3,8 +3,10 @@
 package intake
 
 import (
+	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -15,6 +17,7 @@ import (
 	"evaldb/db"
 	"evaldb/internal/secrets"
 	"evaldb/internal/suggest"
+	"evaldb/internal/textfile"
 )
 
 // Kind is what a file is imported as. Empty leaves it to the format.
@@ -46,7 +49,24 @@ type Source struct {
 	Path string
 	Info fs.FileInfo
 	// Head is the start of a file, decompressed and decoded, to recognise it by.
+	// For a binary file it is the raw bytes.
 	Head string
+}
+
+// NewSource looks at a file or folder.
+func NewSource(path string) (Source, error) {
+	info, err := os.Stat(path)
+	source := Source{Path: path, Info: info}
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return source, fmt.Errorf("%s: no such file or folder", path)
+	case err != nil || info.IsDir():
+		return source, err
+	case !info.Mode().IsRegular():
+		return source, fmt.Errorf("%s: is a pipe or device, and an import reads its file more than once\n  Save it to a file, and import that", path)
+	}
+	source.Head, err = textfile.Head(path)
+	return source, err
 }
 
 // Format reads one outside format.

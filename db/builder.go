@@ -41,10 +41,16 @@ func (tx *Tx) NewDataset(step Step, dataset Dataset) *Builder {
 
 // NewRun starts a run, reference or profile.
 func (tx *Tx) NewRun(step Step, run Run) *Builder {
+	b := tx.newBuilder(&Record{Step: step, Run: &run})
 	if !run.Dataset.IsZero() {
-		step.Inputs = append(step.Inputs, Input{"dataset", run.Dataset})
+		b.LinkDataset(run.Dataset)
 	}
-	return tx.newBuilder(&Record{Step: step, Run: &run})
+	return b
+}
+
+// LinkDataset gives its dataset to a run that was started without one.
+func (b *Builder) LinkDataset(dataset Ref) {
+	b.Run.Dataset, b.Inputs = dataset, append(b.Inputs, Input{"dataset", dataset})
 }
 
 func (tx *Tx) newBuilder(r *Record) *Builder {

@@ -1,5 +1,8 @@
 package importers
 
-import "evaldb/importers/intake"
+import (
+	"evaldb/importers/evaltree"
+	"evaldb/importers/intake"
+)
 
-func plainFormats() []intake.Format { return nil }
+func plainFormats() []intake.Format { return []intake.Format{evaltree.Format()} }

@@ -36,6 +36,11 @@ type Columns struct {
 	Metadata []string
 }
 
+// Given reports whether any column is named.
+func (c Columns) Given() bool {
+	return c.ID+c.Input+c.Output+c.Error+c.Cluster+c.Repeat+c.Run+c.Type+c.Metric+c.Value != "" || len(c.Metadata) > 0
+}
+
 // Options are the flags of one import.
 type Options struct {
 	As                            Kind

@@ -1,0 +1,223 @@
+package evaltree
+
+import (
+	"bytes"
+	"cmp"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"evaldb/db"
+	"evaldb/importers/intake"
+	"evaldb/internal/textfile"
+)
+
+type datasetFile struct {
+	id       string
+	version  jsontext.Value
+	episodes []episode
+}
+
+type episode struct {
+	ID    string `json:"episode_id"`
+	Title string `json:"title"`
+	Path  string `json:"transcript_path"`
+	Hash  string `json:"transcript_hash"`
+	line  int64
+}
+
+// episodeMetadata is kept with each item. The leak checks read it.
+type episodeMetadata struct {
+	Title    string `json:"title,omitempty"`
+	Speakers []struct {
+		Name string `json:"name"`
+		Role string `json:"role,omitempty"`
+	} `json:"speakers,omitempty"`
+	Expectations jsontext.Value `json:"expectations,omitempty"`
+}
+
+func readDataset(path string) (file datasetFile, err error) {
+	err = intake.ReadJSON(path, func(r *intake.JSONReader) error {
+		return r.Members(func(name string) error {
+			switch name {
+			case "dataset_id":
+				return r.Decode(&file.id)
+			case "version":
+				return r.Decode(&file.version)
+			case "episodes":
+				return r.Elements(func() error {
+					file.episodes = append(file.episodes, episode{line: r.Line})
+					return r.Decode(&file.episodes[len(file.episodes)-1])
+				})
+			}
+			_, err := r.Value()
+			return err
+		})
+	})
+	return file, err
+}
+
+func (im *importer) importDataset(path string) (*db.Record, error) {
+	if done := im.datasets[path]; done != nil {
+		return done, nil
+	}
+	file, err := readDataset(path)
+	if err != nil {
+		return nil, err
+	}
+	root, err := os.OpenRoot(rootOf(path))
+	if err != nil {
+		return nil, err
+	}
+	defer root.Close()
+	header := intake.Header{Name: intake.NameOf(intake.Source{Path: path}), Source: path, Format: formatName}
+	// Runs name a dataset by its id. An edited copy beside the original keeps its file's name.
+	if _, err := os.Stat(filepath.Join(filepath.Dir(path), file.id+".json")); err != nil {
+		header.Name = cmp.Or(file.id, header.Name)
+	}
+	if file.version != nil {
+		header.Settings = db.JSON(map[string]jsontext.Value{"version": file.version})
+	}
+	dataset, err := im.NewDataset(header, "")
+	if err != nil {
+		return nil, err
+	}
+	var absent []string
+	for _, e := range file.episodes {
+		member, err := im.readEpisode(root, e)
+		if err == nil {
+			err = cmp.Or(dataset.AddItem(member), im.Tick())
+		}
+		if err != nil {
+			return nil, fmt.Errorf("%s:%d: %w", path, e.line, err)
+		}
+		if member.Source == "" {
+			absent = append(absent, e.ID)
+		}
+	}
+	if len(absent) > 0 {
+		im.Note("%s: %d of %d transcripts are absent, and keep only the hashes that it declares: %s", path, len(absent), len(file.episodes), intake.Some(absent))
+	}
+	im.datasets[path] = dataset.Record
+	_, err = im.Save(dataset)
+	return dataset.Record, err
+}
+
+// rootOf returns the folder that a dataset file's transcripts must lie in: the
+// one that holds data/, or the tree itself if it has been moved out of there.
+func rootOf(datasetPath string) string {
+	tree := filepath.Dir(datasetPath)
+	if baseName(tree) == "datasets" {
+		tree = filepath.Join(tree, "..")
+	}
+	if baseName(filepath.Join(tree, "..")) == "data" {
+		return filepath.Join(tree, "..", "..")
+	}
+	return tree
+}
+
+// readEpisode leaves Source empty if the transcript is absent.
+func (im *importer) readEpisode(root *os.Root, e episode) (db.Member, error) {
+	member, metadata := db.Member{Item: e.ID}, episodeMetadata{}
+	declared, err := parseHash("transcript_hash", e.Hash)
+	if err != nil {
+		return member, err
+	}
+	name := strings.ReplaceAll(e.Path, `\`, "/")
+	if _, err := root.Stat(name); err != nil {
+		name = strings.TrimPrefix(name, "data/eval/")
+	}
+	raw, err := readWithin(root, name)
+	if err != nil {
+		return member, err
+	}
+	if raw != nil {
+		member.Source = filepath.ToSlash(filepath.Join(root.Name(), name))
+		text, err := transcriptText(raw, declared)
+		if err != nil {
+			return member, fmt.Errorf("%s: %w", member.Source, err)
+		}
+		member.Input = im.Tx.StoreText(text)
+	} else if !declared.IsZero() {
+		member.Input = im.Tx.DeclareText(declared)
+	}
+	if err := readMetadata(root, strings.TrimSuffix(name, filepath.Ext(name))+".metadata.json", &metadata); err != nil {
+		return member, err
+	}
+	metadata.Title = e.Title
+	if encoded := string(db.JSON(metadata)); encoded != "{}" {
+		member.Metadata = im.Tx.StoreText(encoded)
+	}
+	return member, nil
+}
+
+func readMetadata(root *os.Root, name string, into *episodeMetadata) error {
+	raw, err := readWithin(root, name)
+	if raw == nil {
+		return err
+	}
+	path := filepath.Join(root.Name(), name)
+	text, err := textfile.Decode(raw)
+	if err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	return intake.NewJSONReader(path, strings.NewReader(text)).Decode(into)
+}
+
+// readWithin returns a file's bytes, or nil if it is absent. Neither its name
+// nor a link can lead out of root.
+func readWithin(root *os.Root, name string) ([]byte, error) {
+	if name == "" {
+		return nil, nil
+	}
+	info, err := root.Stat(name)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil, nil
+	case err != nil:
+		return nil, fmt.Errorf("cannot read %q within %s: %w\n  Keep transcripts in the tree, under relative paths", name, root.Name(), errors.Unwrap(err))
+	case !info.Mode().IsRegular() || info.Size() > textfile.MaxSize:
+		return nil, fmt.Errorf("%q is not a file of at most %d MiB\n  Correct transcript_path", name, textfile.MaxSize>>20)
+	}
+	file, err := root.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return io.ReadAll(file)
+}
+
+// transcriptText decodes a transcript and checks its hash. A file that has only
+// gained a byte order mark or CRLF line ends gives back the declared text.
+func transcriptText(raw []byte, declared db.Digest) (string, error) {
+	text, err := textfile.Decode(raw)
+	actual := db.Digest(sha256.Sum256(raw))
+	if err != nil || declared.IsZero() || actual == declared {
+		return text, err
+	}
+	for _, candidate := range [][]byte{[]byte(text), bytes.ReplaceAll([]byte(text), []byte("\r\n"), []byte("\n"))} {
+		if sha256.Sum256(candidate) == declared {
+			return string(candidate), nil
+		}
+	}
+	return "", fmt.Errorf("does not match its transcript_hash (it hashes to %s, not %s)\n  Restore the transcript, or correct the hash", actual.Short(), declared.Short())
+}
+
+// parseHash returns the zero Digest where none is declared.
+func parseHash(field, text string) (db.Digest, error) {
+	if text == "" {
+		return db.Digest{}, nil
+	}
+	hash, err := db.ParseDigest(text)
+	if err != nil {
+		return hash, fmt.Errorf("%s: %w\n  Correct it, or leave it out", field, err)
+	}
+	return hash, nil
+}

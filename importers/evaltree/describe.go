@@ -1,0 +1,141 @@
+package evaltree
+
+import (
+	"bytes"
+	"cmp"
+	"database/sql"
+	"errors"
+	"io/fs"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"evaldb/db"
+	"evaldb/importers/intake"
+)
+
+type object = map[string]jsontext.Value
+
+// description is what baseline.json and fingerprint.json say of a run.
+type description struct {
+	header  intake.Header
+	run     db.Run
+	dataset string
+}
+
+type baseline struct {
+	Dataset    string `json:"dataset_id"`
+	Task       string `json:"task"`
+	PromotedAs string `json:"promoted_as"`
+	Backend    object `json:"backend"`
+	Params     object `json:"params"`
+}
+
+type fingerprint struct {
+	Task    string `json:"task"`
+	Context struct {
+		Dataset string `json:"dataset_id"`
+		Git     struct {
+			Commit string `json:"commit"`
+			Dirty  *bool  `json:"dirty"`
+		} `json:"git"`
+	} `json:"run_context"`
+	Preprocessing object `json:"preprocessing"`
+	Prompts       object `json:"prompts"`
+	Rest          object `json:",embed"`
+}
+
+// readIfPresent leaves into as it is if there is no such file.
+func readIfPresent(path string, into any) error {
+	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	return intake.ReadJSON(path, func(r *intake.JSONReader) error { return r.Decode(into) })
+}
+
+func describe(folder string) (about description, err error) {
+	var b baseline
+	var f fingerprint
+	if err := cmp.Or(readIfPresent(filepath.Join(folder, "baseline.json"), &b), readIfPresent(filepath.Join(folder, "fingerprint.json"), &f)); err != nil {
+		return about, err
+	}
+	about.dataset, about.run.Task = cmp.Or(b.Dataset, f.Context.Dataset), cmp.Or(b.Task, f.Task)
+	if b.PromotedAs == "reference" {
+		about.run.Role = db.RoleReference
+	}
+	if len(f.Preprocessing) > 0 {
+		about.run.PreprocessingDigest = db.HashOf(string(db.JSON(f.Preprocessing)))
+		if profile, named := f.Preprocessing["profile_id"]; named {
+			about.run.Preprocessing = textOf(profile)
+		}
+	}
+	about.header.Settings, about.header.Stamp.GitCommit = settingsOf(b, f), f.Context.Git.Commit
+	if dirty := f.Context.Git.Dirty; dirty != nil {
+		about.header.Stamp.GitDirty = sql.Null[bool]{V: *dirty, Valid: true}
+	}
+	if len(f.Prompts) > 0 {
+		about.header.Conditions = db.JSON(map[string]string{"prompt": promptHash(f.Prompts)})
+	}
+	return about, nil
+}
+
+// settingsOf gathers what can change a run's outputs, each setting once.
+func settingsOf(b baseline, f fingerprint) jsontext.Value {
+	same := func(x, y jsontext.Value) bool { return x != nil && y != nil && bytes.Equal(db.JSON(x), db.JSON(y)) }
+	maps.DeleteFunc(b.Params, func(name string, value jsontext.Value) bool { return same(value, b.Backend[name]) })
+	if same(b.Params["tokenize"], f.Rest["tokenization"]) {
+		delete(b.Params, "tokenize")
+	}
+	settings := object{"backend": db.JSON(b.Backend), "params": db.JSON(b.Params), "preprocessing": db.JSON(f.Preprocessing), "prompts": db.JSON(f.Prompts)}
+	maps.Copy(settings, f.Rest)
+	delete(settings, "fingerprint_version")
+	delete(settings, "fingerprint_hash")
+	return tidy(db.JSON(settings))
+}
+
+// tidy drops unset members, returning nil if nothing is left, and cuts a path
+// on the producer's machine down to its last part.
+func tidy(value jsontext.Value) jsontext.Value {
+	var members object
+	switch value.Kind() {
+	case 'n':
+		return nil
+	case '"':
+		text := strings.ReplaceAll(textOf(value), `\`, "/")
+		if slices.ContainsFunc([]string{"/Users/", "/home/", "/root/", "/mnt/", "/opt/", "/tmp/", "/var/", "/data/", "/Volumes/", "~/"},
+			func(top string) bool { return strings.HasPrefix(text, top) }) || strings.Index(text, ":/") == 1 {
+			return db.JSON(path.Base(text))
+		}
+	case '{':
+		json.Unmarshal(value, &members) // valid, and an object
+		for name, member := range members {
+			if members[name] = tidy(member); members[name] == nil {
+				delete(members, name)
+			}
+		}
+		if len(members) == 0 {
+			return nil
+		}
+		return db.JSON(members)
+	}
+	return value
+}
+
+// promptHash covers the prompts' own hashes where they have them, so that one
+// prompt under two names is the same.
+func promptHash(prompts object) string {
+	contents := maps.Clone(prompts)
+	for role, prompt := range prompts {
+		var fields object
+		if json.Unmarshal(prompt, &fields) == nil && fields["sha256"].Kind() == '"' {
+			contents[role] = fields["sha256"]
+		}
+	}
+	return db.HashOf(string(db.JSON(contents))).Short()
+}

@@ -1,0 +1,213 @@
+package evaltree
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"evaldb/db"
+	"evaldb/importers/intake"
+)
+
+type prediction struct {
+	Episode  string         `json:"episode_id"`
+	Dataset  string         `json:"dataset_id"`
+	Output   jsontext.Value `json:"output"`
+	Error    jsontext.Value `json:"error"`
+	Metadata struct {
+		InputHash  string   `json:"input_hash"`
+		OutputHash string   `json:"output_hash"`
+		Seconds    *float64 `json:"processing_time_seconds"`
+		Cost       *float64 `json:"cost_usd"`
+	} `json:"metadata"`
+}
+
+// importRun records predictions with the files beside them in folder, which is
+// empty for predictions that stand alone.
+func (im *importer) importRun(predictions, folder string) error {
+	about, part := description{}, ""
+	header := intake.Header{Name: intake.NameOf(intake.Source{Path: predictions})}
+	if folder != "" {
+		var err error
+		if about, err = describe(folder); err != nil {
+			return err
+		}
+		part = partAbove(folder)
+		header = about.header
+		header.Name = im.nameRun(folder)
+	}
+	if part != "" && baseName(part) == "references" {
+		about.run.Role = db.RoleReference
+	}
+	header.Source, header.Format = predictions, formatName
+	run, err := im.NewRun(header, about.run)
+	if err != nil {
+		return err
+	}
+	err = intake.ReadJSON(predictions, func(r *intake.JSONReader) error {
+		return r.Lines(func() error {
+			var p prediction
+			if err := r.Decode(&p); err != nil {
+				return err
+			}
+			if about.dataset = cmp.Or(about.dataset, p.Dataset); p.Dataset != "" && p.Dataset != about.dataset {
+				return r.At(fmt.Errorf("dataset_id is %q, but the run's is %q\n  Keep each dataset's predictions in a run of their own", p.Dataset, about.dataset))
+			}
+			return r.At(im.addPrediction(run, p, r.Line))
+		})
+	})
+	if err != nil {
+		return err
+	}
+	if len(run.Members) == 0 {
+		im.Skip(predictions, "it is empty")
+		return nil
+	}
+	if folder != "" {
+		if err := im.addFigures(run, filepath.Join(folder, "metrics.json")); err != nil {
+			return err
+		}
+	}
+	if im.On == "" && about.dataset != "" {
+		if err := im.link(run, about.dataset, part); err != nil {
+			return err
+		}
+	}
+	_, err = im.Save(run.Builder)
+	return err
+}
+
+// nameRun names a run after its folder, and the folder above if that is taken.
+func (im *importer) nameRun(folder string) string {
+	name := baseName(folder)
+	if im.runNames[name] {
+		name = baseName(filepath.Join(folder, "..")) + "-" + name
+		im.Note("%s: named %s, since another folder has its name", folder, name)
+	}
+	im.runNames[name] = true
+	return name
+}
+
+func (im *importer) addPrediction(run *intake.Run, p prediction, line int64) error {
+	if p.Episode == "" {
+		return fmt.Errorf("no episode_id\n  Give every prediction one")
+	}
+	inputHash, inputErr := parseHash("input_hash", p.Metadata.InputHash)
+	outputHash, outputErr := parseHash("output_hash", p.Metadata.OutputHash)
+	if err := cmp.Or(inputErr, outputErr); err != nil {
+		return err
+	}
+	result := db.Result{Member: db.Member{Item: p.Episode, Line: line}}
+	if !inputHash.IsZero() {
+		result.Input = im.Tx.DeclareText(inputHash)
+	}
+	output, failure := p.answer()
+	if failure != nil {
+		result.Error = im.Tx.StoreText(textOf(failure))
+		return run.Add(result)
+	}
+	if output != nil {
+		text := textOf(output)
+		if output.Kind() != '"' {
+			// Its declared hash is of a spelling that the file does not keep.
+			run.Run.Structured = true
+		} else if actual := db.Digest(sha256.Sum256([]byte(text))); !outputHash.IsZero() && actual != outputHash {
+			return fmt.Errorf("the summary of %q does not match its output_hash (it hashes to %s, not %s)\n  Restore the summary, or correct the hash",
+				p.Episode, actual.Short(), outputHash.Short())
+		}
+		result.Output = im.Tx.StoreText(text)
+	}
+	measure := func(name string, value *float64) {
+		if value != nil {
+			run.Measure(im.Metric(name, db.Lower)).Add(p.Episode, 0, *value)
+		}
+	}
+	measure("latency_seconds", p.Metadata.Seconds)
+	measure("cost_usd", p.Metadata.Cost)
+	return run.Add(result)
+}
+
+// answer returns a prediction's summary or other output, and its error. Either may be nil.
+func (p prediction) answer() (output, failure jsontext.Value) {
+	var fields object
+	if json.Unmarshal(p.Output, &fields) != nil {
+		fields = object{"summary_final": p.Output}
+	}
+	for _, candidate := range []jsontext.Value{p.Error, fields["error"]} {
+		if !slices.Contains([]string{"", "null", `""`, "false"}, string(candidate)) {
+			return nil, candidate
+		}
+	}
+	isSummary := len(fields) == 0
+	for _, name := range []string{"summary_final", "summary_long"} {
+		summary, present := fields[name]
+		if len(summary) > 0 && summary.Kind() != 'n' {
+			return summary, nil
+		}
+		isSummary = isSummary || present
+	}
+	if isSummary {
+		return nil, nil
+	}
+	return p.Output, nil
+}
+
+// textOf returns a string's text, and the canonical JSON of anything else.
+func textOf(value jsontext.Value) (text string) {
+	if json.Unmarshal(value, &text) != nil {
+		return string(db.JSON(value))
+	}
+	return text
+}
+
+// link ties a run to the dataset that it names. Its input hashes stay those it
+// declares, since it may have seen the transcripts cleaned.
+func (im *importer) link(run *intake.Run, name, part string) error {
+	dataset, err := im.findDataset(name, part)
+	if err != nil {
+		return err
+	}
+	if dataset == nil {
+		im.Note("%s: its dataset %q is not in the tree or the database", run.Name, name)
+		return nil
+	}
+	if extra := itemsOnlyIn(run.Record, dataset); len(extra) > 0 {
+		im.Note("%s: not linked to dataset %q, which lacks its episodes %s", run.Name, name, intake.Some(extra))
+		return nil
+	}
+	if lacking := itemsOnlyIn(dataset, run.Record); len(lacking) > 0 {
+		im.Note("%s: has no prediction for %d of the %d episodes of %s: %s", run.Name, len(lacking), len(dataset.Members), name, intake.Some(lacking))
+	}
+	run.LinkDataset(dataset.Ref)
+	return nil
+}
+
+func itemsOnlyIn(these, those *db.Record) (items []string) {
+	known := those.MembersByItem()
+	for _, m := range these.Members {
+		if known[m.Item] == nil {
+			items = append(items, m.Item)
+		}
+	}
+	return items
+}
+
+// findDataset looks in the tree that holds part, then in the database. It returns nil if neither has it.
+func (im *importer) findDataset(name, part string) (*db.Record, error) {
+	if path := filepath.Join(part, "..", "datasets", name+".json"); part != "" && filepath.Base(name) == name && isDataset(headOf(path)) {
+		// --name is for the run that was asked for.
+		defer func(name string) { im.Name = name }(im.Name)
+		im.Name = ""
+		return im.importDataset(path)
+	}
+	version, err := im.Tx.Current(db.DatasetName, name)
+	if err != nil || version.IsZero() {
+		return nil, err
+	}
+	return im.Tx.LoadRows(version.ID)
+}

@@ -43,6 +43,7 @@ func (d *DB) aggregates() map[string]func() aggregate {
 			return &sample{usage: "(x [, options])", columns: 1, takesOptions: true, finish: meanCI}
 		},
 		"quantile":    func() aggregate { return &sample{usage: "(x, q)", columns: 2, finish: quantile} },
+		"pooled_mean": func() aggregate { return &sample{usage: "(value, weight)", columns: 2, finish: pooledMean} },
 		"median":      statistic(func(x []float64) float64 { return stats.Quantile(x, 0.5) }),
 		"stddev":      statistic(stats.StdDev),
 		"pearson":     correlation(stats.Pearson),
@@ -220,6 +221,18 @@ func meanCI(s *sample) (driver.Value, error) {
 	}
 	interval := stats.MeanCI(slices.Clone(s.x), alpha)
 	return object{}.count("n", interval.N).number("mean", interval.Mean).number("ci_low", interval.Low).number("ci_high", interval.High).String(), nil
+}
+
+// pooledMean is a weighted mean that no row order changes, and 0 for no weight.
+func pooledMean(s *sample) (driver.Value, error) {
+	if len(s.x) == 0 {
+		return nil, nil
+	}
+	values := make([]Measurement, len(s.x))
+	for i := range values {
+		values[i] = Measurement{Value: s.x[i], Weight: s.y[i]}
+	}
+	return poolInAnyOrder(values).Value, nil
 }
 
 func quantile(s *sample) (driver.Value, error) {

@@ -116,7 +116,14 @@ func (d *DB) open() error {
 	if err := d.connect(); err != nil {
 		return err
 	}
-	return d.checkFormat()
+	if err := d.checkFormat(); err != nil {
+		return err
+	}
+	if d.access == ReadOnly && d.scratch != "" {
+		// Where an open file can be removed, not even a kill leaves its text behind.
+		os.RemoveAll(d.scratch)
+	}
+	return nil
 }
 
 func (d *DB) connect() error {

@@ -139,6 +139,13 @@ func pool(values []Measurement) Measurement {
 	return pooled
 }
 
+// poolInAnyOrder sums in order of value, so that equal sets of values have equal means.
+func poolInAnyOrder(values []Measurement) Measurement {
+	return pool(slices.SortedFunc(slices.Values(values), func(a, b Measurement) int {
+		return cmp.Or(cmp.Compare(a.Value, b.Value), cmp.Compare(a.Weight, b.Weight))
+	}))
+}
+
 // averageRepeats gives each item the mean weight of its repeats, so that an
 // item counts the same however many of its repeats succeeded.
 func averageRepeats(sorted []Measurement) []Measurement {
@@ -148,11 +155,7 @@ func averageRepeats(sorted []Measurement) []Measurement {
 		for n < len(sorted) && sorted[n].Item == sorted[0].Item {
 			n++
 		}
-		// Summing in order of value makes the mean independent of which repeat is which.
-		repeats := slices.SortedFunc(slices.Values(sorted[:n]), func(a, b Measurement) int {
-			return cmp.Or(cmp.Compare(a.Value, b.Value), cmp.Compare(a.Weight, b.Weight))
-		})
-		average := pool(repeats)
+		average := poolInAnyOrder(sorted[:n])
 		average.Weight /= float64(n)
 		averages, sorted = append(averages, average), sorted[n:]
 	}

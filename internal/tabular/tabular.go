@@ -119,6 +119,11 @@ func (t *Table) Select(columns ...string) *Table {
 	return selected
 }
 
+// Without returns a table that lacks the named columns.
+func (t *Table) Without(columns ...string) *Table {
+	return t.Select(slices.DeleteFunc(slices.Clone(t.Columns), func(column string) bool { return slices.Contains(columns, column) })...)
+}
+
 // Where returns a table of the rows that keep accepts.
 func (t *Table) Where(keep func(Record) bool) *Table {
 	kept := &Table{Columns: t.Columns}

@@ -1,0 +1,116 @@
+package main
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+
+	"evaldb/db"
+	"evaldb/internal/git"
+	"evaldb/internal/pipeline"
+	"evaldb/internal/render"
+	"evaldb/internal/tabular"
+	"evaldb/queries"
+)
+
+// app is what every command works with.
+type app struct {
+	ctx    context.Context
+	path   string
+	out    render.Output
+	opened []*db.DB
+}
+
+// note tells the user something on standard error.
+func note(message string) { fmt.Fprintln(os.Stderr, "evaldb:", render.Plain(message)) }
+
+func notef(format string, args ...any) { note(fmt.Sprintf(format, args...)) }
+
+// options stamp steps with the Git state of a folder.
+func (a *app) options(dir string) db.Options {
+	return db.Options{Note: note, Stamp: sync.OnceValue(func() db.Stamp {
+		// What evaldb itself writes does not make a result less reproducible.
+		name := filepath.Base(a.path)
+		commit, dirty := git.State(dir, name, name+"-journal", "evaldb.lock", ".gitignore")
+		return db.Stamp{Version: version(), GitCommit: commit, GitDirty: sql.Null[bool]{V: dirty, Valid: commit != ""}}
+	})}
+}
+
+// keep has a file closed when the command ends.
+func (a *app) keep(d *db.DB, err error) (*db.DB, error) {
+	if err == nil {
+		a.opened = append(a.opened, d)
+	}
+	return d, err
+}
+
+// read opens the database for phase 2.
+func (a *app) read() (*db.DB, error) {
+	return a.keep(db.Open(a.ctx, a.path, db.ReadOnly, a.options(".")))
+}
+
+// record opens the database for phase 1.
+func (a *app) record(access db.Access) (*pipeline.Pipeline, error) { return a.recordFrom(".", access) }
+
+// recordFrom is record for a project in another folder.
+func (a *app) recordFrom(dir string, access db.Access) (*pipeline.Pipeline, error) {
+	d, err := a.keep(db.Open(a.ctx, a.path, access, a.options(dir)))
+	return a.pipeline(d), err
+}
+
+func (a *app) pipeline(d *db.DB) *pipeline.Pipeline {
+	return &pipeline.Pipeline{Ctx: a.ctx, DB: d, Note: note,
+		StartProgress: func(label string, total int) pipeline.Progress { return render.StartProgress(label, total) }}
+}
+
+func (a *app) close() (err error) {
+	for _, d := range a.opened {
+		err = errors.Join(err, d.Close())
+		if _, missing := os.Stat(d.Path); d.Created && missing == nil {
+			err = errors.Join(err, keepOutOfGit(d.Path))
+		}
+	}
+	return err
+}
+
+// keepOutOfGit adds a new database to .gitignore, since it holds private text.
+func keepOutOfGit(path string) error {
+	dir, name := filepath.Dir(path), filepath.Base(path)
+	if !git.WouldTrack(dir, name) {
+		return nil
+	}
+	ignoreFile := filepath.Join(dir, ".gitignore")
+	rules, _ := os.ReadFile(ignoreFile)
+	if len(rules) > 0 && rules[len(rules)-1] != '\n' {
+		rules = append(rules, '\n')
+	}
+	pattern := "/" + strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, " ", `\ `).Replace(name)
+	if err := os.WriteFile(ignoreFile, fmt.Appendf(rules, "%s\n%[1]s-journal\n", pattern), 0o666); err != nil {
+		return fmt.Errorf("%s holds private text, and could not be added to .gitignore: %w", path, err)
+	}
+	notef("added %s to %s, since it holds private text", name, ignoreFile)
+	return nil
+}
+
+// ask runs a built-in query on the database.
+func (a *app) ask(query string, args queries.Args) (*tabular.Table, error) {
+	d, err := a.read()
+	if err != nil {
+		return nil, err
+	}
+	return queries.Ask(a.ctx, d, query, args)
+}
+
+func text(s string) tabular.Cell {
+	if s == "" {
+		return tabular.Cell{}
+	}
+	return tabular.TextCell(s)
+}
+
+func count(n int) tabular.Cell { return tabular.IntegerCell(int64(n)) }

@@ -1,0 +1,134 @@
+package main
+
+import (
+	"cmp"
+	"maps"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"evaldb/db"
+	"evaldb/internal/tabular"
+	"evaldb/queries"
+)
+
+type compareCmd struct {
+	Baseline   string   `arg:"" help:"The run to compare against."`
+	Candidates []string `arg:"" name:"candidate" help:"The runs under test."`
+	Baselines  []string `name:"baseline" help:"A further baseline, to compare each candidate against several." placeholder:"RUN" sep:"none"`
+	comparisonFlags
+	Gate    []string     `help:"Exit 4 on a regression beyond the margin, and 5 without evidence that there is none." placeholder:"[METRIC=]MARGIN" sep:"none"`
+	Analyze analyzeFlags `embed:"" group:"For a dataset path in place of a name:"`
+}
+
+// comparisonFlags choose what a comparison covers.
+type comparisonFlags struct {
+	Metric     []string `help:"Test only these metrics, chosen beforehand." placeholder:"M" sep:"none"`
+	Reference  string   `help:"Use only this reference, where a metric has several." placeholder:"RUN"`
+	Split      string   `help:"Use only the items of a split: train, development or holdout." placeholder:"S"`
+	Alpha      string   `help:"The significance level. The default is 0.05." placeholder:"A"`
+	BestEffort bool     `help:"Compare runs whose inputs differ, labelling every row as not like for like."`
+}
+
+func (f comparisonFlags) args(baselines, candidates []string) queries.Args {
+	return queries.Args{}.Set("baseline", baselines...).Set("candidate", candidates...).Set("metric", f.Metric...).
+		Set("reference", f.Reference).Set("split", f.Split).Set("alpha", f.Alpha).Set("best_effort", strconv.FormatBool(f.BestEffort))
+}
+
+func (*compareCmd) Help() string {
+	return `Runs that saw different inputs are refused with status 3. Read the SQL with: evaldb query --show compare
+
+Examples:
+  evaldb compare old new
+  evaldb compare old new newer --metric accuracy
+  evaldb compare old new --gate accuracy=0.01 --format markdown`
+}
+
+func (c *compareCmd) Run(a *app) error {
+	margins, err := parseMargins(c.Gate)
+	if err != nil {
+		return err
+	}
+	baselines := append([]string{c.Baseline}, c.Baselines...)
+	d, labels, err := profilePaths(a, c.Analyze, slices.Concat(baselines, c.Candidates))
+	if err != nil {
+		return err
+	}
+	args := c.args(labels[:len(baselines)], labels[len(baselines):])
+	if len(margins) > 0 {
+		gated := slices.DeleteFunc(slices.Sorted(maps.Keys(margins)), func(metric string) bool { return metric == "" })
+		args.Set("gate", string(db.JSON(margins))).Set("metric", slices.Concat(c.Metric, gated)...)
+	}
+	rows, err := queries.Ask(a.ctx, d, "compare", args)
+	if err != nil {
+		return err
+	}
+	if err := checkComparable(rows); err != nil {
+		return err
+	}
+	if invalid := withGate(rows, "invalid"); len(invalid) > 0 {
+		return exitf(statusUsage, "--gate: %s", invalid[0].Text("gate_reason"))
+	}
+	if a.out.Format.ForPeople() {
+		err = printComparison(a.out, rows, len(c.Metric) > 0)
+	} else if len(margins) > 0 {
+		err = a.out.Print(rows.Without("inputs_note"))
+	} else {
+		err = a.out.Print(rows.Without("inputs_note", "gate", "gate_reason"))
+	}
+	return cmp.Or(err, gateFailure(rows, "regression", statusRegression, "regression"),
+		gateFailure(rows, "insufficient", statusInsufficient, "not enough evidence"))
+}
+
+// parseMargins reads [METRIC=]MARGIN. A bare margin has the key "".
+func parseMargins(gates []string) (map[string]float64, error) {
+	margins := map[string]float64{}
+	for _, gate := range gates {
+		at := strings.LastIndexByte(gate, '=')
+		metric := gate[:max(at, 0)]
+		margin, err := strconv.ParseFloat(gate[at+1:], 64)
+		if err != nil || margin < 0 || math.IsNaN(margin) || math.IsInf(margin, 0) {
+			return nil, exitf(statusUsage, "--gate %s: the margin must be a number of 0 or more, in the metric's own units\n  For example: --gate accuracy=0.01", gate)
+		}
+		if _, repeated := margins[metric]; repeated {
+			return nil, exitf(statusUsage, "--gate %s: that metric already has a margin", gate)
+		}
+		margins[metric] = margin
+	}
+	return margins, nil
+}
+
+// checkComparable turns refused rows, or the lack of any metric, into an error.
+func checkComparable(rows *tabular.Table) error {
+	var refusals []string
+	for _, r := range rows.Records() {
+		refusal := r.Text("candidate") + " did not see the same inputs as " + r.Text("baseline") + ": " + r.Text("inputs_note")
+		if r.Text("verdict") == "refused" && !slices.Contains(refusals, refusal) {
+			refusals = append(refusals, refusal)
+		}
+	}
+	if len(refusals) > 0 {
+		return exitf(statusNotComparable, "refused: %s\n  Run both on one materialization, or compare them anyway with --best-effort",
+			strings.Join(refusals, "\n  refused: "))
+	}
+	if len(rows.Distinct("metric")) == 0 {
+		return exitf(statusError, "these runs have no metric to compare\n  Measure their outputs with: evaldb score")
+	}
+	return nil
+}
+
+func withGate(rows *tabular.Table, outcome string) []tabular.Record {
+	return rows.Where(func(r tabular.Record) bool { return r.Text("gate") == outcome }).Records()
+}
+
+func gateFailure(rows *tabular.Table, outcome string, status int, heading string) error {
+	var lines []string
+	for _, r := range withGate(rows, outcome) {
+		lines = append(lines, r.Text("metric")+" of "+r.Text("candidate")+": "+r.Text("gate_reason"))
+	}
+	if len(lines) == 0 {
+		return nil
+	}
+	return exitf(status, "%s: %s", heading, strings.Join(lines, "\n  "))
+}

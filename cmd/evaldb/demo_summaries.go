@@ -1,0 +1,3 @@
+package main
+
+func summariesDemo() demo { return demo{unpack: embedded("summaries")} }

@@ -1,0 +1,68 @@
+package main
+
+import (
+	"evaldb/db"
+	"evaldb/importers/intake"
+	"evaldb/internal/tabular"
+)
+
+type importCmd struct {
+	Paths      []string    `arg:"" name:"path" help:"Files or folders. Their format is recognised by content."`
+	As         intake.Kind `help:"Record them as a dataset, run or reference." enum:",dataset,run,reference" default:"" placeholder:"KIND"`
+	Name       string      `help:"The name to record under. The default is that of the file or folder."`
+	On         string      `help:"The dataset or materialization that a run saw." placeholder:"DATASET"`
+	From       string      `help:"The format, where it is not recognised." placeholder:"FORMAT"`
+	Repository string      `help:"The Git repository that a corpus manifest points into." placeholder:"DIR"`
+
+	HigherIsBetter []string `help:"Metrics for which more is better." placeholder:"METRIC"`
+	LowerIsBetter  []string `help:"Metrics for which less is better." placeholder:"METRIC"`
+
+	IDColumn       string   `group:"Columns of a table:" placeholder:"NAME" help:"Holds the item's key."`
+	InputColumn    string   `group:"Columns of a table:" placeholder:"NAME" help:"Holds what the producer was given."`
+	OutputColumn   string   `group:"Columns of a table:" placeholder:"NAME" help:"Holds what it answered."`
+	ErrorColumn    string   `group:"Columns of a table:" placeholder:"NAME" help:"Holds why an item failed."`
+	ClusterColumn  string   `group:"Columns of a table:" placeholder:"NAME" help:"Groups items that are not independent."`
+	RepeatColumn   string   `group:"Columns of a table:" placeholder:"NAME" help:"Numbers the repeats of an item."`
+	RunColumn      string   `group:"Columns of a table:" placeholder:"NAME" help:"Names the run of each row."`
+	TypeColumn     string   `group:"Columns of a table:" placeholder:"NAME" help:"Holds the item's type."`
+	MetricColumn   string   `group:"Columns of a table:" placeholder:"NAME" help:"Names the metric, in long form."`
+	ValueColumn    string   `group:"Columns of a table:" placeholder:"NAME" help:"Holds its value, in long form."`
+	MetadataColumn []string `group:"Columns of a table:" placeholder:"NAME" help:"Is metadata, even if it holds numbers." sep:"none"`
+}
+
+func (*importCmd) Help() string {
+	return `One call is one transaction: if any path fails, nothing is recorded.
+
+Examples:
+  evaldb import data/eval
+  evaldb import old.csv new.csv --higher-is-better helpfulness
+  evaldb import transcripts --as dataset --name meetings
+  evaldb import summaries.jsonl --as reference --name gold`
+}
+
+func (c *importCmd) Run(a *app) error {
+	p, err := a.record(db.CreateOrWrite)
+	if err != nil {
+		return err
+	}
+	entries, err := p.Import(c.Paths, intake.Options{
+		As: c.As, Name: c.Name, On: c.On, From: c.From, Repository: c.Repository,
+		HigherIsBetter: c.HigherIsBetter, LowerIsBetter: c.LowerIsBetter,
+		Columns: intake.Columns{
+			ID: c.IDColumn, Input: c.InputColumn, Output: c.OutputColumn, Error: c.ErrorColumn, Cluster: c.ClusterColumn,
+			Repeat: c.RepeatColumn, Run: c.RunColumn, Type: c.TypeColumn, Metric: c.MetricColumn, Value: c.ValueColumn,
+			Metadata: c.MetadataColumn,
+		},
+	})
+	if err != nil {
+		return err
+	}
+	report := &tabular.Table{Columns: []string{"name", "kind", "items", "metrics", "missing", "status"}}
+	for _, e := range entries {
+		report.Add([]tabular.Cell{text(e.Name), text(e.Kind), count(e.Items), count(len(e.Metrics)), count(e.Missing), text(e.Status())})
+	}
+	if a.out.Format.ForPeople() && len(report.Where(func(r tabular.Record) bool { return r.Get("missing").Integer > 0 }).Rows) == 0 {
+		report = report.Without("missing")
+	}
+	return a.out.Print(a.out.Trim(report, "metrics"))
+}

@@ -1,0 +1,180 @@
+package pipeline
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"evaldb/db"
+	"evaldb/internal/suggest"
+	"evaldb/internal/textmetric"
+)
+
+// ScoreRequest says what to score. Empty lists mean all that apply.
+type ScoreRequest struct {
+	Runs, Metrics []string
+	Reference     string
+	// Boilerplate replaces the phrases that boilerplate_leak looks for.
+	Boilerplate []string
+}
+
+// Scored reports on one run.
+type Scored struct {
+	Run, Reference   string
+	Computed, Cached []string // metric names
+	Steps            []int64  // that made the series, now or earlier
+}
+
+// MetricNames lists the metrics that Score can compute.
+func MetricNames() []string {
+	var names []string
+	for _, metric := range textmetric.Metrics() {
+		names = append(names, metric.Name)
+	}
+	return names
+}
+
+// notApplicable says why a run cannot be scored as asked. That is an error only for a run that was named.
+type notApplicable struct{ reason string }
+
+func (e notApplicable) Error() string { return e.reason }
+
+// Score measures runs' outputs on all cores, skipping series that the file already holds.
+func (p *Pipeline) Score(request ScoreRequest) ([]Scored, error) {
+	for _, name := range request.Metrics {
+		if !slices.Contains(MetricNames(), name) {
+			return nil, fmt.Errorf("unknown metric %q%s\n  The metrics are %s", name, suggest.Hint(name, MetricNames()), strings.Join(MetricNames(), ", "))
+		}
+	}
+	return p.eachScorable(request, func(s *scoring) (Scored, error) { return p.scoreText(s, request) })
+}
+
+// eachScorable calls score on each requested run with its reference, if it has one.
+func (p *Pipeline) eachScorable(request ScoreRequest, score func(*scoring) (Scored, error)) ([]Scored, error) {
+	references, err := p.newReferences(request.Reference)
+	if err != nil {
+		return nil, err
+	}
+	runs, err := p.runsToScore(request.Runs, references.named.ID)
+	if err != nil {
+		return nil, err
+	}
+	var report []Scored
+	var reasons []string
+	skipped := map[string][]string{}
+	for _, run := range runs {
+		s, err := references.pair(run)
+		var scored Scored
+		if err == nil {
+			scored, err = score(s)
+		}
+		if why, skip := errors.AsType[notApplicable](err); skip && len(request.Runs) == 0 {
+			if skipped[why.reason] = append(skipped[why.reason], run.Label()); len(skipped[why.reason]) == 1 {
+				reasons = append(reasons, why.reason)
+			}
+			continue
+		} else if err != nil {
+			return report, fmt.Errorf("cannot score %s: %w", run.Label(), err)
+		}
+		report = append(report, scored)
+	}
+	for _, reason := range reasons {
+		first, _, _ := strings.Cut(reason, "\n")
+		p.notef("skipped %s: %s", abbreviate(skipped[reason]), first)
+	}
+	if len(report) == 0 {
+		return nil, errNothingToScore
+	}
+	return report, nil
+}
+
+var errNothingToScore = errors.New("there is no run to score\n  Scoring needs a run with text outputs; list the runs with: evaldb ls")
+
+// abbreviate lists the first few names and counts the rest.
+func abbreviate(names []string) string {
+	const shown = 3
+	if len(names) > shown+1 {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:shown], ", "), len(names)-shown)
+	}
+	return strings.Join(names, ", ")
+}
+
+func (p *Pipeline) runsToScore(labels []string, reference int64) ([]db.Version, error) {
+	var runs []db.Version
+	for _, label := range labels {
+		run, err := p.DB.Resolve(db.RunName, label)
+		if err != nil {
+			return nil, err
+		}
+		runs = append(runs, run)
+	}
+	if len(labels) > 0 {
+		return runs, nil
+	}
+	runs, err := p.currentRuns(db.RoleRun)
+	return slices.DeleteFunc(runs, func(run db.Version) bool { return run.ID == reference }), err
+}
+
+func (p *Pipeline) currentRuns(role db.Role) ([]db.Version, error) {
+	versions, err := p.DB.Versions(db.RunName)
+	if err != nil {
+		return nil, err
+	}
+	var runs []db.Version
+	for _, version := range versions {
+		if !version.Current {
+			continue
+		}
+		header, err := p.DB.LoadHeader(version.ID)
+		if err != nil {
+			return nil, err
+		}
+		if header.Run.Role == role {
+			runs = append(runs, version)
+		}
+	}
+	return runs, nil
+}
+
+// missingSeries reports which metrics a run lacks, and makes those that it has current again.
+func (p *Pipeline) missingSeries(s *scoring, metrics []db.Metric, scored *Scored) (missing []int, err error) {
+	held, err := p.DB.SeriesOf(s.run.Ref)
+	if err != nil {
+		return nil, err
+	}
+	for i, metric := range metrics {
+		at := slices.IndexFunc(held, func(e db.SeriesEntry) bool {
+			return e.Metric == metric.Name && e.Reference == metric.Reference && e.Definition == metric.Definition && e.Direction == metric.Direction
+		})
+		if at < 0 {
+			missing, scored.Computed = append(missing, i), append(scored.Computed, metric.Name)
+			continue
+		}
+		scored.Cached = append(scored.Cached, metric.Name)
+		if !slices.Contains(scored.Steps, held[at].Step) {
+			scored.Steps = append(scored.Steps, held[at].Step)
+		}
+		if !held[at].Current {
+			if err := p.DB.Write(func(tx *db.Tx) error { return tx.ReselectSeries(held[at]) }); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return missing, nil
+}
+
+// recordSeries stores new series of a run under one scoring step.
+func (p *Pipeline) recordSeries(s *scoring, step db.Step, series []*db.Series, scored *Scored) error {
+	step.Kind, step.Name, step.Inputs = "score", s.run.Name, []db.Input{{Role: "run", Ref: s.run.Ref}}
+	if slices.ContainsFunc(series, func(one *db.Series) bool { return !one.Metric.ReferenceRun.IsZero() }) {
+		step.Inputs = append(step.Inputs, db.Input{Role: "reference", Ref: s.reference.Ref})
+	}
+	record := &db.Record{Step: step, Series: series}
+	err := p.DB.Write(func(tx *db.Tx) error {
+		_, err := tx.Record(record)
+		return err
+	})
+	scored.Steps = append(scored.Steps, record.ID)
+	return err
+}

@@ -1,0 +1,103 @@
+// Package render prints query results for people and for programs, and keeps
+// users' text from acting as markup, escape codes or formulas.
+package render
+
+import (
+	"bufio"
+	"io"
+	"os"
+
+	"golang.org/x/term"
+
+	"evaldb/internal/tabular"
+)
+
+// Format is a value of --format.
+type Format string
+
+const (
+	Table    Format = "table"
+	JSON     Format = "json"
+	CSV      Format = "csv"
+	Markdown Format = "markdown"
+)
+
+// ForPeople reports whether the format is read rather than parsed.
+func (f Format) ForPeople() bool { return f == Table || f == Markdown }
+
+// Output is where rows go.
+type Output struct {
+	To       io.Writer
+	Format   Format
+	Terminal bool
+	Colour   bool
+}
+
+// To returns an output to a file, coloured only on a terminal and without NO_COLOR.
+func To(file *os.File, format Format) Output {
+	terminal := term.IsTerminal(int(file.Fd()))
+	return Output{file, format, terminal, terminal && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"}
+}
+
+// writer is a Sink that must be told when the rows end.
+type writer interface {
+	tabular.Sink
+	finish() error
+}
+
+// Stream prints the rows that produce sends. Only the table format holds them all in memory.
+func (o Output) Stream(produce func(tabular.Sink) error) error {
+	buffered := bufio.NewWriterSize(o.To, 64<<10)
+	var w writer
+	switch o.Format {
+	case JSON:
+		w = &jsonWriter{to: buffered}
+	case CSV:
+		w = newCSVWriter(buffered, o.Terminal)
+	case Markdown:
+		w = &markdownWriter{to: buffered}
+	default:
+		w = &tableWriter{to: buffered, colour: o.Colour}
+	}
+	if err := produce(w); err != nil {
+		return err
+	}
+	if err := w.finish(); err != nil {
+		return err
+	}
+	return buffered.Flush()
+}
+
+// Print prints a whole result.
+func (o Output) Print(t *tabular.Table) error { return o.Stream(t.SendTo) }
+
+// Fact is a labelled line above or below a table.
+type Fact struct{ Label, Text string }
+
+// Facts prints labelled lines for people: aligned in a terminal, a list in Markdown.
+func (o Output) Facts(facts ...Fact) error {
+	labelWidth := 0
+	for _, f := range facts {
+		labelWidth = max(labelWidth, width(f.Label))
+	}
+	text := ""
+	for _, f := range facts {
+		if o.Format == Markdown {
+			text += "- **" + escapeMarkdown(f.Label) + "** " + escapeMarkdown(f.Text) + "\n"
+			continue
+		}
+		label := Plain(f.Label)
+		for _, line := range wrap(Plain(f.Text), Width-labelWidth-len(gap)) {
+			text += pad(label, labelWidth) + gap + line + "\n"
+			label = ""
+		}
+	}
+	_, err := io.WriteString(o.To, text)
+	return err
+}
+
+// Break prints an empty line between the parts of a page.
+func (o Output) Break() error {
+	_, err := io.WriteString(o.To, "\n")
+	return err
+}

@@ -1,0 +1,107 @@
+package render
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/olekukonko/tablewriter/pkg/twwidth"
+
+	"evaldb/internal/tabular"
+)
+
+// actsOnTerminal reports control characters and those that reorder text.
+func actsOnTerminal(r rune) bool {
+	return r != '\n' && (unicode.IsControl(r) || r >= 0x202a && r <= 0x202e || r >= 0x2066 && r <= 0x2069)
+}
+
+// Plain makes text safe for a terminal by spelling out what could act on one.
+func Plain(text string) string {
+	text = strings.ToValidUTF8(text, "\uFFFD")
+	if !strings.ContainsFunc(text, actsOnTerminal) {
+		return text
+	}
+	var plain strings.Builder
+	for _, r := range strings.ReplaceAll(text, "\r\n", "\n") {
+		switch {
+		case r == '\t':
+			plain.WriteString("  ")
+		case actsOnTerminal(r):
+			plain.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
+		default:
+			plain.WriteRune(r)
+		}
+	}
+	return plain.String()
+}
+
+// Round shows x to some significant digits, with all of its whole part.
+func Round(x float64, digits int) string {
+	if magnitude := math.Abs(x); magnitude >= math.Pow10(digits-1) && magnitude < 1e15 {
+		return strconv.FormatFloat(x, 'f', 0, 64)
+	}
+	return strconv.FormatFloat(x+0, 'g', digits, 64)
+}
+
+// readable is a cell as a table shows it.
+func readable(c tabular.Cell) string {
+	if c.Kind == tabular.Real {
+		return Round(c.Real, 6)
+	}
+	return Plain(c.String())
+}
+
+// Count words a number of things, such as "1 item" or "2 items".
+func Count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+func width(line string) int {
+	for i := range len(line) {
+		if line[i] >= 0x80 {
+			return twwidth.WidthNoCache(line)
+		}
+	}
+	return len(line)
+}
+
+func pad(text string, to int) string { return text + strings.Repeat(" ", max(0, to-width(text))) }
+
+// wrap breaks text into lines of at most limit columns: at a space if it can,
+// else after a separator within a name, else anywhere. Nothing is cut.
+func wrap(text string, limit int) []string {
+	var lines []string
+	for _, line := range strings.Split(text, "\n") {
+		for {
+			used, end, space, separator := 0, len(line), 0, 0
+			for i, r := range line {
+				if r == ' ' {
+					space = i
+				}
+				if used += width(string(r)); used > limit && i > 0 {
+					end = i
+					break
+				}
+				if strings.ContainsRune("_/,", r) {
+					separator = i + 1
+				}
+			}
+			if end == len(line) {
+				break
+			}
+			if space > 0 {
+				end = space
+			} else if separator > 0 {
+				end = separator
+			}
+			lines, line = append(lines, strings.TrimRight(line[:end], " ")), strings.TrimLeft(line[end:], " ")
+		}
+		lines = append(lines, line)
+	}
+	return lines
+}

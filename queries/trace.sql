@@ -1,0 +1,10 @@
+-- Where a number came from: a run's figures, a metric's items, or an item's output,
+-- reference and input; then the scorer, settings, sources and commits behind it.
+-- param: run     run      to trace
+-- param: item    text?    one of its items
+-- param: metric  metric?  one of its metrics
+SELECT section, name, value, nullif(detail, '') AS detail, step
+FROM (SELECT * FROM trace_numbers
+      UNION ALL SELECT * FROM trace_texts
+      UNION ALL SELECT * FROM trace_steps)
+ORDER BY place, rank;

@@ -1,0 +1,32 @@
+-- The steps behind the traced run, nearest first: what they read, their settings and their commit.
+CREATE TEMP VIEW trace_steps AS
+WITH RECURSIVE t AS MATERIALIZED (SELECT * FROM traced),
+behind (step_id, depth) AS (
+  SELECT step_id, 0 FROM t
+  UNION
+  SELECT i.input_id, b.depth + 1 FROM behind b JOIN step_inputs i ON i.step_id = b.step_id AND i.input_id < i.step_id),
+described AS MATERIALIZED (
+  SELECT s.*, 100 + 2 * row_number() OVER (ORDER BY min(b.depth), s.id) AS place,
+         coalesce(r.role, iif(d.step_id, iif(d.source_id, 'materialization', 'dataset')), s.kind) AS section,
+         iif(s.id = t.step_id, t.run, coalesce((SELECT label FROM versions WHERE step_id = s.id ORDER BY is_current DESC, name), s.name)) AS label,
+         iif(s.id = t.step_id, t.source || coalesce(':' || (SELECT line FROM members WHERE step_id = s.id AND item_id = t.item_id), ''),
+             s.source) AS read_from,
+         r.failed_items, coalesce(r.items, d.items) AS items
+  FROM t, behind b JOIN steps s ON s.id = b.step_id
+  LEFT JOIN runs r ON r.step_id = s.id LEFT JOIN datasets d ON d.step_id = s.id
+  GROUP BY s.id)
+SELECT s.place, j.key AS rank, s.section, j.value ->> 0 AS name, j.value ->> 1 AS value, j.value ->> 2 AS detail, s.id AS step
+FROM described s, json_each(json_array(
+  json_array('name', s.label, concat_ws(', ', s.items || ' items', nullif(s.failed_items, 0) || ' failed')),
+  json_array('source', s.read_from, NULL),
+  json_array('commit', coalesce(s.git_commit, '(none recorded)'),
+             concat_ws(', ', CASE s.git_dirty WHEN 1 THEN 'with uncommitted changes' WHEN 0 THEN 'clean' END,
+                       iif(s.git_commit IS NOT NULL AND s.kind = 'import',
+                           iif(s.params ->> 'declared_commit' IS NULL, 'of the folder at import', 'as its source declares')))),
+  json_array('recorded', substr(s.created_at, 1, 19) || 'Z', format('%s by evaldb %s', s.kind, s.evaldb_version)))) j
+WHERE j.value ->> 1 IS NOT NULL
+UNION ALL
+SELECT s.place + 1, row_number() OVER (), s.section || ' setting',
+       iif(p.setting GLOB 'settings.*', substr(p.setting, 10), p.setting), p.value, NULL, s.id
+FROM described s CROSS JOIN step_settings p ON p.step = s.id
+WHERE p.setting != 'declared_commit';

@@ -1,0 +1,25 @@
+-- The verdict follows the adjusted test, never the size of the difference.
+CREATE TEMP VIEW verdicts AS
+SELECT *,
+       CASE
+         WHEN plan = 'refused' THEN 'refused'
+         WHEN plan = 'noise' OR plan = 'paired' AND n > 0 AND differing = 0 AND delta IS NOT NULL THEN 'same'
+         WHEN p_adjusted <= alpha OR plan = 'overlap' AND disjoint THEN
+           CASE sign(delta) * good_sign WHEN 1 THEN 'better' WHEN -1 THEN 'worse' ELSE 'changed' END
+         ELSE 'inconclusive'
+       END AS verdict,
+       -- The difference and its interval, turned so that more is better.
+       delta * nullif(good_sign, 0) AS gain,
+       CASE good_sign WHEN 1 THEN ci_low WHEN -1 THEN -ci_high END AS least_gain,
+       CASE good_sign WHEN 1 THEN ci_high WHEN -1 THEN -ci_low END AS most_gain,
+       iif(plan = 'paired', test ->> iif(good_sign < 0, 'lower', 'higher')) AS wins,
+       iif(plan = 'paired', test ->> iif(good_sign < 0, 'higher', 'lower')) AS losses,
+       CASE WHEN inputs = 'independent' OR plan = 'refused' THEN NULL
+            WHEN plan = 'paired' OR NOT pairable OR candidate_series IS NULL THEN baseline_items - coalesce(paired_items, 0)
+       END AS only_baseline,
+       CASE WHEN inputs = 'independent' OR plan = 'refused' THEN NULL
+            WHEN plan = 'paired' OR NOT pairable OR baseline_series IS NULL THEN candidate_items - coalesce(paired_items, 0)
+       END AS only_candidate,
+       iif(plan = 'paired' AND split IS NULL,
+           baseline_members + candidate_members - shared - (baseline_items + candidate_items - paired_items)) AS in_neither
+FROM adjusted_tests;

@@ -1,0 +1,120 @@
+// Package calibra imports the two JSON files in which Calibra describes a robot
+// dataset: a DiagnosticReport, which has per-episode values, and a reference
+// profile, which has only figures.
+package calibra
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"evaldb/db"
+	"evaldb/importers/episodes"
+	"evaldb/importers/intake"
+	"evaldb/internal/trajectory"
+)
+
+// The formats.
+var (
+	Report  = intake.Format{Name: "calibra", Recognise: hasKey("analyzer_results"), Import: importReport}
+	Profile = intake.Format{Name: "calibra-profile", Recognise: hasKey("per_episode_distributions"), Import: importProfile}
+)
+
+// hasKey recognises a JSON object by a key at its top level.
+func hasKey(key string) func(intake.Source) bool {
+	return func(source intake.Source) bool {
+		found := false
+		r := intake.NewJSONReader(source.Path, strings.NewReader(source.Head))
+		// The head may end anywhere, so an error says nothing.
+		r.Members(func(name string) error {
+			found = found || name == key
+			_, err := r.Value()
+			return err
+		})
+		return found
+	}
+}
+
+// number is a figure that may be null, NaN or infinite, all of which are unknown.
+type number struct{ db.Number }
+
+func (n *number) UnmarshalJSON(text []byte) error {
+	var x *float64
+	if strings.HasSuffix(string(text), "1e999") {
+		return nil
+	}
+	err := json.Unmarshal(text, &x)
+	if x != nil {
+		n.Number = db.Known(*x)
+	}
+	return err
+}
+
+// finding is a flag of either format.
+type finding struct {
+	analyzer, metric, level, message string
+	value, low, high, threshold      number
+	method                           string // of the interval
+}
+
+// importer records one file.
+type importer struct {
+	*db.Builder
+	job *intake.Job
+	// parameters holds the analyzers' settings that the file states, such as jerk_spikes.spike_k.
+	parameters map[string]float64
+	seen       []string // metrics
+}
+
+func newImporter(job *intake.Job, source intake.Source, format string, settings jsontext.Value, conditions episodes.Conditions) (*importer, error) {
+	if job.On != "" || job.As != "" {
+		return nil, fmt.Errorf("%s: is a dataset's profile\n  Leave out --as and --on", source.Path)
+	}
+	header := intake.Header{Name: intake.NameOf(source), Source: source.Path, Format: format, Settings: settings, Conditions: db.JSON(conditions)}
+	run, err := job.NewRun(header, db.Run{Role: db.RoleProfile})
+	if err != nil {
+		return nil, err
+	}
+	return &importer{Builder: run.Builder, job: job, parameters: map[string]float64{}}, nil
+}
+
+func (im *importer) addFlag(f finding) error {
+	level := trajectory.Level(strings.ToUpper(f.level))
+	if f.metric == "" || f.analyzer == "" || !slices.Contains([]trajectory.Level{trajectory.Critical, trajectory.Warning, trajectory.Info, trajectory.OK}, level) {
+		return fmt.Errorf("%s: flag %d has the analyzer %q, metric %q and level %q\n  Give it both names, and one of CRITICAL, WARNING, INFO and OK",
+			im.Source, len(im.Flags)+1, f.analyzer, f.metric, f.level)
+	}
+	if slices.Contains(im.seen, f.metric) {
+		return fmt.Errorf("%s: metric %q has two flags\n  Remove or rename one", im.Source, f.metric)
+	}
+	if im.seen = append(im.seen, f.metric); !f.value.Valid {
+		level = trajectory.Info // Calibra passes a NaN as OK
+	}
+	episodes.AddFlag(im.job.Tx, im.Builder, db.Flag{Analyzer: f.analyzer, Metric: f.metric, Level: string(level),
+		Value: f.value.Number, Threshold: f.threshold.Number}, f.message)
+	return nil
+}
+
+// addFigure records a flag's value over n episodes.
+func (im *importer) addFigure(f finding, n int) {
+	if !f.value.Valid || f.metric == "motion_collection_signature" { // which repeats the spike rate
+		return
+	}
+	figure := db.Figure{Value: f.value.Number, N: int64(n)}
+	// Other "intervals" are the spread of episodes, and would hide any change.
+	if f.method == "bootstrap" && f.low.Valid && f.high.Valid && f.low.V <= f.high.V && n > 1 {
+		figure.CILow, figure.CIHigh, figure.CIMethod = f.low.Number, f.high.Number, f.method
+	}
+	im.AddFigure(im.metric(f.metric), db.Recorded, figure)
+}
+
+func (im *importer) save() error {
+	if len(im.Flags) == 0 {
+		return fmt.Errorf("%s: has no flags, so there is nothing to record\n  Save the whole report again", im.Source)
+	}
+	_, err := im.job.Save(im.Builder)
+	return err
+}

@@ -1,0 +1,239 @@
+package calibra
+
+import (
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"evaldb/db"
+	"evaldb/importers/episodes"
+	"evaldb/importers/intake"
+	"evaldb/internal/trajectory"
+)
+
+// report is a DiagnosticReport.
+type report struct {
+	Dataset    string   `json:"dataset_name"`
+	Episodes   int      `json:"n_episodes"`
+	Steps      int64    `json:"n_samples"`
+	Policy     string   `json:"policy_family"`
+	EpisodeIDs []string `json:"episode_ids"`
+	Results    []struct {
+		Analyzer string                    `json:"analyzer_name"`
+		Flags    []reportFlag              `json:"flags"`
+		Raw      map[string]jsontext.Value `json:"raw_metrics"`
+	} `json:"analyzer_results"`
+}
+
+type reportFlag struct {
+	Level    string `json:"level"`
+	Metric   string `json:"metric"`
+	Observed struct {
+		Value  number `json:"value"`
+		Low    number `json:"ci_lower"`
+		High   number `json:"ci_upper"`
+		Method string `json:"ci_method"`
+	} `json:"observed"`
+	Threshold      number `json:"threshold"`
+	Interpretation string `json:"interpretation"`
+	Implication    string `json:"implication"`
+}
+
+func importReport(job *intake.Job, source intake.Source) error {
+	var r report
+	if err := intake.ReadJSON(source.Path, func(in *intake.JSONReader) error { return in.Decode(&r) }); err != nil {
+		return err
+	}
+	if len(r.EpisodeIDs) > 0 && len(r.EpisodeIDs) != r.Episodes {
+		return fmt.Errorf("%s: n_episodes is %d, but episode_ids lists %d\n  Save the whole report again", source.Path, r.Episodes, len(r.EpisodeIDs))
+	}
+	arrays, err := r.arrays()
+	if err != nil {
+		return fmt.Errorf("%s: %w\n  Save the whole report again", source.Path, err)
+	}
+	conditions := r.conditions(arrays)
+	if conditions.Grippers != "" {
+		job.Note("%s does not say which dimensions are grippers, so Calibra's default is assumed: the last", source.Path)
+	}
+	settings := db.JSON(struct {
+		Dataset string `json:"dataset,omitzero"`
+		Steps   int64  `json:"steps,omitzero"`
+		Policy  string `json:"policy_family,omitzero"`
+	}{r.Dataset, r.Steps, r.Policy})
+	im, err := newImporter(job, source, "calibra", settings, conditions)
+	if err != nil {
+		return err
+	}
+	for _, known := range knownMetrics() {
+		var value number
+		if group, name, has := strings.Cut(known.parameter, "."); has && r.raw(&value, group, name) && value.Valid {
+			im.parameters[known.parameter] = value.V
+		}
+	}
+	if err := im.addEpisodes(r.EpisodeIDs, arrays); err != nil {
+		return err
+	}
+	if err := im.addResults(&r, arrays); err != nil {
+		return err
+	}
+	return im.save()
+}
+
+// raw decodes the entry of raw_metrics at a path, and reports whether any analyzer has it.
+func (r *report) raw(into any, path ...string) bool {
+	for _, result := range r.Results {
+		value := result.Raw[path[0]]
+		for _, name := range path[1:] {
+			var members map[string]jsontext.Value
+			json.Unmarshal(value, &members)
+			value = members[name]
+		}
+		if json.Unmarshal(value, into) == nil {
+			return true
+		}
+	}
+	return false
+}
+
+func (r *report) conditions(arrays map[string][]float64) (c episodes.Conditions) {
+	if r.raw(&c.ActionDims, "action_entropy", "action_dim") && c.ActionDims > 0 {
+		c.Grippers = episodes.ListDims([]int{c.ActionDims - 1})
+	}
+	if arrays[lookUp(trajectory.Divergence.Name).array] != nil { // measured for positions only
+		c.ActionType = trajectory.Position
+	}
+	var detected []int
+	if r.raw(&detected, "detected_gripper_dims") {
+		c.DetectedGrippers = episodes.ListDims(detected)
+	}
+	c.ActionRange, c.StateRange = r.entropyRange("action"), r.entropyRange("state")
+	return c
+}
+
+func (r *report) entropyRange(of string) string {
+	var ends *[2]float64
+	if !r.raw(&ends, of+"_entropy", of+"_range") {
+		return ""
+	} else if ends == nil {
+		return episodes.WordRange(nil)
+	}
+	return episodes.WordRange(&trajectory.Range{Low: ends[0], High: ends[1]})
+}
+
+// arrays returns the per-episode entries that have any value, by analyzer/key,
+// in the order of episode_ids and with NaN for what is unknown.
+func (r *report) arrays() (map[string][]float64, error) {
+	arrays := map[string][]float64{}
+	for _, result := range r.Results {
+		for _, key := range slices.Sorted(maps.Keys(result.Raw)) {
+			name := result.Analyzer + "/" + key
+			if !strings.HasPrefix(key, "per_episode_") || len(r.EpisodeIDs) == 0 {
+				continue
+			}
+			var listed []number
+			var byID map[string]number
+			if json.Unmarshal(result.Raw[key], &byID) == nil {
+				for _, id := range r.EpisodeIDs {
+					listed = append(listed, byID[id])
+				}
+			} else if json.Unmarshal(result.Raw[key], &listed) != nil {
+				if isTied(name) {
+					return nil, fmt.Errorf("%s is not a list of numbers", name)
+				}
+				continue
+			}
+			if !slices.ContainsFunc(listed, func(n number) bool { return n.Valid }) {
+				continue
+			}
+			if len(listed) != len(r.EpisodeIDs) {
+				if isTied(name) {
+					return nil, fmt.Errorf("%s has %d values for %d episodes", name, len(listed), len(r.EpisodeIDs))
+				}
+				continue
+			}
+			for _, n := range listed {
+				if !n.Valid {
+					n.V = math.NaN()
+				}
+				arrays[name] = append(arrays[name], n.V)
+			}
+		}
+	}
+	if slices.ContainsFunc(arrays[lengthsArray], func(length float64) bool { return !(length >= 1) }) {
+		return nil, fmt.Errorf("%s lacks the length of an episode", lengthsArray)
+	}
+	return arrays, nil
+}
+
+func isTied(array string) bool {
+	return slices.ContainsFunc(knownMetrics(), func(known knownMetric) bool { return known.array == array })
+}
+
+// addEpisodes keeps the arrays that belong to no metric as metadata. Most rank
+// an episode within its own dataset, so a test between datasets would mislead.
+func (im *importer) addEpisodes(ids []string, arrays map[string][]float64) error {
+	others := maps.Clone(arrays)
+	maps.DeleteFunc(others, func(name string, _ []float64) bool { return isTied(name) })
+	for i, id := range ids {
+		member, metadata := db.Member{Item: id}, map[string]float64{}
+		for name, values := range others {
+			if !math.IsNaN(values[i]) {
+				metadata[strings.Replace(name, "/per_episode_", "_", 1)] = values[i]
+			}
+		}
+		if len(metadata) > 0 {
+			member.Metadata = im.job.Tx.StoreText(string(db.JSON(metadata)))
+		}
+		if err := im.AddItem(member); err != nil {
+			return fmt.Errorf("%s: episode_ids: %w", im.Source, err)
+		}
+	}
+	return nil
+}
+
+func (im *importer) addResults(r *report, arrays map[string][]float64) error {
+	var fromLengths []string
+	if lengths := arrays[lengthsArray]; lengths != nil {
+		for _, result := range trajectory.LengthResults(lengths) {
+			episodes.AddSeries(im.Builder, im.metric(result.Name), result, r.EpisodeIDs)
+			fromLengths = append(fromLengths, result.Name)
+		}
+	}
+	for _, result := range r.Results {
+		for _, flag := range result.Flags {
+			f := finding{analyzer: result.Analyzer, metric: flag.Metric, level: flag.Level, threshold: flag.Threshold,
+				value: flag.Observed.Value, low: flag.Observed.Low, high: flag.Observed.High, method: flag.Observed.Method,
+				message: strings.TrimSpace(flag.Interpretation + " " + flag.Implication)}
+			if err := im.addFlag(f); err != nil {
+				return err
+			}
+			if !slices.Contains(fromLengths, f.metric) {
+				im.addMeasured(r, f, arrays)
+			}
+		}
+	}
+	return nil
+}
+
+// addMeasured records a flag's per-episode values or, without them, its figure.
+func (im *importer) addMeasured(r *report, f finding, arrays map[string][]float64) {
+	known := lookUp(f.metric)
+	values := arrays[known.array]
+	if values == nil {
+		if known.array != "" && f.value.Valid {
+			im.job.Note("%s lacks %s, so %s has only its figure and cannot get the permutation test", im.Source, known.array, f.metric)
+		}
+		im.addFigure(f, r.Episodes)
+		return
+	}
+	result := trajectory.EpisodeMetric{Metric: known.Metric}.Summarise(values)
+	if f.value.Valid && math.Abs(result.Value-f.value.V) > 1e-5*math.Abs(f.value.V)+1e-12 {
+		im.job.Note("%s gives %s as %.6g, but its episodes average %.6g, which is what is compared", im.Source, f.metric, f.value.V, result.Value)
+	}
+	episodes.AddSeries(im.Builder, im.metric(f.metric), result, r.EpisodeIDs)
+}

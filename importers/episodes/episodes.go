@@ -1,0 +1,82 @@
+// Package episodes is what the readers of robot data share: the description of
+// a dataset of steps, and the way that a profile is recorded.
+package episodes
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"evaldb/importers/intake"
+	"evaldb/internal/suggest"
+	"evaldb/internal/trajectory"
+)
+
+// Columns names the columns of steps where they lack the usual names.
+type Columns struct {
+	Action    string `json:"action,omitempty"`
+	State     string `json:"state,omitempty"`
+	Timestamp string `json:"timestamp,omitempty"`
+	Episode   string `json:"episode,omitempty"`
+	Frame     string `json:"frame,omitempty"`
+}
+
+// Description is what a dataset says of itself. What it does not say is zero.
+type Description struct {
+	Robot                 string
+	FPS                   float64
+	Episodes              int
+	ActionDims, StateDims int
+	ActionNames           []string
+}
+
+// Dataset is an open dataset of steps.
+type Dataset interface {
+	Describe() Description
+	// Each streams the episodes, as trajectory.Stream does.
+	Each(ctx context.Context, visit func(*trajectory.Episode) error) error
+	Close() error
+}
+
+// UnknownColumn reports a file that lacks the column for a role, such as action.
+func UnknownColumn(path, role, name string, columns []string) error {
+	return fmt.Errorf("%s: has no column %q%s\n  Name the right one with --%s-column. It has: %s",
+		path, name, suggest.Hint(name, columns), role, intake.Some(columns))
+}
+
+// SortByFrame puts an episode's steps in order, and refuses a frame that is repeated.
+func SortByFrame(e *trajectory.Episode) error {
+	if slices.ContainsFunc(e.Frames, math.IsNaN) {
+		return fmt.Errorf("%s: episode %s has a step with no frame number\n  Number every step", e.Source, e.Key)
+	}
+	if !slices.IsSorted(e.Frames) {
+		order := make([]int, len(e.Frames))
+		for i := range order {
+			order[i] = i
+		}
+		slices.SortFunc(order, func(i, j int) int { return cmp.Compare(e.Frames[i], e.Frames[j]) })
+		for _, values := range [][]float64{e.Frames, e.Times, e.Actions, e.States} {
+			unsorted, width := slices.Clone(values), len(values)/len(order)
+			for to, from := range order {
+				copy(values[to*width:], unsorted[from*width:][:width])
+			}
+		}
+	}
+	for i, frame := range e.Frames[1:] {
+		if frame == e.Frames[i] {
+			return fmt.Errorf("%s: episode %s has frame %.0f twice\n  Remove the repeated steps, or give them their own episode", e.Source, e.Key, frame)
+		}
+	}
+	return nil
+}
+
+// MaxValues is the most actions and states, counted in numbers, that one
+// episode may hold, since it is analyzed in memory.
+const MaxValues = 1 << 27
+
+// TooLong reports an episode above MaxValues.
+func TooLong(path, episode string) error {
+	return fmt.Errorf("%s: episode %s holds more than the limit of %d numbers\n  Split it, or name the right column with --episode-column", path, episode, MaxValues)
+}

@@ -1,0 +1,78 @@
+package lerobot
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+
+	"evaldb/importers/episodes"
+	"evaldb/internal/trajectory"
+)
+
+// field is a column with its role and the numbers it holds in each row. An absent one has a width of 0.
+type field struct {
+	role, name string
+	width      int
+}
+
+// layout is the columns that every data file must have.
+type layout struct{ episode, frame, time, action, state field }
+
+// findLayout takes the widths of actions and states from the first file that has rows.
+func (d *Dataset) findLayout(names episodes.Columns) error {
+	l := &d.layout
+	l.episode = field{"episode", cmp.Or(names.Episode, "episode_index"), 1}
+	l.frame = field{"frame", cmp.Or(names.Frame, "frame_index"), 1}
+	l.time = field{"timestamp", cmp.Or(names.Timestamp, "timestamp"), 1}
+	l.action = field{role: "action", name: cmp.Or(names.Action, "action")}
+	for _, file := range d.files {
+		t, err := openTable(file.path)
+		if err != nil {
+			return err
+		}
+		l.state = field{role: "state", name: names.State}
+		for _, usual := range []string{"observation.state", "state"} {
+			if l.state.name == "" && t.Root().Column(usual) != nil {
+				l.state.name = usual
+			}
+		}
+		l.action.width, err = t.width(l.action)
+		if err == nil && l.state.name != "" {
+			l.state.width, err = t.width(l.state)
+		}
+		if t.close(); err != nil || t.NumRows() > 0 {
+			return err
+		}
+	}
+	return nil
+}
+
+// width returns how many numbers a column holds in a typical row.
+func (t *table) width(f field) (int, error) {
+	leaf, err := t.leaf(f)
+	if err != nil || t.NumRows() == 0 {
+		return 0, err
+	}
+	var values int64
+	for _, group := range t.RowGroups() {
+		values += group.ColumnChunks()[leaf.Index()].NumValues()
+	}
+	width := math.Round(float64(values) / float64(t.NumRows()))
+	if width < 1 || width > trajectory.MaxDims {
+		return 0, fmt.Errorf("%s: column %q has %.0f numbers a step, and the limit is %d\n  Name another with --%s-column",
+			t.path, f.name, width, trajectory.MaxDims, f.role)
+	}
+	return int(width), nil
+}
+
+// steps lists the fields of a step, in the order of an episode's.
+func (l layout) steps() []field { return []field{l.frame, l.time, l.action, l.state} }
+
+func (l layout) check(t *table) error {
+	for _, f := range append(l.steps(), l.episode) {
+		if _, err := t.leaf(f); err != nil && f.width > 0 {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,166 @@
+package lerobot
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
+
+	"evaldb/importers/episodes"
+	"evaldb/internal/trajectory"
+)
+
+// pass is one reading of all episodes.
+type pass struct {
+	*Dataset
+	ctx     context.Context
+	workers *errgroup.Group
+	visit   func(*trajectory.Episode) error
+	spare   sync.Pool // of episodes
+
+	mutex   sync.Mutex
+	partial map[int64]*gathered // episodes whose rows are not all in one stretch
+}
+
+// gathered is the stretches of an episode that have been read so far.
+type gathered struct {
+	trajectory.Episode
+	paths []string
+}
+
+// Each implements episodes.Dataset. Row groups are read in parallel, and only
+// the episodes being visited, or not yet complete, are in memory.
+func (d *Dataset) Each(ctx context.Context, visit func(*trajectory.Episode) error) error {
+	p := &pass{Dataset: d, visit: visit, partial: map[int64]*gathered{}}
+	p.spare.New = func() any { return &trajectory.Episode{} }
+	p.workers, p.ctx = errgroup.WithContext(ctx)
+	p.workers.SetLimit(runtime.GOMAXPROCS(0))
+	for _, file := range d.files {
+		if p.ctx.Err() != nil {
+			break
+		}
+		open := sync.OnceValues(func() (*table, error) { return openTable(file.path) })
+		var done atomic.Int64
+		for group := range file.groups {
+			p.workers.Go(func() error {
+				t, err := open()
+				if err != nil {
+					return err
+				}
+				err = p.readGroup(t, group, file.groups[group])
+				if done.Add(1) == int64(len(file.groups)) {
+					t.close()
+				}
+				return err
+			})
+		}
+	}
+	return cmp.Or(p.workers.Wait(), ctx.Err())
+}
+
+func valuesOf(e *trajectory.Episode) []*[]float64 {
+	return []*[]float64{&e.Frames, &e.Times, &e.Actions, &e.States}
+}
+
+func (p *pass) readGroup(t *table, group int, stretches []stretch) error {
+	if group >= len(t.RowGroups()) {
+		return fmt.Errorf("%s: changed while it was read", t.path)
+	}
+	var cursors []*cursor
+	for _, f := range p.layout.steps() {
+		if f.width > 0 {
+			c, err := t.cursor(group, f)
+			if err != nil {
+				return err
+			}
+			defer c.close()
+			cursors = append(cursors, c)
+		}
+	}
+	for i, s := range stretches {
+		if err := p.ctx.Err(); err != nil {
+			return err
+		}
+		e, last := p.spare.Get().(*trajectory.Episode), i == len(stretches)-1
+		e.Key, e.Source = strconv.FormatInt(s.episode, 10), t.path
+		for column, values := range valuesOf(e)[:len(cursors)] {
+			c := cursors[column]
+			*values = slices.Grow((*values)[:0], s.rows*c.field.width)[:s.rows*c.field.width]
+			err := c.read(*values)
+			if err == nil && last {
+				err = c.end()
+			}
+			if err != nil {
+				return locate(err, stretches)
+			}
+		}
+		// An idle worker takes the episode, so that one large row group uses all cores too.
+		deliver := func() error { return p.deliver(e, s) }
+		if last || !p.workers.TryGo(deliver) {
+			if err := deliver(); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// locate names the episode of a ragged row.
+func locate(err error, stretches []stretch) error {
+	if ragged, ok := errors.AsType[*raggedError](err); ok {
+		row := ragged.row
+		for _, s := range stretches {
+			if row < int64(s.rows) {
+				return ragged.at(fmt.Sprintf("episode %d, step %d", s.episode, row))
+			}
+			row -= int64(s.rows)
+		}
+	}
+	return err
+}
+
+// deliver visits the episode of a stretch once all of its rows are read.
+func (p *pass) deliver(e *trajectory.Episode, s stretch) error {
+	defer p.spare.Put(e)
+	if s.rows < p.lengths[s.episode] {
+		if e = p.gather(e, s.episode); e == nil {
+			return nil
+		}
+	}
+	if err := episodes.SortByFrame(e); err != nil {
+		return err
+	}
+	return p.visit(e)
+}
+
+// gather adds a part to its episode, and returns the episode if that completes it.
+func (p *pass) gather(part *trajectory.Episode, episode int64) *trajectory.Episode {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	g := p.partial[episode]
+	if g == nil {
+		g = &gathered{}
+		p.partial[episode] = g
+	}
+	for i, values := range valuesOf(&g.Episode) {
+		*values = append(*values, *valuesOf(part)[i]...)
+	}
+	if !slices.Contains(g.paths, part.Source) {
+		g.paths = append(g.paths, part.Source)
+	}
+	if len(g.Frames) < p.lengths[episode] {
+		return nil
+	}
+	delete(p.partial, episode)
+	slices.Sort(g.paths)
+	g.Key, g.Source = part.Key, strings.Join(g.paths, " and ")
+	return &g.Episode
+}

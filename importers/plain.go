@@ -3,6 +3,10 @@ package importers
 import (
 	"evaldb/importers/evaltree"
 	"evaldb/importers/intake"
+	"evaldb/importers/table"
+	"evaldb/importers/textdir"
 )
 
-func plainFormats() []intake.Format { return []intake.Format{evaltree.Format()} }
+func plainFormats() []intake.Format {
+	return []intake.Format{evaltree.Format(), table.Format(), textdir.Format()}
+}

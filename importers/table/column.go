@@ -1,0 +1,154 @@
+package table
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"golang.org/x/text/unicode/norm"
+
+	"evaldb/db"
+)
+
+// column is what a first reading found in one column.
+type column struct {
+	index int
+	name  string
+	// label names it as a metric, or as a key of metadata.
+	label string
+
+	counts     [formCount]int
+	firstWords string
+	manyWords  bool // other words than the first occur
+	notWhole   bool // it holds something other than whole numbers
+	fractions  bool // it holds a number that is not whole
+	percents   bool
+	marks      mark // the decimal marks that some value needs
+	commas     bool // it has a value such as 1,234
+	// decimal reads values such as 1,234. It is zero if nothing tells how.
+	decimal mark
+}
+
+func (c *column) observe(value cell) {
+	r := read(value)
+	c.counts[r.form]++
+	if r.form == missing {
+		return
+	}
+	if !c.notWhole {
+		_, whole := wholeNumber(strings.TrimSpace(value.text))
+		c.notWhole = !whole
+	}
+	if r.form == words && !c.manyWords {
+		if c.firstWords == "" {
+			c.firstWords = strings.Clone(value.text)
+		}
+		c.manyWords = value.text != c.firstWords
+	}
+	c.percents, c.fractions = c.percents || r.percent, c.fractions || r.withPoint != math.Trunc(r.withPoint) || r.marks == comma
+	if r.marks != point|comma {
+		c.marks |= r.marks
+	} else if strings.Contains(value.text, ",") {
+		c.commas = true
+	}
+}
+
+func (c *column) numbers() int { return c.counts[number] + c.counts[truth] }
+func (c *column) others() int  { return c.counts[verdict] + c.counts[code] + c.counts[words] }
+func (c *column) empty() bool  { return c.numbers()+c.others() == 0 }
+
+// isMetric decides from the whole column, so the order of rows does not matter.
+// Words in a metric's column are then an error, never a reason to drop it.
+func (c *column) isMetric(expected bool) bool {
+	switch {
+	case expected:
+		return c.numbers() > 0 || c.counts[words] == 0 || strings.ContainsAny(c.firstWords, "0123456789") || c.counts[verdict] > c.counts[words]
+	case c.numbers() == 0 || c.counts[code] > 0:
+		return false
+	}
+	// One word over and over among numbers, such as "timeout", stands for a lost value.
+	return c.numbers() >= c.others() || c.counts[verdict] == 0 && !c.manyWords && c.numbers() > 1
+}
+
+// settleMark chooses the decimal mark: the column's own, else the table's.
+func (c *column) settleMark(ofTable mark, semicolons bool) {
+	if c.decimal = c.marks; c.decimal == 0 {
+		c.decimal = ofTable
+	}
+	if c.decimal == 0 && !c.commas && !semicolons {
+		c.decimal = point
+	}
+	if c.decimal == point|comma {
+		c.decimal = 0
+	}
+}
+
+// score reads a metric's cell. oneScale says that the column holds a single metric.
+func (c *column) score(value cell, oneScale bool) (db.Number, error) {
+	r := read(value)
+	refuse := func(cause, wayOut string) (db.Number, error) {
+		return db.Number{}, fmt.Errorf("column %q: %.40q %s\n  %s", c.name, strings.TrimSpace(value.text), cause, wayOut)
+	}
+	x := r.value(c.decimal)
+	switch {
+	case r.form == missing:
+		return db.Number{}, nil
+	case r.form == words:
+		return refuse("is not a number", "Correct it or leave it empty; if the column is no metric, name it with --metadata-column")
+	case math.IsInf(x, 0):
+		return refuse("is infinite", "Give a finite value, or leave it empty")
+	case r.marks == point|comma && c.decimal == 0:
+		return refuse(fmt.Sprintf("could be %v or %v", r.withPoint, r.withComma), "Save numbers without thousands separators, and not with exactly three decimals")
+	case oneScale && c.percents && !r.percent && math.Abs(x) > 1:
+		return refuse("has no % sign, and other values have", "Write all of them as percentages, or none")
+	}
+	return db.Known(x), nil
+}
+
+// key reads a cell that names something, such as an id. The numbers 1 and 1.0
+// are one key; "007" and, among other decimals, "1.0" stay as they are.
+func (c *column) key(value cell) string {
+	text := strings.TrimSpace(value.text)
+	if text == "" {
+		return ""
+	}
+	digits, whole := wholeNumber(text)
+	switch {
+	case whole && (value.kind == literal || value.kind == untyped && !c.notWhole):
+		text = digits
+	case value.kind == literal:
+		if x, ok := parsePlain(text); ok {
+			text = strconv.FormatFloat(x, 'f', -1, 64)
+		}
+	}
+	// A copy, or the key would keep its whole line in memory.
+	return strings.Clone(norm.NFC.String(text))
+}
+
+// asJSON gives a cell of metadata the same type in every spelling of a table.
+func (c *column) asJSON(value cell) jsontext.Value {
+	if value.kind == structured {
+		return jsontext.Value(value.text)
+	}
+	text := strings.TrimSpace(value.text)
+	if c.others() == 0 {
+		switch r := read(value); {
+		case r.form == missing && c.numbers() > 0:
+			return nil
+		case r.form == truth:
+			return db.JSON(r.withPoint == 1)
+		case r.form != number || math.IsInf(r.withPoint, 0) || r.marks == point|comma && c.decimal == 0:
+		case digitsOnly(text):
+			return jsontext.Value(text) // may be too long for a float
+		default:
+			return db.JSON(r.value(c.decimal))
+		}
+	}
+	return db.JSON(norm.NFC.String(text))
+}
+
+func isUnnamed(name string) bool {
+	return strings.HasPrefix(name, "unnamed: ") || strings.HasPrefix(name, "__index_level_")
+}

@@ -1,0 +1,163 @@
+package table
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"golang.org/x/text/unicode/norm"
+)
+
+const (
+	maxColumns = 2000
+	// maxTitleRows is how far down a header is looked for.
+	maxTitleRows = 50
+)
+
+// cellKind is what a file says of a cell's type.
+type cellKind uint8
+
+const (
+	untyped    cellKind = iota // as in CSV; with no text, an absent value
+	quoted                     // a JSON string
+	literal                    // a JSON number, true or false
+	structured                 // a JSON array or object
+)
+
+type cell struct {
+	text string
+	kind cellKind
+}
+
+func (c cell) blank() bool { return strings.TrimSpace(c.text) == "" }
+
+// row is valid only until the next is read.
+type row struct {
+	line  int64
+	cells []cell
+}
+
+// at returns a column's cell, which is absent where there is no such column.
+func (r row) at(c *column) cell {
+	if c == nil || c.index >= len(r.cells) {
+		return cell{}
+	}
+	return r.cells[c.index]
+}
+
+// grid is a table in any spelling.
+type grid struct {
+	place string // for messages: the file, and its sheet if it has several
+	// names are the columns'. JSON adds to them as it is first read.
+	names []string
+	// scan reads all rows from the start.
+	scan func(visit func(row) error) error
+	// skipped counts the lines above the header.
+	skipped int64
+	// semicolons hint at a country where 1.234 is a whole number.
+	semicolons bool
+}
+
+// eachRow visits the rows that hold anything, and adds the place to an error.
+func (g *grid) eachRow(visit func(row) error) error {
+	return g.scan(func(r row) error {
+		if !slices.ContainsFunc(r.cells, func(c cell) bool { return !c.blank() }) {
+			return nil
+		}
+		return g.at(r.line, visit(r))
+	})
+}
+
+func (g *grid) at(line int64, err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%s:%d: %w", g.place, line, err)
+}
+
+var errTooWide = fmt.Errorf("more than %d columns\n  Use a metric and a value column, or keep a nested field whole with --metadata-column", maxColumns)
+
+// columnName spells a header so that its letter case and spacing do not matter.
+func columnName(header string) string {
+	name := strings.ToLower(strings.Join(strings.Fields(norm.NFC.String(header)), " "))
+	// The one capital in the names of metrics that evaldb computes.
+	if rest, found := strings.CutPrefix(name, "rougel"); found {
+		return "rougeL" + rest
+	}
+	return name
+}
+
+// namesOf calls a column without a header what pandas does.
+func namesOf(header []string) []string {
+	names := make([]string, len(header))
+	for i, text := range header {
+		if names[i] = columnName(text); names[i] == "" {
+			names[i] = "unnamed: " + strconv.Itoa(i)
+		}
+	}
+	return names
+}
+
+// record is one of the first rows of a file, before its header is known.
+type record struct {
+	line   int64
+	fields []string
+}
+
+func (r record) width() (filled int) {
+	for _, field := range r.fields {
+		if strings.TrimSpace(field) != "" {
+			filled++
+		}
+	}
+	return filled
+}
+
+// findHeader returns the first record that names the id column, if only titles
+// are above it. Failing that, it returns the first of the widest.
+func findHeader(records []record, idName string) (header record, hasID bool) {
+	var previous record
+	for _, r := range records {
+		if r.width() == 0 {
+			continue
+		}
+		// Without this, a row of data that holds the word would hide all above it.
+		belowTitles := header.width() < r.width() || r.line > previous.line+1
+		if belowTitles && slices.Contains(namesOf(r.fields), idName) {
+			return r, true
+		}
+		if r.width() > header.width() && (header.width() < 2 || len(r.fields) != len(header.fields)) {
+			header = r
+		}
+		previous = r
+	}
+	return header, false
+}
+
+// setHeader names the columns of a grid whose rows are lists of fields.
+func (g *grid) setHeader(header record) error {
+	g.names, g.skipped = namesOf(header.fields), max(header.line-1, 0)
+	if len(g.names) > maxColumns {
+		return g.at(header.line, errTooWide)
+	}
+	for i, name := range g.names {
+		if slices.Contains(g.names[:i], name) {
+			return g.at(header.line, fmt.Errorf("two columns are named %q\n  Rename one; letter case does not tell them apart", name))
+		}
+	}
+	return nil
+}
+
+// fill makes r the given fields. A field beyond the header must be empty.
+func (g *grid) fill(r *row, line int64, fields []string) error {
+	r.line, r.cells = line, r.cells[:0]
+	for i, field := range fields {
+		if i < len(g.names) {
+			r.cells = append(r.cells, cell{text: field})
+		} else if strings.TrimSpace(field) != "" {
+			return g.at(line, fmt.Errorf("%d fields, but the header has %d\n  Name every column, and put quotes around a value that holds the separator", len(fields), len(g.names)))
+		}
+	}
+	return nil
+}

@@ -1,0 +1,204 @@
+package table
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"evaldb/db"
+	"evaldb/importers/intake"
+)
+
+func looksLikeJSON(head string) bool {
+	return strings.HasPrefix(strings.TrimLeft(head, "[ \t\r\n"), "{")
+}
+
+// jsonGrid reads JSON Lines, an array of objects, or an object that wraps one.
+func jsonGrid(job *intake.Job, source intake.Source, idName string) (*grid, error) {
+	wrapped, err := findWrappedRows(source, idName)
+	if err != nil {
+		return nil, err
+	}
+	if wrapped != "" {
+		job.Note("%s: the rows are those under %q; the rest is left out", source.Path, wrapped)
+	}
+	g := &grid{place: source.Path}
+	flat := newFlattener(g, job.Columns)
+	g.scan = func(visit func(row) error) error {
+		return intake.ReadJSON(source.Path, func(r *intake.JSONReader) error {
+			readRow := func() error {
+				value, err := r.Value()
+				if err != nil {
+					return err
+				}
+				return flat.visit(r.Line, value, visit)
+			}
+			switch {
+			case r.Peek() == '[':
+				return r.Elements(readRow)
+			case wrapped == "":
+				return r.Lines(readRow)
+			}
+			return r.Members(func(name string) error {
+				if name == wrapped {
+					return r.Elements(readRow)
+				}
+				_, err := skipValue(r)
+				return err
+			})
+		})
+	}
+	return g, nil
+}
+
+// skipValue passes over a value. If that is an array of objects, it returns the first.
+func skipValue(r *intake.JSONReader) (first map[string]jsontext.Value, err error) {
+	if r.Peek() != '[' {
+		_, err = r.Value()
+		return nil, err
+	}
+	err = r.Elements(func() error {
+		if first == nil && r.Peek() == '{' {
+			return r.Decode(&first)
+		}
+		_, err := r.Value()
+		return err
+	})
+	return first, err
+}
+
+// findWrappedRows names the member that holds the rows, if the file is one object around them.
+func findWrappedRows(source intake.Source, idName string) (string, error) {
+	if extension := intake.Extension(source.Path); extension == ".jsonl" || extension == ".ndjson" || !strings.HasPrefix(strings.TrimSpace(source.Head), "{") {
+		return "", nil
+	}
+	isID := func(key string) bool { return strings.HasPrefix(idName+".", columnName(key)+".") }
+	var arrays, withID []string
+	var ownID bool
+	errManyValues := errors.New("JSON Lines")
+	err := intake.ReadJSON(source.Path, func(r *intake.JSONReader) error {
+		err := r.Members(func(name string) error {
+			first, err := skipValue(r)
+			if ownID = ownID || isID(name); first != nil {
+				arrays = append(arrays, name)
+			}
+			for key := range first {
+				if isID(key) {
+					withID = append(withID, name)
+					break
+				}
+			}
+			return err
+		})
+		if err == nil && r.Peek() != 0 {
+			return errManyValues
+		}
+		return err
+	})
+	switch {
+	case err == errManyValues:
+		return "", nil
+	case err != nil:
+		return "", err
+	case len(withID) > 1:
+		return "", fmt.Errorf("%s: holds several lists of rows: %s\n  Save each as a file of its own", source.Path, intake.Some(withID))
+	case len(withID) == 1:
+		return withID[0], nil
+	case len(arrays) == 1 && !ownID:
+		return arrays[0], nil
+	}
+	return "", nil
+}
+
+// flattener turns JSON objects into a grid's rows. {"a": {"b": 1}} has the column a.b.
+type flattener struct {
+	grid    *grid
+	whole   []string // columns whose objects stay in one cell
+	names   map[string]string
+	indexes map[string]int
+	row     row
+}
+
+func newFlattener(g *grid, flags intake.Columns) *flattener {
+	f := &flattener{grid: g, names: map[string]string{}, indexes: map[string]int{}}
+	// The leak checks read an item's expectations as one object.
+	named := slices.Concat([]string{"expectations"}, flags.Metadata)
+	for _, r := range roles(flags) {
+		named = append(named, r.columnName())
+	}
+	for _, name := range named {
+		// A flag may reach inside: --output-column output.text.
+		if name = columnName(name); !slices.ContainsFunc(named, func(other string) bool { return strings.HasPrefix(columnName(other), name+".") }) {
+			f.whole = append(f.whole, name)
+		}
+	}
+	return f
+}
+
+func (f *flattener) visit(line int64, value jsontext.Value, visit func(row) error) error {
+	if value.Kind() != '{' {
+		return f.grid.at(line, fmt.Errorf("%.40q is not a JSON object\n  Write each row as {\"id\": ..., ...}", string(value)))
+	}
+	f.row.line = line
+	clear(f.row.cells)
+	if err := f.addMembers("", value); err != nil {
+		return f.grid.at(line, err)
+	}
+	return visit(f.row)
+}
+
+func (f *flattener) addMembers(prefix string, object jsontext.Value) error {
+	var members map[string]jsontext.Value
+	if err := json.Unmarshal(object, &members); err != nil {
+		return err
+	}
+	for key, value := range members {
+		name, known := f.names[key]
+		if !known {
+			name = columnName(key)
+			f.names[key] = name
+		}
+		var err error
+		if name = prefix + name; value.Kind() == '{' && !slices.Contains(f.whole, name) {
+			err = f.addMembers(name+".", value)
+		} else {
+			err = f.set(name, cellOf(value))
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (f *flattener) set(name string, c cell) error {
+	index, known := f.indexes[name]
+	if !known {
+		if index = len(f.grid.names); index == maxColumns {
+			return errTooWide
+		}
+		f.indexes[name], f.grid.names, f.row.cells = index, append(f.grid.names, name), append(f.row.cells, cell{})
+	}
+	if f.row.cells[index] != (cell{}) {
+		return fmt.Errorf("two fields are named %q\n  Rename one; letter case does not tell them apart", name)
+	}
+	f.row.cells[index] = c
+	return nil
+}
+
+func cellOf(value jsontext.Value) cell {
+	switch value.Kind() {
+	case 'n':
+		return cell{}
+	case '"':
+		text, _ := jsontext.AppendUnquote(nil, value) // already found valid
+		return cell{string(text), quoted}
+	case '{', '[':
+		return cell{string(db.JSON(value)), structured}
+	}
+	return cell{string(value), literal}
+}

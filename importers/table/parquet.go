@@ -1,0 +1,174 @@
+package table
+
+import (
+	"encoding/hex"
+	"fmt"
+	"io"
+	"math"
+	"math/big"
+	"os"
+	"time"
+	"unicode/utf8"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/deprecated"
+	"github.com/parquet-go/parquet-go/format"
+
+	"evaldb/importers/intake"
+)
+
+// parquetGrid reads each row as the JSON object that it stands for. Its lines are row numbers.
+func parquetGrid(path string, flags intake.Columns) *grid {
+	g := &grid{place: path}
+	flat := newFlattener(g, flags)
+	g.scan = func(visit func(row) error) error {
+		file, err := os.Open(path)
+		if err != nil {
+			return err
+		}
+		defer file.Close()
+		rows := parquetRows{file: file}
+		for line := int64(1); ; line++ {
+			value, err := rows.next()
+			if err == io.EOF {
+				return nil
+			} else if err != nil {
+				return fmt.Errorf("%s: not a readable Parquet file (%v)\n  Write it again, or save it as JSON Lines", path, err)
+			}
+			if err := flat.visit(line, value, visit); err != nil {
+				return err
+			}
+		}
+	}
+	return g
+}
+
+type parquetRows struct {
+	file   *os.File
+	reader *parquet.Reader
+}
+
+func (p *parquetRows) next() (value jsontext.Value, err error) {
+	// The library panics on a damaged file.
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("%v", cause)
+		}
+	}()
+	if p.reader == nil {
+		p.reader = parquet.NewReader(p.file)
+	}
+	fields := map[string]any{}
+	if err := p.reader.Read(&fields); err != nil {
+		return nil, err
+	}
+	return json.Marshal(plainValue(fields, p.reader.Schema()), jsontext.AllowInvalidUTF8(true))
+}
+
+// plainValue makes a value fit for JSON. node is its type, or nil within a list.
+func plainValue(value any, node parquet.Node) any {
+	switch v := value.(type) {
+	case nil:
+		return nil
+	case map[string]any:
+		types := map[string]parquet.Node{}
+		if node != nil {
+			for _, field := range node.Fields() {
+				types[field.Name()] = field
+			}
+		}
+		for name, member := range v {
+			v[name] = plainValue(member, types[name])
+		}
+	case []any:
+		for i, element := range v {
+			v[i] = plainValue(element, nil)
+		}
+	case float32:
+		return finiteOr(value, float64(v))
+	case float64:
+		return finiteOr(value, v)
+	case int32:
+		return logicalInteger(big.NewInt(int64(v)), node)
+	case int64:
+		return logicalInteger(big.NewInt(v), node)
+	case deprecated.Int96: // nanoseconds and a Julian day, as Spark writes times
+		const julianEpoch = 2440588
+		return timeText(time.Unix((int64(v[2])-julianEpoch)*secondsPerDay, int64(v[1])<<32|int64(v[0])))
+	case time.Time:
+		return timeText(v)
+	case string:
+		return logicalBytes([]byte(v), node)
+	case []byte:
+		return logicalBytes(v, node)
+	}
+	return value
+}
+
+func finiteOr(value any, x float64) any {
+	switch {
+	case math.IsNaN(x):
+		return nil
+	case math.IsInf(x, 0):
+		return "Infinity"
+	}
+	return value
+}
+
+const secondsPerDay = 24 * 60 * 60
+
+// timeText writes a date or time so that it is never taken for a number.
+func timeText(t time.Time) string {
+	if t = t.UTC(); t.Truncate(24 * time.Hour).Equal(t) {
+		return t.Format(time.DateOnly)
+	}
+	return t.Format("2006-01-02 15:04:05.999999999")
+}
+
+func logicalType(node parquet.Node) format.LogicalTypeValue {
+	if node == nil || node.Type().LogicalType() == nil {
+		return nil
+	}
+	return node.Type().LogicalType().Value
+}
+
+func logicalInteger(n *big.Int, node parquet.Node) any {
+	switch logical := logicalType(node).(type) {
+	case *format.DecimalType:
+		return jsontext.Value(fmt.Sprintf("%se%d", n, -logical.Scale))
+	case *format.DateType:
+		return timeText(time.Unix(n.Int64()*secondsPerDay, 0))
+	case *format.TimestampType:
+		switch logical.Unit.Value.(type) {
+		case *format.MilliSeconds:
+			return timeText(time.UnixMilli(n.Int64()))
+		case *format.MicroSeconds:
+			return timeText(time.UnixMicro(n.Int64()))
+		}
+		return timeText(time.Unix(0, n.Int64()))
+	case *format.IntType:
+		if !logical.IsSigned && n.Sign() < 0 {
+			n.Add(n, new(big.Int).Lsh(big.NewInt(1), uint(logical.BitWidth)))
+		}
+	}
+	return jsontext.Value(n.String())
+}
+
+func logicalBytes(raw []byte, node parquet.Node) any {
+	switch logicalType(node).(type) {
+	case *format.DecimalType:
+		n := new(big.Int).SetBytes(raw)
+		if len(raw) > 0 && raw[0] >= 0x80 {
+			n.Sub(n, new(big.Int).Lsh(big.NewInt(1), uint(8*len(raw))))
+		}
+		return logicalInteger(n, node)
+	case *format.UUIDType:
+		return fmt.Sprintf("%x-%x-%x-%x-%x", raw[:4], raw[4:6], raw[6:8], raw[8:10], raw[10:])
+	}
+	if !utf8.Valid(raw) {
+		return "0x" + hex.EncodeToString(raw)
+	}
+	return string(raw)
+}

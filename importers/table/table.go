@@ -1,0 +1,114 @@
+// Package table imports CSV, TSV, JSON, JSON Lines, Parquet and xlsx tables as
+// runs, references or datasets.
+//
+// Each spelling is a grid of cells. A grid is read once to learn what its
+// columns are, and again to record its rows, so no table is held in memory.
+package table
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"evaldb/importers/intake"
+)
+
+const (
+	formatName = "table"
+
+	zipMagic      = "PK\x03\x04"
+	parquetMagic  = "PAR1"
+	oldExcelMagic = "\xd0\xcf\x11\xe0"
+)
+
+// Format reads a table, or a folder of them.
+func Format() intake.Format {
+	return intake.Format{Name: formatName, Recognise: recognise, Import: importSource}
+}
+
+func recognise(source intake.Source) bool {
+	if source.Info.IsDir() {
+		folder, err := intake.ListFolder(source.Path)
+		return err == nil && folder.Leaning() < 0
+	}
+	head := source.Head
+	return intake.IsTableName(source.Path) || looksLikeJSON(head) || strings.HasPrefix(head, parquetMagic) ||
+		strings.HasPrefix(head, zipMagic) && strings.Contains(head, "xl/") || intake.Extension(source.Path) == ".xls" ||
+		!strings.ContainsRune(head, 0) && looksDelimited(head)
+}
+
+func importSource(job *intake.Job, source intake.Source) error {
+	if !source.Info.IsDir() {
+		return importFile(job, source, intake.NameOf(source))
+	}
+	folder, err := intake.ListFolder(source.Path)
+	if err != nil {
+		return fmt.Errorf("%s: %w", source.Path, err)
+	}
+	job.SkipFiles(source.Path, "not tables", slices.Concat(folder.Documents, folder.Others))
+	job.SkipFiles(source.Path, "hidden, or links", folder.Hidden)
+	imported := false
+	for _, name := range folder.Tables {
+		file, err := intake.NewSource(filepath.Join(source.Path, name))
+		if err == nil {
+			err = importFile(job, file, strings.ReplaceAll(path.Join(path.Dir(name), intake.NameOf(file)), "/", "-"))
+		}
+		// Folders of results often hold their settings too.
+		if errors.Is(err, errNoID) && intake.Extension(name) == ".json" {
+			job.Skip(file.Path, "it has no id column")
+			continue
+		} else if err != nil {
+			return err
+		}
+		imported = true
+	}
+	if !imported {
+		return fmt.Errorf("%s: holds no table with an id column\n  Name that column with --id-column", source.Path)
+	}
+	return nil
+}
+
+func importFile(job *intake.Job, source intake.Source, name string) error {
+	idName := columnName(cmp.Or(job.Columns.ID, "id"))
+	extension := intake.Extension(source.Path)
+	var g *grid
+	var err error
+	switch head := source.Head; {
+	case strings.TrimSpace(head) == "":
+		return fmt.Errorf("%s: is empty\n  Export the table again", source.Path)
+	case strings.HasPrefix(head, oldExcelMagic):
+		return fmt.Errorf("%s: is an old or password-protected Excel file\n  Save it as a plain .xlsx or .csv", source.Path)
+	case strings.HasPrefix(head, zipMagic):
+		return importWorkbook(job, source.Path, name, idName)
+	case strings.HasPrefix(head, parquetMagic) && strings.ContainsRune(head, 0):
+		g = parquetGrid(source.Path, job.Columns)
+	case strings.Contains(extension, "json") || looksLikeJSON(head) && extension != ".csv" && extension != ".tsv":
+		g, err = jsonGrid(job, source, idName)
+	default:
+		g, err = delimitedGrid(source, idName)
+	}
+	if err != nil {
+		return err
+	}
+	return importGrid(job, g, name)
+}
+
+func importGrid(job *intake.Job, g *grid, name string) error {
+	if g.skipped > 0 {
+		job.Note("%s: the header is on line %d; what is above it is left out", g.place, g.skipped+1)
+	}
+	l, err := survey(job, g)
+	if err != nil {
+		return err
+	}
+	job.Note("%s: %s", g.place, l)
+	header := intake.Header{Name: name, Source: g.place, Format: formatName}
+	if l.isDataset {
+		return recordDataset(job, l, header)
+	}
+	return recordRuns(job, l, header)
+}

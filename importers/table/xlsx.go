@@ -1,0 +1,161 @@
+package table
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/xuri/excelize/v2"
+
+	"evaldb/importers/intake"
+)
+
+// maxWorkbookSize bounds a workbook once unzipped.
+const maxWorkbookSize = 2 << 30
+
+type workbook struct {
+	*excelize.File
+	path     string
+	from1904 bool
+}
+
+// importWorkbook imports each visible sheet that has an id column.
+func importWorkbook(job *intake.Job, path, name, idName string) error {
+	file, err := excelize.OpenFile(path, excelize.Options{UnzipSizeLimit: maxWorkbookSize})
+	book := workbook{File: file, path: path}
+	if file != nil {
+		defer file.Close()
+	}
+	if err != nil {
+		return book.unreadable(err)
+	}
+	if properties, err := book.GetWorkbookProps(); err == nil && properties.Date1904 != nil {
+		book.from1904 = *properties.Date1904
+	}
+	var sheets, others []string
+	headers := map[string]record{}
+	for _, sheet := range book.GetSheetList() {
+		records, err := book.firstRecords(sheet)
+		if err != nil {
+			return err
+		}
+		header, hasID := findHeader(records, idName)
+		headers[sheet] = header
+		if visible, _ := book.GetSheetVisible(sheet); visible && hasID {
+			sheets = append(sheets, sheet)
+		} else if header.width() > 0 {
+			others = append(others, sheet)
+		}
+	}
+	if len(sheets) == 0 && len(others) == 0 {
+		return fmt.Errorf("%s: has no sheet with any rows\n  Export the table again", path)
+	} else if len(sheets) == 0 {
+		sheets, others = others[:1], nil // its columns go in the error
+	}
+	job.SkipFiles(path, "sheets that are hidden or have no id column", others)
+	for _, sheet := range sheets {
+		g, name := &grid{place: path}, name
+		if len(sheets) > 1 {
+			g.place, name = path+"["+sheet+"]", name+"-"+sheet
+		}
+		g.scan = func(visit func(row) error) error {
+			var r row
+			return book.scan(sheet, func(line int64, fields []string) error {
+				if line <= headers[sheet].line {
+					return nil
+				}
+				if err := g.fill(&r, line, fields); err != nil {
+					return err
+				}
+				return visit(r)
+			})
+		}
+		if err := g.setHeader(headers[sheet]); err != nil {
+			return err
+		}
+		if err := importGrid(job, g, name); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (w workbook) unreadable(cause error) error {
+	if cause == nil {
+		return nil
+	}
+	return fmt.Errorf("%s: not a readable xlsx workbook (%v)\n  Save it again, as .xlsx or .csv", w.path, cause)
+}
+
+func (w workbook) firstRecords(sheet string) (records []record, err error) {
+	enough := errors.New("enough")
+	err = w.scan(sheet, func(line int64, fields []string) error {
+		if records = append(records, record{line, fields}); line == maxTitleRows {
+			return enough
+		}
+		return nil
+	})
+	if err == enough {
+		err = nil
+	}
+	return records, err
+}
+
+// scan reads a sheet twice over, as stored and as shown: only the first has a
+// number's every digit, and only the second tells a date from a number.
+func (w workbook) scan(sheet string, visit func(line int64, fields []string) error) error {
+	stored, err := w.Rows(sheet)
+	if err != nil {
+		return w.unreadable(err)
+	}
+	defer stored.Close()
+	shown, err := w.Rows(sheet)
+	if err != nil {
+		return w.unreadable(err)
+	}
+	defer shown.Close()
+	for line := int64(1); stored.Next() && shown.Next(); line++ {
+		fields, storedErr := stored.Columns(excelize.Options{RawCellValue: true})
+		looks, shownErr := shown.Columns()
+		if err := cmp.Or(storedErr, shownErr); err != nil {
+			return w.unreadable(err)
+		}
+		for i := range min(len(fields), len(looks)) {
+			fields[i] = w.meaning(fields[i], looks[i])
+		}
+		if err := visit(line, fields); err != nil {
+			return err
+		}
+	}
+	return w.unreadable(stored.Error())
+}
+
+var shownAsTime = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)\d[-:年]\d|\d[./]\d+[./]\d|^\d+/\d{4}$|\b(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)`)
+})
+
+// meaning is a cell's stored value, unless its format makes it something else.
+func (w workbook) meaning(stored, shown string) string {
+	if stored == shown {
+		return stored
+	}
+	serial, err := strconv.ParseFloat(stored, 64)
+	switch {
+	case err != nil:
+	case shown == "TRUE" || shown == "FALSE":
+		return strings.ToLower(shown)
+	case isCode(shown) && strings.TrimLeft(shown, "0") == stored:
+		return shown
+	case shownAsTime().MatchString(shown):
+		if t, err := excelize.ExcelDateToTime(serial, w.from1904); err == nil && serial >= 1 {
+			return timeText(t.Round(time.Second))
+		}
+		return shown
+	}
+	return stored
+}

@@ -1,0 +1,119 @@
+// Package textdir imports a folder of text files, one an item, as a dataset or
+// as the outputs of a run.
+package textdir
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"maps"
+	"path"
+	"path/filepath"
+	"slices"
+
+	"golang.org/x/text/unicode/norm"
+
+	"evaldb/db"
+	"evaldb/importers/intake"
+	"evaldb/internal/textfile"
+)
+
+const formatName = "textdir"
+
+// Format takes any folder, so it comes after every other.
+func Format() intake.Format {
+	return intake.Format{Name: formatName, Recognise: func(s intake.Source) bool { return s.Info.IsDir() }, Import: importFolder}
+}
+
+func importFolder(job *intake.Job, source intake.Source) error {
+	files, err := filesByKey(job, source)
+	if err != nil {
+		return err
+	}
+	builder, add, err := start(job, intake.Header{Name: intake.NameOf(source), Source: source.Path, Format: formatName})
+	if err != nil {
+		return err
+	}
+	for _, key := range slices.Sorted(maps.Keys(files)) {
+		text, err := read(files[key])
+		if err != nil {
+			return err
+		}
+		if err := add(db.Member{Item: key, Source: filepath.ToSlash(files[key])}, job.Tx.StoreText(text)); err != nil {
+			return fmt.Errorf("%s: %w", files[key], err)
+		}
+	}
+	_, err = job.Save(builder)
+	return err
+}
+
+// start begins a dataset or run, and returns how to add a file's text to it.
+func start(job *intake.Job, header intake.Header) (*db.Builder, func(db.Member, *db.Text) error, error) {
+	if job.On == "" && cmp.Or(job.As, intake.AsDataset) == intake.AsDataset {
+		dataset, err := job.NewDataset(header, "")
+		return dataset, func(m db.Member, text *db.Text) error {
+			m.Input = text
+			return cmp.Or(dataset.AddItem(m), job.Tick())
+		}, err
+	}
+	run, err := job.NewRun(header, db.Run{})
+	if err != nil {
+		return nil, nil, err
+	}
+	return run.Builder, func(m db.Member, text *db.Text) error { return run.Add(db.Result{Member: m, Output: text}) }, nil
+}
+
+// filesByKey maps each item's key to its file, and notes the files that are no items.
+func filesByKey(job *intake.Job, source intake.Source) (map[string]string, error) {
+	if !source.Info.IsDir() {
+		return nil, fmt.Errorf("%s: is not a folder\n  Name the folder that holds the text files", source.Path)
+	}
+	folder, err := intake.ListFolder(source.Path)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", source.Path, err)
+	}
+	names, others := folder.Documents, slices.Concat(folder.Tables, folder.Others)
+	if len(names) == 0 && job.From != "" {
+		others = slices.DeleteFunc(others, func(name string) bool {
+			_, err := read(filepath.Join(source.Path, name))
+			if err == nil {
+				names = append(names, name)
+			}
+			return err == nil
+		})
+	}
+	switch {
+	case len(names) == 0:
+		return nil, fmt.Errorf("%s: holds no tables, and no text files such as .txt or .md\n  To take text files of any name, add --from textdir", source.Path)
+	case job.From == "" && folder.Leaning() == 0:
+		return nil, fmt.Errorf("%s: holds as many tables as text files\n  Choose with --from table or --from textdir", source.Path)
+	case job.Columns.Given():
+		return nil, fmt.Errorf("%s: is a folder of text files, which has no columns to name\n  Leave out the column flags, or add --from table", source.Path)
+	}
+	job.SkipFiles(source.Path, "not documents", others)
+	job.SkipFiles(source.Path, "hidden, or links", folder.Hidden)
+	files := map[string]string{}
+	for _, name := range names {
+		file := filepath.Join(source.Path, name)
+		// macOS stores an accent as a character of its own.
+		key := norm.NFC.String(path.Join(path.Dir(name), intake.NameOf(intake.Source{Path: name})))
+		if earlier, taken := files[key]; taken {
+			return nil, fmt.Errorf("%s: would be item %q, like %s\n  Rename or move one of them", file, key, earlier)
+		}
+		files[key] = file
+	}
+	return files, nil
+}
+
+func read(path string) (string, error) {
+	file, err := textfile.Open(path)
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	text, err := io.ReadAll(io.LimitReader(file, db.MaxTextSize+1))
+	if len(text) > db.MaxTextSize {
+		return "", fmt.Errorf("%s: larger than the limit of %d MiB\n  Split it into smaller files", path, db.MaxTextSize>>20)
+	}
+	return string(text), err
+}

@@ -18,8 +18,9 @@ import (
 
 // Query is SQL from a user or a saved query. It can only read.
 type Query struct {
-	// Views are CREATE TEMP VIEW statements that last for this query alone.
-	Views []string
+	// Setup holds CREATE TEMP VIEW and CREATE TEMP TABLE statements, whose
+	// effects last for this query alone.
+	Setup []string
 	// Select is one statement.
 	Select string
 	// Params are bound as :name, and read inside views as param('name').
@@ -27,8 +28,9 @@ type Query struct {
 }
 
 type runningQuery struct {
-	ctx    context.Context
-	params map[string]tabular.Cell
+	ctx       context.Context
+	params    map[string]tabular.Cell
+	settingUp bool
 }
 
 // ErrNotReadOnly reports SQL that tried to do more than read.
@@ -41,10 +43,10 @@ func (d *DB) Query(ctx context.Context, q Query, sink tabular.Sink) error {
 		if err := d.exec("SAVEPOINT query"); err != nil {
 			return err
 		}
-		d.query = &runningQuery{ctx, q.Params}
+		d.query = &runningQuery{ctx, q.Params, true}
 		err := d.stream(ctx, q, sink)
 		d.query = nil
-		if len(q.Views) > 0 {
+		if len(q.Setup) > 0 {
 			d.exec("ROLLBACK TO query")
 		}
 		d.exec("RELEASE query")
@@ -56,15 +58,16 @@ func (d *DB) Query(ctx context.Context, q Query, sink tabular.Sink) error {
 }
 
 func (d *DB) stream(ctx context.Context, q Query, sink tabular.Sink) error {
-	for _, view := range q.Views {
-		if err := d.exec(view); err != nil {
-			return err
-		}
-	}
 	var args []any
 	for name, value := range q.Params {
 		args = append(args, sql.Named(name, driverValue(value)))
 	}
+	for _, statement := range q.Setup {
+		if _, err := d.conn.ExecContext(ctx, statement, args...); err != nil {
+			return err
+		}
+	}
+	d.query.settingUp = false
 	rows, err := d.conn.QueryContext(ctx, q.Select, args...)
 	if err != nil {
 		return err
@@ -151,15 +154,17 @@ func (d *DB) installGuards() error {
 
 var readingPragmas = []string{"table_info", "table_xinfo", "table_list", "index_list", "index_info", "index_xinfo", "foreign_key_list", "function_list", "data_version"}
 
-// authorize lets a user's SQL read and define temporary views, and nothing else.
+// authorize lets a user's SQL read and define temporary views and tables, and nothing else.
 // Opening with mode=ro is not enough: that still allows ATTACH and VACUUM INTO.
 func (d *DB) authorize(action sqlite.AuthorizerActionCode, subject, argument, _, _ string) sqlite.AuthorizerReturnCode {
 	allowed := d.query == nil
 	switch action {
-	case sqlite.AuthSelect, sqlite.AuthRead, sqlite.AuthFunction, sqlite.AuthRecursive, sqlite.AuthCreateTempView:
+	case sqlite.AuthSelect, sqlite.AuthRead, sqlite.AuthFunction, sqlite.AuthRecursive:
 		allowed = true
+	case sqlite.AuthCreateTempView, sqlite.AuthCreateTempTable:
+		allowed = allowed || d.query.settingUp
 	case sqlite.AuthInsert, sqlite.AuthUpdate:
-		// Creating a view writes here; SQLite itself refuses a direct write.
+		// Creating one writes here; SQLite itself refuses a direct write.
 		allowed = allowed || subject == "sqlite_temp_master"
 	case sqlite.AuthPragma:
 		name := strings.ToLower(subject)

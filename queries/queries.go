@@ -4,9 +4,14 @@
 // A query is a script: comments that describe it and its parameters, any number
 // of CREATE TEMP VIEW statements, and one statement that returns rows. A view in
 // views/ is created whenever a script names it and does not define its own.
+//
+// A view that is costly, read twice or deep in a chain is written as CREATE TEMP
+// TABLE ... AS instead: it is then evaluated once, and SQLite, whose compile
+// time grows with the square of a chain's depth, starts afresh from it.
 package queries
 
 import (
+	"cmp"
 	"context"
 	"embed"
 	"errors"
@@ -15,6 +20,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"evaldb/db"
 	"evaldb/internal/suggest"
@@ -29,10 +35,9 @@ type Query struct {
 	Name, Description string
 	Params            []Param
 
-	script    string
-	ownViews  []string
-	statement string
-	library   []string // names of the views of views/ that it needs, each after those that it reads
+	script      string
+	definitions []string // of the views that it needs, in order
+	statement   string
 }
 
 func namesIn(pattern string) []string {
@@ -47,10 +52,15 @@ func namesIn(pattern string) []string {
 func Names() []string { return namesIn("*.sql") }
 
 // ViewNames lists the temporary views that any query can read.
-func ViewNames() []string { return namesIn("views/*.sql") }
+func ViewNames() []string { return slices.Clone(viewNames()) }
+
+var viewNames = sync.OnceValue(func() []string { return slices.Sorted(slices.Values(namesIn("views/*.sql"))) })
 
 // ViewSource returns the commented definition of a temporary view, or "".
 func ViewSource(name string) string {
+	if _, known := slices.BinarySearch(viewNames(), name); !known {
+		return ""
+	}
 	source, _ := files.ReadFile("views/" + name + ".sql")
 	return string(source)
 }
@@ -73,7 +83,7 @@ func Parse(name, script string) (*Query, error) {
 	if err := q.parseHeader(); err != nil {
 		return nil, err
 	}
-	statements, rest := Split(script)
+	statements, rest := Split(script[q.headerLength():])
 	if rest != "" {
 		statements = append(statements, rest)
 	}
@@ -81,41 +91,39 @@ func Parse(name, script string) (*Query, error) {
 		return nil, errors.New("there is no SQL statement to run")
 	}
 	last := len(statements) - 1
-	q.ownViews, q.statement = statements[:last], statements[last]
-	defined := map[string]bool{}
-	for _, view := range q.ownViews {
-		if ViewName(view) == "" {
-			return nil, errors.New("a query is one statement, after any CREATE TEMP VIEW statements\n  Run the others separately")
+	q.statement = statements[last]
+	own := map[string]string{}
+	for _, statement := range statements[:last] {
+		name := DefinedName(statement)
+		if name == "" {
+			return nil, errors.New("a query is one statement, after any CREATE TEMP VIEW or CREATE TEMP TABLE statements\n  Run the others separately")
 		}
-		defined[ViewName(view)] = true
+		own[name] = statement + ";\n"
 	}
-	q.needViews(script, defined)
+	q.define(q.statement, own, map[string]bool{})
 	q.addUndeclaredParams()
 	return q, nil
 }
 
-func (q *Query) needViews(sql string, defined map[string]bool) {
+// define adds the definitions that sql needs, each after those that it reads.
+func (q *Query) define(sql string, own map[string]string, seen map[string]bool) {
 	for t := range tokens(sql) {
 		name := strings.ToLower(t.text)
-		if t.kind != word || defined[name] {
+		if t.kind != word || seen[name] {
 			continue
 		}
-		defined[name] = true
-		if source := ViewSource(name); source != "" {
-			q.needViews(source, defined)
-			q.library = append(q.library, name)
+		if source := cmp.Or(own[name], ViewSource(name)); source != "" {
+			seen[name] = true
+			q.define(source, own, seen)
+			q.definitions = append(q.definitions, source)
 		}
 	}
 }
 
 // Show returns the query with every view that it needs, as a script that runs as it stands.
 func (q *Query) Show() string {
-	header, body := q.script[:q.headerLength()], q.script[q.headerLength():]
-	parts := []string{header}
-	for _, name := range q.library {
-		parts = append(parts, ViewSource(name))
-	}
-	return strings.TrimLeft(strings.Join(append(parts, strings.TrimSpace(body)+"\n"), "\n"), "\n")
+	parts := slices.Concat([]string{q.script[:q.headerLength()]}, q.definitions, []string{strings.TrimSpace(q.statement) + "\n"})
+	return strings.TrimLeft(strings.Join(parts, "\n"), "\n")
 }
 
 // Run binds args to the query's parameters and streams its rows to sink.
@@ -125,10 +133,10 @@ func (q *Query) Run(ctx context.Context, d *db.DB, args Args, sink tabular.Sink)
 		if err != nil {
 			return err
 		}
-		query := db.Query{Select: q.statement, Params: params, Views: slices.Clone(q.ownViews)}
-		for _, name := range q.library {
-			statements, _ := Split(ViewSource(name))
-			query.Views = append(query.Views, statements...)
+		query := db.Query{Select: q.statement, Params: params}
+		for _, definition := range q.definitions {
+			statements, _ := Split(definition)
+			query.Setup = append(query.Setup, statements...)
 		}
 		return suggestNames(d, d.Query(ctx, query, sink))
 	})

@@ -76,29 +76,32 @@ func scanToken(sql string, at int) (t token, skip bool) {
 }
 
 // Split returns the statements of a script that end in a semicolon, without it,
-// and what follows the last one if that is more than comments.
+// and what follows the last one if that is more than comments. Each keeps the
+// comments before it.
 func Split(script string) (statements []string, rest string) {
-	start := -1
+	start, empty := 0, true
 	for t := range tokens(script) {
-		switch {
-		case t.kind == semicolon && start >= 0:
-			statements, start = append(statements, script[start:t.start]), -1
-		case t.kind != semicolon && start < 0:
-			start = t.start
+		if t.kind != semicolon {
+			empty = false
+			continue
 		}
+		if !empty {
+			statements = append(statements, strings.TrimLeft(script[start:t.start], " \t\r\n"))
+		}
+		start, empty = t.end, true
 	}
-	if start >= 0 {
-		rest = script[start:]
+	if !empty {
+		rest = strings.TrimLeft(script[start:], " \t\r\n")
 	}
 	return statements, rest
 }
 
-// ViewName returns the name that a CREATE TEMP VIEW statement defines, or "".
-func ViewName(statement string) string {
+// DefinedName returns the name that a CREATE TEMP VIEW or TABLE statement defines, or "".
+func DefinedName(statement string) string {
 	var words []string
 	for t := range tokens(statement) {
 		if words = append(words, strings.ToLower(t.text)); len(words) == 4 {
-			if words[0] == "create" && (words[1] == "temp" || words[1] == "temporary") && words[2] == "view" {
+			if words[0] == "create" && (words[1] == "temp" || words[1] == "temporary") && (words[2] == "view" || words[2] == "table") {
 				return words[3]
 			}
 			break

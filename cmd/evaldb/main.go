@@ -34,7 +34,8 @@ type cli struct {
 	Query   queryCmd   `cmd:"" group:"Ask:" help:"Run a saved query or a .sql file, or list the saved queries."`
 	SQL     sqlCmd     `cmd:"" group:"Ask:" help:"Run read-only SQL with evaldb's functions." name:"sql"`
 
-	Demo demoCmd `cmd:"" help:"Unpack a small example into a new folder and run it."`
+	Demo       demoCmd       `cmd:"" help:"Unpack a small example into a new folder and run it."`
+	Completion completionCmd `cmd:"" help:"Print a completion script for bash, zsh or fish."`
 }
 
 // Exit statuses other than 0.

@@ -1,6 +1,6 @@
 -- Holm's adjustment over the rows that have a p. A paired row in which too few
 -- units differ can never pass, so it stays out and costs the others nothing.
-CREATE TEMP VIEW adjusted_tests AS
+CREATE TEMP TABLE adjusted_tests AS
 WITH marked AS (
   SELECT *, p IS NOT NULL AND (plan != 'paired' OR differing >= units_needed(alpha)) AS in_family FROM tests),
 ranked AS (

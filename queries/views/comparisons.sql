@@ -1,5 +1,5 @@
 -- Each verdict with all that a reader should know before relying on it.
-CREATE TEMP VIEW comparisons AS
+CREATE TEMP TABLE comparisons AS
 SELECT *, nullif(concat_ws('; ',
   CASE inputs WHEN 'different' THEN iif(plan = 'refused', '', 'not like for like: ') || inputs_note
               WHEN 'unverified' THEN 'unverified: ' || inputs_note END,

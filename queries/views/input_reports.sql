@@ -1,5 +1,5 @@
 -- Each input check in words, with the settings that differ.
-CREATE TEMP VIEW input_reports AS
+CREATE TEMP TABLE input_reports AS
 SELECT p.*,
        inputs != 'independent' AND profiles != 1 AND shared > 0 AS pairable,
        CASE inputs

@@ -1,13 +1,11 @@
 -- A row for each pair of runs and metric, with the plan for comparing it.
-CREATE TEMP VIEW metric_pairs AS
-WITH pairs AS MATERIALIZED (SELECT * FROM input_reports),
-held AS MATERIALIZED (SELECT * FROM pair_series),
-wanted AS (
-  SELECT pair, metric, reference_name FROM held WHERE items IS NOT 0
+CREATE TEMP TABLE metric_pairs AS
+WITH wanted AS (
+  SELECT pair, metric, reference_name FROM pair_series WHERE items IS NOT 0
   UNION
-  SELECT p.pair, asked.value, (SELECT reference_name FROM held h WHERE h.pair = p.pair AND h.metric = asked.value)
-  FROM pairs p, json_each(p.metrics) asked
-  WHERE NOT EXISTS (SELECT 1 FROM held h WHERE h.pair = p.pair AND h.metric = asked.value AND h.items IS NOT 0)),
+  SELECT p.pair, asked.value, (SELECT reference_name FROM pair_series h WHERE h.pair = p.pair AND h.metric = asked.value)
+  FROM input_reports p, json_each(p.metrics) asked
+  WHERE NOT EXISTS (SELECT 1 FROM pair_series h WHERE h.pair = p.pair AND h.metric = asked.value AND h.items IS NOT 0)),
 matched AS (
   SELECT p.*, w.metric, w.reference_name,
          iif(b.reference != c.reference, w.reference_name, coalesce(b.reference, c.reference)) AS reference,
@@ -38,8 +36,8 @@ matched AS (
          row_number() OVER (PARTITION BY p.pair, w.metric, w.reference_name
                             ORDER BY b.definition = c.definition DESC, (b.items IS NULL) + (c.items IS NULL),
                                      b.origin, c.origin) AS choice
-  FROM pairs p
+  FROM input_reports p
   LEFT JOIN wanted w ON w.pair = p.pair
-  LEFT JOIN held b ON b.pair = p.pair AND b.run_id = p.baseline_id AND b.metric = w.metric AND b.reference_name IS w.reference_name
-  LEFT JOIN held c ON c.pair = p.pair AND c.run_id = p.candidate_id AND c.metric = w.metric AND c.reference_name IS w.reference_name)
+  LEFT JOIN pair_series b ON b.pair = p.pair AND b.run_id = p.baseline_id AND b.metric = w.metric AND b.reference_name IS w.reference_name
+  LEFT JOIN pair_series c ON c.pair = p.pair AND c.run_id = p.candidate_id AND c.metric = w.metric AND c.reference_name IS w.reference_name)
 SELECT * FROM matched WHERE choice = 1;

@@ -1,5 +1,5 @@
 -- The series of both runs of each pair. Under a split, counts and figures cover that split alone.
-CREATE TEMP VIEW pair_series AS
+CREATE TEMP TABLE pair_series AS
 WITH scoped AS MATERIALIZED (
   SELECT p.pair, p.split, s.*,
          iif(p.split IS NULL OR s.items IS NULL, NULL,

@@ -1,6 +1,6 @@
 -- What to compare: a row for each baseline and candidate. The views that follow
 -- read only this one, so a query can define its own to compare other things.
-CREATE TEMP VIEW request AS
+CREATE TEMP TABLE request AS
 SELECT row_number() OVER (ORDER BY c.key, b.key) AS pair,
        b.value AS baseline, c.value AS candidate,
        param('metric') AS metrics,                      -- a JSON array, or NULL for all

@@ -1,5 +1,5 @@
 -- The request with both runs looked up.
-CREATE TEMP VIEW run_pairs AS
+CREATE TEMP TABLE run_pairs AS
 WITH named AS MATERIALIZED (
   SELECT * FROM named_runs WHERE run IN (SELECT baseline FROM request UNION SELECT candidate FROM request))
 SELECT q.*, b.step_id AS baseline_id, c.step_id AS candidate_id,

@@ -1,5 +1,5 @@
 -- Runs each planned test. A cluster is one unit, with its weighted mean and summed weight.
-CREATE TEMP VIEW tests AS
+CREATE TEMP TABLE tests AS
 WITH planned AS MATERIALIZED (
   SELECT *, json_object('alpha', interval_alpha, 'clustered', json(iif(clustered, 'true', 'false')),
                         -- In a large family, 9,999 draws could not give an adjusted p below alpha.

@@ -1,8 +1,7 @@
 -- The steps behind the traced run, nearest first: what they read, their settings and their commit.
 CREATE TEMP VIEW trace_steps AS
-WITH RECURSIVE t AS MATERIALIZED (SELECT * FROM traced),
-behind (step_id, depth) AS (
-  SELECT step_id, 0 FROM t
+WITH RECURSIVE behind (step_id, depth) AS (
+  SELECT step_id, 0 FROM traced
   UNION
   SELECT i.input_id, b.depth + 1 FROM behind b JOIN step_inputs i ON i.step_id = b.step_id AND i.input_id < i.step_id),
 described AS MATERIALIZED (
@@ -12,7 +11,7 @@ described AS MATERIALIZED (
          iif(s.id = t.step_id, t.source || coalesce(':' || (SELECT line FROM members WHERE step_id = s.id AND item_id = t.item_id), ''),
              s.source) AS read_from,
          r.failed_items, coalesce(r.items, d.items) AS items
-  FROM t, behind b JOIN steps s ON s.id = b.step_id
+  FROM traced t, behind b JOIN steps s ON s.id = b.step_id
   LEFT JOIN runs r ON r.step_id = s.id LEFT JOIN datasets d ON d.step_id = s.id
   GROUP BY s.id)
 SELECT s.place, j.key AS rank, s.section, j.value ->> 0 AS name, j.value ->> 1 AS value, j.value ->> 2 AS detail, s.id AS step

@@ -1,30 +1,29 @@
 -- The traced item's output, references and input, with their hashes and source files.
 CREATE TEMP VIEW trace_texts AS
-WITH t AS MATERIALIZED (SELECT * FROM traced WHERE NOT whole_run),
-found (place, rank, section, name, text_id, detail, step) AS (
+WITH found (place, rank, section, name, text_id, detail, step) AS (
   SELECT 40, o.repeat, 'output', iif(o.error_id, 'error', 'text') || iif(o.repeat, ', repeat ' || o.repeat, ''),
          coalesce(o.error_id, o.output_id), NULL, o.step_id
-  FROM t CROSS JOIN outputs o ON o.step_id = t.step_id AND o.item_id = t.item_id
+  FROM traced t CROSS JOIN outputs o ON o.step_id = t.step_id AND o.item_id = t.item_id
   UNION ALL
   SELECT 41, 0, 'output', 'metadata', m.metadata_id, NULL, m.step_id
-  FROM t CROSS JOIN members m ON m.step_id = t.step_id AND m.item_id = t.item_id
+  FROM traced t CROSS JOIN members m ON m.step_id = t.step_id AND m.item_id = t.item_id
   UNION ALL
   SELECT DISTINCT 50, 0, 'reference', 'text', o.output_id, s.reference, o.step_id
   FROM traced_series s CROSS JOIN outputs o ON o.step_id = s.reference_id AND o.item_id = s.item_id
   UNION ALL
   SELECT 61, 0, 'input', 'text', m.input_id, NULL, coalesce(t.dataset_id, t.step_id)
-  FROM t CROSS JOIN members m ON m.step_id = t.step_id AND m.item_id = t.item_id
+  FROM traced t CROSS JOIN members m ON m.step_id = t.step_id AND m.item_id = t.item_id
   JOIN texts x ON x.id = m.input_id AND x.state != 'declared')
 SELECT f.place, f.rank, f.section, f.name, coalesce(x.text, '(' || x.state || ')') AS value, f.detail, f.step
 FROM found f JOIN text_values x ON x.id = f.text_id
 UNION ALL
 SELECT 60, 0, 'input', 'sha256', coalesce(x.sha256, '(not recorded)'),
        CASE WHEN x.state = 'declared' THEN 'as the run declares it' END, m.step_id
-FROM t CROSS JOIN members m ON m.step_id = t.step_id AND m.item_id = t.item_id
+FROM traced t CROSS JOIN members m ON m.step_id = t.step_id AND m.item_id = t.item_id
 LEFT JOIN text_values x ON x.id = m.input_id
 UNION ALL
 SELECT 62, j.key, 'input', j.value ->> 0, j.value ->> 1, NULL, m.step_id
-FROM t CROSS JOIN members m ON m.step_id = t.corpus_id AND m.item_id = t.item_id
+FROM traced t CROSS JOIN members m ON m.step_id = t.corpus_id AND m.item_id = t.item_id
 LEFT JOIN text_values x ON x.id = m.input_id,
 json_each(json_array(
   json_array('source file', coalesce(m.source, (SELECT source FROM steps WHERE id = m.step_id) || coalesce(':' || m.line, ''))),

@@ -1,5 +1,5 @@
 -- The series being traced. A metric's name carries its reference only where it has several.
-CREATE TEMP VIEW traced_series AS
+CREATE TEMP TABLE traced_series AS
 SELECT s.*, t.item_id, t.whole_run,
        s.metric || iif(min(s.reference) OVER named != max(s.reference) OVER named, ' vs ' || s.reference, '') AS title
 FROM traced t CROSS JOIN current_series s ON s.run_id = t.step_id

@@ -1,5 +1,5 @@
 -- The verdict follows the adjusted test, never the size of the difference.
-CREATE TEMP VIEW verdicts AS
+CREATE TEMP TABLE verdicts AS
 SELECT *,
        CASE
          WHEN plan = 'refused' THEN 'refused'

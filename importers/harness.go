@@ -1,5 +1,13 @@
 package importers
 
-import "evaldb/importers/intake"
+import (
+	"evaldb/importers/evallog"
+	"evaldb/importers/inspect"
+	"evaldb/importers/intake"
+	"evaldb/importers/lmeval"
+	"evaldb/importers/promptfoo"
+)
 
-func harnessFormats() []intake.Format { return nil }
+func harnessFormats() []intake.Format {
+	return evallog.Formats(inspect.Harness(), lmeval.Harness(), promptfoo.Harness())
+}

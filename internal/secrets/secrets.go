@@ -16,17 +16,23 @@ import (
 const Removed = "[secret]"
 
 // A name must end in one of these words, so max_tokens and tokenizer are no secrets.
-const secretWords = `(?:api[_ -]?key|access[_-]?key(?:[_-]?id)?|(?:secret|private|subscription|account|license)[_-]?key|secret|passw(?:or)?d|passphrase|` +
+const secretWords = `(?:api[_ -]?key|access[_-]?key(?:[_-]?id)?|(?:secret|private|subscription|account|license|auth|app|functions?|master)[_-]?key|secret|passw(?:or)?d|passphrase|` +
 	`credentials?|authorization|cookie|connection[_-]?string|token)`
 
 var (
-	secretName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)` + secretWords + `s?$|^auth$|^pwd$`) })
+	secretName = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i)` + secretWords + `s?$|(?:^|[_-])(?:auth|bearer|pwd)$|(?-i:_KEY$)`)
+	})
 	// These name a model's vocabulary or its usage.
 	harmlessName = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`(?i)tokens$|(?:^|[_-])(?:[be]os|pad|unk|sep|cls|mask|stop|start|end|prefix|per)[_-]?token$`)
 	})
 	assignment = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)([\w-]*` + secretWords + `)(["']?\s*=\s*["']?|["']\s*:\s*["'])[^\s,&;"']+`)
+		return regexp.MustCompile(`(?i)([\w-]*` + secretWords + `)(["']?\s*=\s*["']?|["']\s*:\s*["'])(?:(?:Bearer|Basic|Token) )?[^\s,&;"']+`)
+	})
+	// As in a raw HTTP request or a curl command.
+	headerLine = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i)\b((?:authorization|(?:[\w-]+-)?api-key|x-[\w-]*(?:token|secret|auth)): *)(?:(?:Bearer|Basic|Token) )?[\w.~+/=-]{8,}`)
 	})
 	embedded = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`(?i)(://)[^/\s]+(@)|([?&](?:key|sig|signature|x-amz-signature)=)[^&\s"']+|(\bBearer )[\w.~+/=-]{12,}|` +
@@ -36,12 +42,31 @@ var (
 
 // IsName reports whether a setting of this name holds a credential.
 func IsName(name string) bool {
-	return secretName().MatchString(name) && !harmlessName().MatchString(name)
+	return mayHoldSecret(name) && secretName().MatchString(name) && !harmlessName().MatchString(name)
 }
+
+// mayHoldSecret spares most text the patterns, which are slow. Each of them needs one of these pieces.
+func mayHoldSecret(text string) bool {
+	text = strings.ToLower(text)
+	for _, piece := range [...]string{"key", "secret", "pass", "pwd", "credential", "auth", "cookie", "connection", "token", "bearer",
+		"://", "sig", "sk-", "hf_", "ghp_", "gho_", "ghu_", "ghs_", "ghr_", "aiza", "akia"} {
+		if strings.Contains(text, piece) {
+			return true
+		}
+	}
+	return false
+}
+
+// isHeaders reports whether a setting lists HTTP headers, where a key can go by any name.
+func isHeaders(name string) bool { return strings.HasSuffix(strings.ToLower(name), "headers") }
 
 // FromText removes what looks like a credential: api_key=..., a URL's user and
 // password, a bearer token, and the key formats of common providers.
 func FromText(text string) string {
+	if !mayHoldSecret(text) {
+		return text
+	}
+	text = headerLine().ReplaceAllString(text, "${1}"+Removed)
 	text = embedded().ReplaceAllString(text, "${1}${3}${4}"+Removed+"${2}")
 	text = assignment().ReplaceAllStringFunc(text, func(match string) string {
 		parts := assignment().FindStringSubmatch(match)
@@ -54,14 +79,22 @@ func FromText(text string) string {
 }
 
 // FromJSON returns valid JSON without its secrets: any value under a secret's
-// name, the argument after a secret's flag, and what FromText finds in strings.
+// name or among HTTP headers, the argument after a secret's flag, and what
+// FromText finds in strings.
 func FromJSON(value jsontext.Value) (jsontext.Value, error) {
 	var out bytes.Buffer
 	decoder := jsontext.NewDecoder(bytes.NewReader(value), jsontext.AllowInvalidUTF8(true))
 	encoder := jsontext.NewEncoder(&out, jsontext.AllowInvalidUTF8(true))
-	secretNext := false
+	secretNext, headersNext := false, false
+	headersDepth := 0 // of the object of headers being read
 	for {
 		next := decoder.PeekKind()
+		if headersNext && next == '{' {
+			headersDepth = decoder.StackDepth() + 1
+		} else if decoder.StackDepth() < headersDepth {
+			headersDepth = 0
+		}
+		headersNext = false
 		if secretNext && (next == '"' || next == '{' || next == '[' || next == '0') {
 			secretNext = false
 			if err := errors.Join(decoder.SkipValue(), encoder.WriteToken(jsontext.String(Removed))); err != nil {
@@ -80,7 +113,7 @@ func FromJSON(value jsontext.Value) (jsontext.Value, error) {
 			text := token.String()
 			container, length := decoder.StackIndex(decoder.StackDepth())
 			if container == '{' && length%2 == 1 {
-				secretNext = IsName(text)
+				secretNext, headersNext = IsName(text) || decoder.StackDepth() == headersDepth, isHeaders(text)
 			} else {
 				secretNext = container == '[' && strings.HasPrefix(text, "--") && !strings.Contains(text, "=") && IsName(text[2:])
 				token = jsontext.String(FromText(text))

@@ -10,6 +10,11 @@ func TestFromJSON(t *testing.T) {
 		`{"origin":"https://user:p@ss@example.org/r.git?key=abc"}`:   `{"origin":"https://[secret]@example.org/r.git?key=[secret]"}`,
 		`["run","--api-key","abc","--token=abc","--seed","1"]`:       `["run","--api-key","[secret]","--token=[secret]","--seed","1"]`,
 		`{"note":"use sk-abcdefghijklmnop1234 in task-description"}`: `{"note":"use [secret] in task-description"}`,
+		`{"default_headers":{"X-Team":"abc"},"next":{"a":"b"}}`:      `{"default_headers":{"X-Team":"[secret]"},"next":{"a":"b"}}`,
+		`{"strip_headers":true,"next":{"a":"b"}}`:                    `{"strip_headers":true,"next":{"a":"b"}}`,
+		`{"AZURE_KEY":"abc","basic_auth":"u:p","answer_key":"B"}`:    `{"AZURE_KEY":"[secret]","basic_auth":"[secret]","answer_key":"B"}`,
+		`["header={'Authorization': 'Basic dTpw'}"]`:                 `["header={'Authorization': '[secret]'}"]`,
+		`["POST /v1\nX-Api-Key: abcd1234\nAccept: text"]`:            `["POST /v1\nX-Api-Key: [secret]\nAccept: text"]`,
 		`{"seed":12345678901234567890}`:                              `{"seed":12345678901234567890}`,
 	} {
 		got, err := FromJSON([]byte(given))

@@ -1,0 +1,240 @@
+package inspect
+
+import (
+	"archive/zip"
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/klauspost/compress/flate"
+	"github.com/klauspost/compress/gzip"
+	"github.com/klauspost/compress/zstd"
+
+	"evaldb/importers/evallog"
+)
+
+const (
+	headerMember = "header.json"
+	startMember  = "_journal/start.json" // all that a running or killed log has
+	// What is read from an archive may come to freeExpansion plus maxRatio times its size.
+	freeExpansion = 256 << 20
+	maxRatio      = 500
+	maxWindow     = 128 << 20
+)
+
+// archive reads the members of a .eval file.
+type archive struct {
+	path    string
+	members map[string]*zip.File // of two with one name, the last
+	// chunks lists the members in each chunked sample's attachments folder.
+	chunks map[string][]string
+	left   uint64 // bytes that may still be read
+	stream evallog.Stream
+}
+
+func (l *log) readArchive(name string) error {
+	info, err := os.Stat(name)
+	if err != nil {
+		return err
+	}
+	limit := freeExpansion + maxRatio*info.Size()
+	file, err := os.Open(name)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	if compressed, err := decompressor(file); err != nil {
+		return damaged(name, err)
+	} else if compressed != nil {
+		defer compressed.Close()
+		// A zip is read from its end, so it must be a file.
+		if file, err = os.CreateTemp("", "evaldb-*.eval"); err != nil {
+			return err
+		}
+		defer os.Remove(file.Name())
+		defer file.Close()
+		// Its members are compressed already, so it cannot grow much.
+		if _, err := io.CopyN(file, compressed, freeExpansion+20*info.Size()); err == nil {
+			return fmt.Errorf("%s: expands to more than the limit of %d MiB plus 20 times its size\n  Decompress it, if you trust it", name, freeExpansion>>20)
+		} else if err != io.EOF {
+			return damaged(name, err)
+		}
+	}
+	size, err := file.Seek(0, io.SeekEnd)
+	if err != nil {
+		return err
+	}
+	reader, err := zip.NewReader(file, size)
+	if err != nil && !errors.Is(err, zip.ErrInsecurePath) { // no member is written to disk
+		return damaged(name, err)
+	}
+	reader.RegisterDecompressor(zstd.ZipMethodWinZip, zstd.ZipDecompressor(zstd.WithDecoderMaxWindow(maxWindow)))
+	reader.RegisterDecompressor(zip.Deflate, reusingInflater())
+	return l.readMembers(&archive{path: name, left: uint64(limit)}, reader.File)
+}
+
+// reusingInflater serves one member at a time.
+func reusingInflater() zip.Decompressor {
+	inflater := flate.NewReader(nil)
+	return func(member io.Reader) io.ReadCloser {
+		inflater.(flate.Resetter).Reset(member, nil)
+		return inflater
+	}
+}
+
+// decompressor returns nil for a file that is neither gzip nor zstd.
+func decompressor(file *os.File) (io.ReadCloser, error) {
+	magic := make([]byte, 4)
+	file.ReadAt(magic, 0)
+	switch {
+	case bytes.HasPrefix(magic, []byte("\x1f\x8b")):
+		return gzip.NewReader(file)
+	case string(magic) == "\x28\xb5\x2f\xfd":
+		decoder, err := zstd.NewReader(file, zstd.WithDecoderMaxWindow(maxWindow))
+		if err != nil {
+			return nil, err
+		}
+		return decoder.IOReadCloser(), nil
+	}
+	return nil, nil
+}
+
+func damaged(name string, cause error) error {
+	return fmt.Errorf("%s: the archive is cut off or damaged (%v)\n  Let Inspect finish, or copy the file again", name, cause)
+}
+
+// isSample recognises samples/ID_epoch_N.json and samples/ID_epoch_N/sample.json. An id may hold slashes.
+func isSample(name string) bool {
+	stem, isJSON := strings.CutSuffix(name, ".json")
+	stem = strings.TrimSuffix(stem, "/sample")
+	number := strings.TrimRight(stem, "0123456789")
+	return isJSON && strings.HasPrefix(name, "samples/") && number != stem && strings.HasSuffix(number, "_epoch_")
+}
+
+func (l *log) readMembers(a *archive, files []*zip.File) error {
+	a.members, a.chunks = make(map[string]*zip.File, len(files)), map[string][]string{}
+	var expanded float64
+	for _, file := range files {
+		if folder, name := path.Split(file.Name); name != "" && strings.HasSuffix(folder, "/attachments/") {
+			a.chunks[folder] = append(a.chunks[folder], file.Name)
+		}
+		if a.members[file.Name] = file; isSample(file.Name) {
+			expanded += float64(file.UncompressedSize64)
+		}
+	}
+	if expanded > float64(a.left) {
+		return a.tooLarge()
+	}
+	head := cmp.Or(a.members[headerMember], a.members[startMember])
+	if head == nil {
+		return fmt.Errorf("%s: not an Inspect log, since it holds neither %s nor %s\n  Name a .eval file that Inspect wrote", a.path, headerMember, startMember)
+	}
+	if err := a.read(head, func(s *evallog.Stream) error { return l.readHeader(s, s.Skip) }); err != nil {
+		return err
+	}
+	if err := l.start(a.path); err != nil {
+		return err
+	}
+	for _, file := range files {
+		if !isSample(file.Name) || a.members[file.Name] != file {
+			continue
+		}
+		var s sample
+		err := a.decode(file.Name, &s)
+		if folder, chunked := strings.CutSuffix(file.Name, "/sample.json"); chunked && err == nil {
+			err = a.completeChunked(&s, folder, evallog.Text(s.ID) == l.firstItem)
+		}
+		if err != nil {
+			return err
+		}
+		if err := l.addSample(&s, 0); err != nil {
+			return fmt.Errorf("%s: %w", a.place(file), err)
+		}
+	}
+	return nil
+}
+
+// completeChunked adds what the chunked layout keeps beside sample.json.
+func (a *archive) completeChunked(s *sample, folder string, withMessages bool) error {
+	if err := a.decode(folder+"/metadata.json", &s.Metadata); err != nil {
+		return err
+	}
+	if withMessages {
+		if err := a.decode(folder+"/messages/0.json", &s.Messages); err != nil {
+			return err
+		}
+	}
+	if !withMessages && !slices.ContainsFunc([][]byte{s.Input, evallog.Canonical(s.Output)}, func(text []byte) bool {
+		return bytes.Contains(text, []byte(`"attachment:`))
+	}) {
+		return nil
+	}
+	s.attached = map[string]string{}
+	for _, name := range a.chunks[folder+"/attachments/"] {
+		// A chunk is named after the index of its first element.
+		first, err := strconv.Atoi(strings.TrimSuffix(path.Base(name), ".json"))
+		if err != nil {
+			continue
+		}
+		var texts []string
+		if err := a.decode(name, &texts); err != nil {
+			return err
+		}
+		for i, text := range texts {
+			s.attached[strconv.Itoa(first+i)] = text
+		}
+	}
+	return nil
+}
+
+// decode reads a member, if the archive has it.
+func (a *archive) decode(name string, into any) error {
+	if a.members[name] == nil {
+		return nil
+	}
+	return a.read(a.members[name], func(s *evallog.Stream) error {
+		if err := s.Decode(into); err != nil {
+			return err
+		}
+		return s.End() // which has the checksum verified
+	})
+}
+
+// read trusts a member's declared size, since archive/zip refuses to read past it.
+func (a *archive) read(file *zip.File, use func(*evallog.Stream) error) error {
+	if file.UncompressedSize64 > min(a.left, evallog.MaxRecordSize) {
+		return a.tooLarge()
+	}
+	a.left -= file.UncompressedSize64
+	content, err := file.Open()
+	if err != nil {
+		return damaged(a.path, err)
+	}
+	defer content.Close()
+	a.stream.Reset(a.place(file), damageReporter{content})
+	return use(&a.stream)
+}
+
+type damageReporter struct{ io.Reader }
+
+func (r damageReporter) Read(p []byte) (int, error) {
+	n, err := r.Reader.Read(p)
+	if err != nil && err != io.EOF {
+		err = fmt.Errorf("the archive is damaged (%v)\n  Copy the file again", err)
+	}
+	return n, err
+}
+
+func (a *archive) place(file *zip.File) string { return fmt.Sprintf("%s: %.200q", a.path, file.Name) }
+
+func (a *archive) tooLarge() error {
+	return fmt.Errorf("%s: expands past the limits of %d MiB a sample, and in all %d MiB plus %d times its size\n  If you trust it, convert it with: inspect log convert --to json",
+		a.path, evallog.MaxRecordSize>>20, freeExpansion>>20, maxRatio)
+}

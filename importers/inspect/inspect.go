@@ -1,0 +1,136 @@
+// Package inspect imports the logs of Inspect AI, as .eval archives or JSON. A log is one run.
+package inspect
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"evaldb/db"
+	"evaldb/importers/evallog"
+	"evaldb/importers/intake"
+)
+
+const formatName = "inspect"
+
+// Harness returns the reader of Inspect's logs.
+func Harness() evallog.Harness {
+	return evallog.Harness{Name: formatName, Recognise: recognise, Import: evallog.Each(importLog)}
+}
+
+func recognise(source intake.Source, shape evallog.Shape) bool {
+	if isArchive(source) {
+		const nameOffset = 30 // of a zip's first member
+		first := source.Head[min(nameOffset, len(source.Head)):]
+		return hasEvalExtension(source) || strings.HasPrefix(first, "_journal/") || strings.HasPrefix(first, headerMember)
+	}
+	return shape.Has("eval/task", "eval/created") && shape.Has("eval/dataset", "eval/run_id", "eval/model")
+}
+
+func hasEvalExtension(source intake.Source) bool {
+	return strings.EqualFold(filepath.Ext(evallog.Uncompressed(source.Path)), ".eval")
+}
+
+func isArchive(source intake.Source) bool {
+	return strings.HasPrefix(source.Head, "PK\x03\x04") || source.Head == "" && hasEvalExtension(source)
+}
+
+// log is the state of one import.
+type log struct {
+	header
+	tx  *db.Tx
+	run *evallog.Run
+
+	clusterKey string // of sample metadata
+	firstItem  string // whose prompt stands for the run's; empty if none can
+	prompt     string
+	samples    int64
+	failed     int64
+	scorers    map[string]*scorer
+}
+
+func importLog(job *intake.Job, source intake.Source) error {
+	run, err := evallog.NewRun(job, source.Path)
+	if err != nil {
+		return err
+	}
+	l := &log{tx: job.Tx, run: run, scorers: map[string]*scorer{}}
+	if isArchive(source) {
+		err = l.readArchive(source.Path)
+	} else {
+		err = l.readJSON(source.Path)
+	}
+	if err != nil {
+		return err
+	}
+	l.finishScores()
+	l.reportHeadlines()
+	l.remarkOnGaps()
+	return run.Save(l.describe())
+}
+
+// readJSON takes one pass if the header comes before the samples, as Inspect writes it.
+func (l *log) readJSON(path string) error {
+	started := false
+	readSamples := func(s *evallog.Stream) error {
+		return s.Array(func() error {
+			var sample sample
+			line := s.Line()
+			if err := s.Decode(&sample); err != nil {
+				return err
+			}
+			return s.At(line, l.addSample(&sample, line))
+		})
+	}
+	err := evallog.ReadFile(path, func(s *evallog.Stream) error {
+		return l.readHeader(s, func() error {
+			if l.Eval.Task == "" || l.Results == nil && !l.hasStats {
+				return s.Skip()
+			}
+			started = true
+			return cmp.Or(l.start(path), readSamples(s))
+		})
+	})
+	if err != nil || started {
+		return err
+	}
+	if err := l.start(path); err != nil {
+		return err
+	}
+	return evallog.ReadFile(path, func(s *evallog.Stream) error {
+		return s.Object(func(key string) error {
+			if key == "samples" {
+				return readSamples(s)
+			}
+			return s.Skip()
+		})
+	})
+}
+
+// start takes from the header what reading the samples needs.
+func (l *log) start(path string) error {
+	if l.Eval.Task == "" {
+		return fmt.Errorf("%s: not an Inspect log, since it has no eval.task\n  Name a .eval or .json log, or leave out --from", path)
+	}
+	l.clusterKey, l.firstItem = l.findClusterKey(), l.findFirstItem()
+	return nil
+}
+
+func (l *log) remarkOnGaps() {
+	if status := l.status(); status != "success" {
+		l.run.Remark("the log's status is %.40q, so the evaluation did not finish", status)
+	}
+	switch {
+	case l.samples == 0:
+		l.run.Remark("the log holds no samples, so there are no per-item values")
+	case l.Results != nil && l.samples < l.Results.TotalSamples:
+		l.run.Remark("the log holds %d of its %d samples", l.samples, l.Results.TotalSamples)
+	}
+	if l.failed > 0 {
+		l.run.Remark("%d of %d samples ended in an error", l.failed, l.samples)
+	}
+	if l.samples > l.failed && len(l.scorers) == 0 {
+		l.run.Remark("no sample has a score")
+	}
+}

@@ -1,0 +1,169 @@
+package lmeval
+
+import (
+	"errors"
+	"maps"
+	"math"
+	"slices"
+	"strconv"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"evaldb/db"
+	"evaldb/importers/evallog"
+)
+
+// row is one document under one filter. Its metrics are keys among the rest.
+type row struct {
+	DocID      jsontext.Value `json:"doc_id"`
+	Doc        jsontext.Value `json:"doc"`
+	Target     jsontext.Value `json:"target"`
+	Arguments  jsontext.Value `json:"arguments"`
+	Responses  jsontext.Value `json:"resps"`
+	Filtered   jsontext.Value `json:"filtered_resps"`
+	Filter     string         `json:"filter"`
+	Metrics    []string       `json:"metrics"`
+	DocHash    string         `json:"doc_hash"`
+	TargetHash string         `json:"target_hash"`
+	Rest       evallog.Object `json:",embed"`
+}
+
+// readSamples does nothing for a task that has no file.
+func (t *task) readSamples(path string) error {
+	if path == "" {
+		return nil
+	}
+	t.source = path
+	filters := t.report.filterNames(t.name)
+	rowsOf := map[string]int{}
+	return evallog.ReadFile(path, func(s *evallog.Stream) error {
+		return s.Rows(func() error {
+			var r row
+			line := s.Line()
+			if err := s.Decode(&r); err != nil {
+				return err
+			}
+			item := evallog.Text(r.DocID)
+			if item == "" {
+				return s.At(line, errors.New("the row has no doc_id\n  Use the file as lm-evaluation-harness wrote it"))
+			}
+			if r.Filter == "" { // before 0.4.7, a document's rows follow the order of the filters
+				r.Filter = t.nthFilter(filters, rowsOf[item])
+				rowsOf[item]++
+			}
+			return s.At(line, t.addRow(&r, item, line))
+		})
+	})
+}
+
+func (t *task) nthFilter(configured []string, n int) string {
+	switch {
+	case len(configured) > 0:
+		return configured[min(n, len(configured)-1)] // a row too many is refused as repeated
+	case n == 0 || !t.report.absent:
+		return noFilter
+	}
+	return "filter-" + strconv.Itoa(n+1)
+}
+
+func (t *task) addRow(r *row, item string, line int64) error {
+	run, err := t.run(r.Filter)
+	if err != nil {
+		return err
+	}
+	tx := t.job.Tx
+	result := db.Result{Member: db.Member{Item: item, Line: line}}
+	if !evallog.Absent(r.Doc) {
+		// From 0.4.3 the target is written as a string.
+		result.Input = tx.StoreText(string(evallog.Canonical(evallog.Object{"doc": r.Doc, "target": evallog.Canonical(evallog.Text(r.Target))})))
+	} else if r.DocHash != "" {
+		result.Input = tx.DeclareText(db.HashOf(r.DocHash, r.TargetHash))
+	}
+	if text, ok := r.generation(); ok {
+		result.Output = tx.StoreText(text)
+		if extracted := firstLeaf(r.Filtered); !evallog.Absent(extracted) && evallog.Text(extracted) != text {
+			result.Metadata = evallog.StoreMetadata(tx, evallog.Object{"extracted": extracted})
+		}
+	}
+	if err := run.Add(result); err != nil {
+		return err
+	}
+	if item == "0" { // every --limit includes it
+		t.prompt = r.promptDigest()
+	}
+	if t.report.absent {
+		t.answers = db.HashOf(t.answers.String(), item, string(r.Responses))
+	}
+	for _, metric := range t.metricsOf(r) {
+		value, weight := t.measure(metric, r.Rest[metric])
+		run.Measure(metric, item, 0, value, weight)
+	}
+	return nil
+}
+
+func (t *task) metricsOf(r *row) []string {
+	switch {
+	case r.Metrics != nil:
+		return r.Metrics
+	case t.report.absent:
+		return slices.Collect(maps.Keys(r.Rest))
+	}
+	return slices.Collect(maps.Keys(t.headlines[r.Filter]))
+}
+
+// measure returns no value for an entry of a headline that is no weighted mean.
+func (t *task) measure(metric string, entry jsontext.Value) (value db.Number, weight float64) {
+	aggregation, known := t.aggregations[metric]
+	if !known {
+		aggregation = t.report.aggregation(t.name, metric)
+		t.aggregations[metric] = aggregation
+	}
+	var pair []jsontext.Value
+	switch {
+	case aggregation == "mean" || aggregation == "nanmean":
+		return evallog.Number(entry), 1
+	case aggregation == "bits_per_byte" && evallog.Parse(entry, &pair) && len(pair) == 2:
+		if likelihood, bytes := evallog.Number(pair[0]), evallog.Number(pair[1]); likelihood.Valid && bytes.V > 0 {
+			return db.Known(-likelihood.V / bytes.V / math.Ln2), bytes.V
+		}
+	}
+	return db.Number{}, 0
+}
+
+// generation returns the first text that the model wrote. A task that scores
+// given text has none: its responses are pairs, or log-likelihoods as strings.
+func (r *row) generation() (string, bool) {
+	var responses [][]jsontext.Value
+	if !evallog.Parse(r.Responses, &responses) || len(responses) == 0 || len(responses[0]) == 0 || responses[0][0].Kind() != '"' {
+		return "", false
+	}
+	if _, rolling := r.Rest["bits_per_byte"]; rolling || r.Rest["word_perplexity"] != nil {
+		return "", false
+	}
+	return evallog.Text(responses[0][0]), true
+}
+
+// promptDigest hashes the context of the first request, as prompt_hash does in the versions that have it.
+func (r *row) promptDigest() string {
+	context := r.Arguments
+	var requests map[string]evallog.Object
+	if evallog.Parse(r.Arguments, &requests) {
+		context = requests["gen_args_0"]["arg_0"]
+	}
+	if context = firstLeaf(context); evallog.Absent(context) {
+		return ""
+	}
+	return evallog.Digest(evallog.Text(context))
+}
+
+// firstLeaf looks into nested lists for their first value.
+func firstLeaf(value jsontext.Value) jsontext.Value {
+	for value.Kind() == '[' {
+		var list []jsontext.Value
+		if !evallog.Parse(value, &list) || len(list) == 0 {
+			return nil
+		}
+		value = list[0]
+	}
+	return value
+}

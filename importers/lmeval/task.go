@@ -1,0 +1,162 @@
+package lmeval
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"evaldb/db"
+	"evaldb/importers/evallog"
+	"evaldb/importers/intake"
+)
+
+// task gathers the runs of one task or group, one for each filter.
+type task struct {
+	job       *intake.Job
+	report    *report
+	name      string
+	source    string
+	headlines map[string]map[string]evallog.Headline // by filter and metric
+	runs      map[string]*evallog.Run                // by filter
+	prompt    string
+	// answers identifies samples that have no results file to do so.
+	answers      db.Digest
+	aggregations map[string]string // by metric
+}
+
+func newTask(job *intake.Job, r *report, name string) *task {
+	return &task{job: job, report: r, name: name, source: r.path, headlines: r.headlines(name),
+		runs: map[string]*evallog.Run{}, aggregations: map[string]string{}}
+}
+
+func (t *task) run(filter string) (*evallog.Run, error) {
+	const maxFilters = 100
+	if run := t.runs[filter]; run != nil {
+		return run, nil
+	} else if len(t.runs) == maxFilters {
+		return nil, fmt.Errorf("task %q has more than the limit of %d filters\n  Give each document its own doc_id", t.name, maxFilters)
+	}
+	run, err := evallog.NewRun(t.job, t.source)
+	t.runs[filter] = run
+	return run, err
+}
+
+// gather gives a group the items of its tasks, as TASK/DOC_ID, for each metric
+// whose headline is the mean over all of them.
+func (t *task) gather(tasks map[string]*task) error {
+	leaves := t.report.leaves(t.name)
+	var prompts []string
+	for _, leaf := range leaves {
+		if tasks[leaf] == nil {
+			return nil
+		}
+		prompts = append(prompts, tasks[leaf].prompt)
+	}
+	if len(prompts) > 0 && !slices.Contains(prompts, "") {
+		t.prompt = evallog.Digest(prompts)
+	}
+	for _, filter := range slices.Sorted(maps.Keys(t.headlines)) {
+		var parts []*evallog.Run
+		for _, leaf := range leaves {
+			if part := tasks[leaf].runs[filter]; part != nil && len(part.Members) > 0 && int64(len(part.Members)) >= t.report.size(leaf) {
+				parts = append(parts, part)
+			}
+		}
+		if len(parts) == 0 || len(parts) < len(leaves) {
+			continue
+		}
+		run, err := t.run(filter)
+		if err != nil {
+			return err
+		}
+		for i, part := range parts {
+			if err := addItems(run, leaves[i], part); err != nil {
+				return fmt.Errorf("%s: %w", t.source, err)
+			}
+		}
+		for metric, headline := range t.headlines[filter] {
+			var sum, weight float64
+			for i, part := range parts {
+				for _, m := range part.Values(metric) {
+					run.Measure(metric, leaves[i]+"/"+m.Item, 0, db.Known(m.Value), m.Weight)
+					sum, weight = sum+m.Value*m.Weight, weight+m.Weight
+				}
+			}
+			if !evallog.Agree(sum/weight, headline.Value.V) {
+				run.Drop(metric)
+			}
+		}
+	}
+	return nil
+}
+
+func addItems(group *evallog.Run, task string, part *evallog.Run) error {
+	outputs := map[string]*db.Text{}
+	for _, output := range part.Outputs {
+		outputs[output.Item] = output.Text
+	}
+	for _, member := range part.Members {
+		result := db.Result{Member: member, Output: outputs[member.Item]}
+		result.Item, result.Type, result.Line = task+"/"+member.Item, task, 0
+		if err := group.Add(result); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (t *task) save() error {
+	for filter := range t.headlines {
+		if _, err := t.run(filter); err != nil {
+			return err
+		}
+	}
+	r := t.report
+	for _, filter := range slices.Sorted(maps.Keys(t.runs)) {
+		run := t.runs[filter]
+		for metric, headline := range t.headlines[filter] {
+			run.Report(metric, headline)
+			run.Directions[metric] = r.direction(t.name, metric)
+		}
+		t.remarkOnGaps(run)
+		naming := evallog.Naming{Parts: []string{evallog.LastSegment(r.model()), t.name}}
+		if len(r.Results) > 1 {
+			naming.Within = []string{t.name}
+		}
+		if len(t.runs) > 1 {
+			naming.Parts, naming.Within = append(naming.Parts, filter), append(naming.Within, filter)
+		}
+		naming.Log = evallog.Log{
+			ID:    db.HashOf(t.name, filter, r.model(), evallog.Text(r.Date), evallog.Digest(r.Results[t.name]), t.answers.String()).Short(),
+			State: fmt.Sprintf("%d items", len(run.Members)),
+		}
+		description := evallog.Description{
+			Format: formatName, Task: t.name, Naming: naming, Settings: r.settings(t.name, filter), Stamp: db.Stamp{GitCommit: r.GitHash},
+			Conditions: map[string]string{"prompt": t.prompt, "prompt_template": r.templateDigest(t.name), "filter": filter,
+				"shots": evallog.Text(r.Shots[t.name]), "task_version": evallog.Text(r.Versions[t.name])},
+		}
+		if r.absent {
+			description.Task = "" // the file's name is only a hint
+		}
+		if err := run.Save(description); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (t *task) remarkOnGaps(run *evallog.Run) {
+	r, items := t.report, int64(len(run.Members))
+	switch {
+	case r.absent:
+		run.Remark("no results file goes with %s, so its model, settings and headlines are unknown", t.source)
+	case items == 0 && r.isGroup(t.name):
+		run.Remark("only the group's headlines are kept, since some of its tasks lack samples")
+	case items == 0 && r.ambiguous:
+		run.Remark("renamed samples fit more than one results file, so only headlines are kept; give each evaluation its own folder")
+	case items == 0 && r.samples[t.name] == "":
+		run.Remark("only headlines are kept, since no samples file goes with them; --log_samples writes one")
+	case items < r.size(t.name):
+		run.Remark("%s holds %d of its %d documents", t.source, items, r.size(t.name))
+	}
+}

@@ -1,0 +1,186 @@
+package promptfoo
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"unique"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"evaldb/db"
+	"evaldb/importers/evallog"
+)
+
+type row struct {
+	PromptIndex *int           `json:"promptIdx"`
+	TestIndex   int64          `json:"testIdx"`
+	RepeatGroup string         `json:"repeatGroupId"`
+	RepeatIndex int64          `json:"repeatIndex"`
+	Vars        jsontext.Value `json:"vars"`
+	Provider    jsontext.Value `json:"provider"`
+	Prompt      struct {
+		Label   string `json:"label"`
+		Display string `json:"display"`
+	} `json:"prompt"`
+	TestCase struct {
+		Vars        jsontext.Value `json:"vars"`
+		Assert      jsontext.Value `json:"assert"`
+		Description jsontext.Value `json:"description"`
+		Metadata    evallog.Object `json:"metadata"`
+	} `json:"testCase"`
+	Response *struct {
+		Output jsontext.Value `json:"output"`
+		Error  jsontext.Value `json:"error"`
+		Cached bool           `json:"cached"`
+		Tokens evallog.Object `json:"tokenUsage"`
+	} `json:"response"`
+	Grading struct {
+		Weights    evallog.Object `json:"namedScoreWeights"`
+		Components []struct {
+			Assertion struct {
+				Metric string `json:"metric"`
+			} `json:"assertion"`
+		} `json:"componentResults"`
+	} `json:"gradingResult"`
+	Success       jsontext.Value `json:"success"`
+	Score         jsontext.Value `json:"score"`
+	NamedScores   evallog.Object `json:"namedScores"`
+	Error         jsontext.Value `json:"error"`
+	FailureReason *int           `json:"failureReason"`
+	Latency       jsontext.Value `json:"latencyMs"`
+	Cost          jsontext.Value `json:"cost"`
+}
+
+// cell is what is held of a row until its item's key is known.
+type cell struct {
+	vars, group                     string // a digest; the repeatGroupId
+	testIndex, repeat, line         int64
+	input, output, failure, details *db.Text
+	hasVars                         bool
+	values                          []value
+}
+
+type value struct {
+	metric        unique.Handle[string]
+	value, weight float64
+}
+
+func (c *cell) measure(metric string, x db.Number, weight float64) {
+	if x.Valid {
+		c.values = append(c.values, value{unique.Make(metric), x.V, weight})
+	}
+}
+
+func (f *file) readRow(s *evallog.Stream) error {
+	var r row
+	line := s.Line()
+	if err := s.Decode(&r); err != nil {
+		return err
+	}
+	if evallog.Absent(r.Success) || r.RepeatIndex < 0 {
+		return s.At(line, errors.New("not a row of promptfoo's results, which has success\n  Use the file as promptfoo wrote it"))
+	}
+	if evallog.Empty(r.Vars) && !evallog.Absent(r.TestCase.Vars) {
+		r.Vars = r.TestCase.Vars
+	} else if evallog.Absent(r.Vars) {
+		r.Vars = jsontext.Value("{}")
+	}
+	tx := f.job.Tx
+	c := cell{vars: evallog.Digest(r.Vars), hasVars: !evallog.Empty(r.Vars), group: r.RepeatGroup, testIndex: r.TestIndex,
+		repeat: r.RepeatIndex + 1, line: line, input: tx.StoreText(r.content()), details: evallog.StoreMetadata(tx, r.details())}
+	if r.Response != nil && !evallog.Absent(r.Response.Output) {
+		c.output = tx.StoreText(evallog.Text(r.Response.Output))
+	}
+	if message, failed := r.failure(); failed {
+		c.failure = evallog.StoreError(tx, message)
+	} else {
+		r.measure(&c)
+	}
+	for _, component := range r.Grading.Components {
+		f.asserted[component.Assertion.Metric] = true
+	}
+	column := f.columnOf(&r)
+	column.cells = append(column.cells, c)
+	return tx.Err()
+}
+
+// content is the test itself: its variables, and the assertions that score it.
+func (r *row) content() string {
+	test := evallog.Object{"vars": r.Vars}
+	if assertions := r.TestCase.Assert; !evallog.Empty(assertions) {
+		// A grader's provider or config may hold its key.
+		if bytes.Contains(assertions, []byte(`"provider"`)) || bytes.Contains(assertions, []byte(`"config"`)) {
+			assertions = evallog.WithoutSecrets(assertions)
+		}
+		test["assert"] = assertions
+	}
+	return string(evallog.Canonical(test))
+}
+
+func (r *row) details() evallog.Object {
+	details := r.TestCase.Metadata
+	if !evallog.Absent(r.TestCase.Description) && details["description"] == nil {
+		if details == nil {
+			details = evallog.Object{}
+		}
+		details["description"] = r.TestCase.Description
+	}
+	return details
+}
+
+// failure tells an error from a failed assertion, which also fills the row's error.
+func (r *row) failure() (message string, failed bool) {
+	const reasonError = 2
+	message = evallog.Text(r.Error)
+	if r.Response != nil {
+		message = cmp.Or(message, evallog.Text(r.Response.Error))
+	}
+	switch {
+	case r.FailureReason != nil:
+		return message, *r.FailureReason == reasonError
+	case r.Response == nil:
+		return message, r.Success.Kind() != 't'
+	}
+	return message, evallog.Text(r.Response.Error) != ""
+}
+
+func (r *row) measure(c *cell) {
+	c.measure("success", evallog.Number(r.Success), 1)
+	c.measure("score", evallog.Number(r.Score), 1)
+	for name, score := range r.NamedScores {
+		weight := evallog.Number(r.Grading.Weights[name])
+		if !weight.Valid || weight.V < 0 {
+			weight.V = 1
+		}
+		c.measure(namedMetric(name), evallog.Number(score), weight.V)
+	}
+	if r.Response == nil {
+		return
+	}
+	// Version 1 marks an answer from the cache only by its tokens.
+	tokens := r.Response.Tokens
+	cached, total := evallog.Number(tokens["cached"]), evallog.Number(tokens["total"])
+	if r.Response.Cached || cached.V > 0 && cached.V >= total.V {
+		return
+	}
+	c.measure("latency_ms", evallog.Number(r.Latency), 1)
+	// promptfoo writes 0 for what a provider does not report.
+	if total.V > 0 {
+		c.measure("input_tokens", evallog.Number(tokens["prompt"]), 1)
+		c.measure("output_tokens", evallog.Number(tokens["completion"]), 1)
+		c.measure("total_tokens", total, 1)
+	}
+	if cost := evallog.Number(r.Cost); cost.V > 0 {
+		c.measure("cost", cost, 1)
+	}
+}
+
+// namedMetric keeps a named score apart from the row's own metrics.
+func namedMetric(name string) string {
+	switch name {
+	case "", "success", "score", "latency_ms", "input_tokens", "output_tokens", "total_tokens", "cost":
+		return "named." + name
+	}
+	return name
+}

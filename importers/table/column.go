@@ -12,6 +12,9 @@ import (
 	"evaldb/db"
 )
 
+// firstDate is the year 1954 as a spreadsheet counts days. Unix times are larger still.
+const firstDate = 20000
+
 // column is what a first reading found in one column.
 type column struct {
 	index int
@@ -25,6 +28,8 @@ type column struct {
 	notWhole   bool // it holds something other than whole numbers
 	fractions  bool // it holds a number that is not whole
 	percents   bool
+	structured bool
+	small      bool // it holds a number too small to be a date
 	marks      mark // the decimal marks that some value needs
 	commas     bool // it has a value such as 1,234
 	// decimal reads values such as 1,234. It is zero if nothing tells how.
@@ -41,6 +46,7 @@ func (c *column) observe(value cell) {
 		_, whole := wholeNumber(strings.TrimSpace(value.text))
 		c.notWhole = !whole
 	}
+	c.structured, c.small = c.structured || value.kind == structured, c.small || r.withPoint < firstDate
 	if r.form == words && !c.manyWords {
 		if c.firstWords == "" {
 			c.firstWords = strings.Clone(value.text)
@@ -74,11 +80,13 @@ func (c *column) isMetric(expected bool) bool {
 
 // settleMark chooses the decimal mark: the column's own, else the table's.
 func (c *column) settleMark(ofTable mark, semicolons bool) {
-	if c.decimal = c.marks; c.decimal == 0 {
+	switch {
+	case c.marks != 0:
+		c.decimal = c.marks
+	case c.commas || semicolons:
 		c.decimal = ofTable
-	}
-	if c.decimal == 0 && !c.commas && !semicolons {
-		c.decimal = point
+	default: // 1.234 is what it seems, unless the table has decimal commas
+		c.decimal = ofTable | point
 	}
 	if c.decimal == point|comma {
 		c.decimal = 0

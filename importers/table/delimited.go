@@ -24,9 +24,14 @@ type dialect struct {
 	unquoted  bool // a quote is an ordinary character
 }
 
+func endsLinesWithCR(head string) bool {
+	first, _, _ := strings.Cut(head, "\n")
+	return strings.Contains(strings.TrimRight(first, "\r"), "\r")
+}
+
 // firstRecords reads the start of a file leniently.
 func firstRecords(head string, separator rune) (records []record) {
-	if !strings.Contains(head, "\n") {
+	if endsLinesWithCR(head) {
 		head = strings.ReplaceAll(head, "\r", "\n")
 	}
 	reader := csv.NewReader(strings.NewReader(head))
@@ -54,7 +59,7 @@ func looksDelimited(head string) bool {
 }
 
 func delimitedGrid(source intake.Source, idName string) (*grid, error) {
-	d := dialect{separator: ',', oldMac: !strings.Contains(source.Head, "\n")}
+	d := dialect{separator: ',', oldMac: endsLinesWithCR(source.Head)}
 	var header record
 	var foundID bool
 	for _, separator := range separators {
@@ -96,6 +101,10 @@ func (d *dialect) scan(g *grid, visit func(row) error) error {
 		text.ReadString('\n') // within the head, which has been read once
 	}
 	next := d.fieldReader(text)
+	needed := len(g.names) // but for a separator at the end of the header
+	for needed > 0 && isUnnamed(g.names[needed-1]) {
+		needed--
+	}
 	var r row
 	for isHeader := true; ; isHeader = false {
 		limited.size = 0
@@ -108,7 +117,7 @@ func (d *dialect) scan(g *grid, visit func(row) error) error {
 		if isHeader {
 			continue
 		}
-		if len(fields) < len(g.names) && (record{fields: fields}).width() > 0 && !isUnnamed(g.names[len(fields)]) {
+		if len(fields) < needed && (record{fields: fields}).width() > 0 {
 			return g.at(line, fmt.Errorf("%d of the header's %d fields: the line is cut off, or is not a row\n  Complete or delete it", len(fields), len(g.names)))
 		}
 		if err := g.fill(&r, line, fields); err != nil {

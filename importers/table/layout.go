@@ -124,7 +124,10 @@ func (l *layout) assign(job *intake.Job) error {
 		case job.As != intake.AsDataset && !describesItems(c) && c.isMetric(expected):
 			l.metrics, marks = append(l.metrics, c), marks|c.marks
 		case c.empty():
-			l.leftOut = append(l.leftOut, c.name+" (empty)")
+			// A JSON object that is null in some rows has its members as columns.
+			if !slices.ContainsFunc(l.names, func(name string) bool { return strings.HasPrefix(name, c.name+".") }) {
+				l.leftOut = append(l.leftOut, c.name+" (empty)")
+			}
 		default:
 			l.metadata = append(l.metadata, c)
 		}
@@ -140,7 +143,8 @@ func (l *layout) assign(job *intake.Job) error {
 
 // describesItems reports a column that is no metric, whatever it holds.
 func describesItems(c *column) bool {
-	return isUnnamed(c.name) || strings.HasPrefix(c.name, "metadata.") || (c.name == "index" || c.name == "level_0") && !c.notWhole
+	namesDate := slices.Contains([]string{"date", "day", "timestamp", "created", "at"}, c.name[strings.LastIndexAny(c.name, " _.")+1:])
+	return namesDate && !c.small || isUnnamed(c.name) || strings.HasPrefix(c.name, "metadata.") || (c.name == "index" || c.name == "level_0") && !c.notWhole
 }
 
 // labelOf drops a wrapper's name, so that {"scores": {"f1": 1}} is the metric f1.
@@ -200,8 +204,8 @@ func (l *layout) assignRoles(job *intake.Job) (map[*column]string, error) {
 		l.metric, l.value = nil, nil
 	}
 	switch {
-	case l.id == nil && l.named("data") != nil && l.named("columns") != nil:
-		return nil, fmt.Errorf("%w\n  Write one object a row; in pandas, to_json(orient=\"records\")", errNoID)
+	case l.id == nil && l.named("data") != nil && l.named("columns") != nil, l.id != nil && l.id.structured:
+		return nil, errors.New("holds lists or objects where each item's id should be\n  Write one object a row; in pandas, to_json(orient=\"records\")")
 	case l.id == nil:
 		return nil, fmt.Errorf("%w, and items are never paired by position\n  Name the column that identifies an item with --id-column: %s", errNoID, l.listing())
 	case l.failure != nil && job.Columns.Error == "" && l.failure.fractions && l.failure.others() == 0:

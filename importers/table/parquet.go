@@ -1,12 +1,14 @@
 package table
 
 import (
+	"encoding/binary"
 	"encoding/hex"
 	"fmt"
 	"io"
 	"math"
 	"math/big"
 	"os"
+	"strings"
 	"time"
 	"unicode/utf8"
 
@@ -148,6 +150,8 @@ func logicalInteger(n *big.Int, node parquet.Node) any {
 			return timeText(time.UnixMicro(n.Int64()))
 		}
 		return timeText(time.Unix(0, n.Int64()))
+	case *format.TimeType:
+		return n.String() + " " + strings.ToLower(logical.Unit.String())
 	case *format.IntType:
 		if !logical.IsSigned && n.Sign() < 0 {
 			n.Add(n, new(big.Int).Lsh(big.NewInt(1), uint(logical.BitWidth)))
@@ -164,6 +168,9 @@ func logicalBytes(raw []byte, node parquet.Node) any {
 			n.Sub(n, new(big.Int).Lsh(big.NewInt(1), uint(8*len(raw))))
 		}
 		return logicalInteger(n, node)
+	case *format.Float16Type:
+		x := halfFloat(binary.LittleEndian.Uint16(raw))
+		return finiteOr(x, x)
 	case *format.UUIDType:
 		return fmt.Sprintf("%x-%x-%x-%x-%x", raw[:4], raw[4:6], raw[6:8], raw[8:10], raw[10:])
 	}
@@ -171,4 +178,22 @@ func logicalBytes(raw []byte, node parquet.Node) any {
 		return "0x" + hex.EncodeToString(raw)
 	}
 	return string(raw)
+}
+
+// halfFloat decodes IEEE 754's 16-bit format.
+func halfFloat(bits uint16) float64 {
+	exponent, fraction := int(bits>>10&0x1f), float64(bits&0x3ff)
+	x := math.Ldexp(0x400+fraction, exponent-25)
+	switch {
+	case exponent == 0:
+		x = math.Ldexp(fraction, -24)
+	case exponent == 0x1f && fraction == 0:
+		x = math.Inf(1)
+	case exponent == 0x1f:
+		x = math.NaN()
+	}
+	if bits>>15 == 1 {
+		return -x
+	}
+	return x
 }

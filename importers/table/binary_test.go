@@ -1,0 +1,120 @@
+package table
+
+import (
+	"math"
+	"path/filepath"
+	"testing"
+	"time"
+
+	"github.com/parquet-go/parquet-go"
+	"github.com/xuri/excelize/v2"
+
+	"evaldb/importers/intake/intaketest"
+)
+
+func check(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func wantMetadata(t *testing.T, b *intaketest.Bench, step int64, want string) {
+	t.Helper()
+	run, err := b.LoadRows(step)
+	check(t, err)
+	if got, err := b.ReadText(run.Members[0].Metadata); got.Text != want {
+		t.Errorf("got metadata %s (%v), want %s", got.Text, err, want)
+	}
+}
+
+func TestParquet(t *testing.T) {
+	type scores struct {
+		Score   float32 `parquet:"score"`
+		Correct bool    `parquet:"correct"`
+	}
+	type item struct {
+		ID     string `parquet:"id"`
+		Input  string `parquet:"input"`
+		Output string `parquet:"output"`
+		Topic  string `parquet:"topic"`
+		Scores scores `parquet:"scores"`
+		Index  int64  `parquet:"__index_level_0__"`
+	}
+	b := intaketest.New(t, Format())
+	path := filepath.Join(b.Folder, "a.parquet")
+	check(t, parquet.WriteFile(path, []item{
+		{"q3", "City?", "Bern", "places", scores{float32(math.NaN()), true}, 5},
+		{"007", "Café?", "Yes, two", "food", scores{0.5, true}, 6},
+		{"q2", "Colour?", "Blue", "art", scores{1234.5, false}, 7},
+	}))
+	wantSameAsClean(t, b, path)
+}
+
+func TestParquetTypes(t *testing.T) {
+	type item struct {
+		ID    float64   `parquet:"id"`
+		Cost  int64     `parquet:"cost,decimal(2:10)"`
+		Small float32   `parquet:"small"`
+		Big   uint32    `parquet:"big"`
+		When  time.Time `parquet:"when,timestamp(millisecond)"`
+		Tags  []string  `parquet:"tags,list"`
+	}
+	b := intaketest.New(t, Format())
+	path := filepath.Join(b.Folder, "a.parquet")
+	check(t, parquet.WriteFile(path, []item{{1, -125, 0.1, 4e9, time.Date(2024, 1, 2, 3, 4, 5, 0, time.UTC), []string{"a"}}}))
+	entry := b.Import(path, none)[0]
+	b.Want(scores, "1|big|4e+09; 1|cost|-1.25; 1|small|0.1")
+	wantMetadata(t, b, entry.ID, `{"tags":["a"],"when":"2024-01-02 03:04:05"}`)
+}
+
+func TestHalfFloat(t *testing.T) {
+	for bits, want := range map[uint16]float64{0x3c00: 1, 0xc100: -2.5, 0x7bff: 65504, 0x0001: 0x1p-24, 0x7c00: math.Inf(1)} {
+		if got := halfFloat(bits); got != want {
+			t.Errorf("%#x: got %v, want %v", bits, got, want)
+		}
+	}
+}
+
+// saveWorkbook writes sheets, and gives the first sheet's cells their number formats.
+func saveWorkbook(t *testing.T, path string, sheets map[string][][]any, formats map[string]string) string {
+	book := excelize.NewFile()
+	for sheet, rows := range sheets {
+		_, err := book.NewSheet(sheet)
+		check(t, err)
+		for i, row := range rows {
+			start, _ := excelize.CoordinatesToCellName(1, i+1)
+			check(t, book.SetSheetRow(sheet, start, &row))
+		}
+	}
+	for cell, format := range formats {
+		style, err := book.NewStyle(&excelize.Style{CustomNumFmt: &format})
+		check(t, err)
+		check(t, book.SetCellStyle("Sheet1", cell, cell, style))
+	}
+	check(t, book.SaveAs(path))
+	return path
+}
+
+func TestWorkbook(t *testing.T) {
+	b := intaketest.New(t, Format())
+	wantSameAsClean(t, b, saveWorkbook(t, filepath.Join(b.Folder, "a.xlsx"), map[string][][]any{
+		"Notes": {{"Nothing to import"}},
+		"Sheet1": {
+			{"Results"}, {}, {"ID", "Input", "Output", "Topic", "Correct", "Score"},
+			{7, "Café?", "Yes, two", "food", true, 0.5}, {},
+			{"q2", "Colour?", "Blue", "art", false, 1234.5},
+			{"q3", "City?", "Bern", "places", true},
+		},
+	}, map[string]string{"A4": "000", "F4": "0%", "F6": "#,##0"}))
+}
+
+func TestWorkbookSheetsAndDates(t *testing.T) {
+	b := intaketest.New(t, Format())
+	entries := b.Import(saveWorkbook(t, filepath.Join(b.Folder, "a.xlsx"), map[string][][]any{
+		"Sheet1": {{"id", "x", "asked", "y"}, {1, 0.123456789, 45366, 1e-7}},
+		"new":    {{"id", "x"}, {1, 2}},
+	}, map[string]string{"B2": "0.00%", "C2": "dd/mm/yyyy", "D2": "0.00E+00"}), none)
+	b.Want("SELECT run, item, metric, value FROM scores ORDER BY 1, 3", "a-Sheet1|1|x|0.123456789; a-Sheet1|1|y|1e-07; a-new|1|x|2")
+	wantMetadata(t, b, entries[0].ID, `{"asked":"2024-03-15"}`)
+}

@@ -145,6 +145,16 @@ func NameOf(source Source) string {
 	return name
 }
 
+// CleanName replaces the characters that a name cannot hold.
+func CleanName(name string) string {
+	return strings.TrimSpace(strings.Map(func(r rune) rune {
+		if r == '@' || unicode.IsControl(r) {
+			return '-'
+		}
+		return r
+	}, name))
+}
+
 func (j *Job) step(h Header) (db.Step, error) {
 	params := struct {
 		Format         string         `json:"format"`
@@ -160,12 +170,7 @@ func (j *Job) step(h Header) (db.Step, error) {
 	}
 	name := j.Name
 	if name == "" {
-		name = strings.TrimSpace(strings.Map(func(r rune) rune {
-			if r == '@' || unicode.IsControl(r) {
-				return '-'
-			}
-			return r
-		}, h.Name))
+		name = CleanName(h.Name)
 	}
 	return db.Step{Kind: "import", Name: name, Params: db.JSON(params), Source: filepath.ToSlash(h.Source), Stamp: h.Stamp}, db.CheckName(name)
 }

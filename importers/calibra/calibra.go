@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 
 	"evaldb/db"
 	"evaldb/importers/episodes"
@@ -22,6 +21,11 @@ var (
 	Report  = intake.Format{Name: "calibra", Recognise: hasKey("analyzer_results"), Import: importReport}
 	Profile = intake.Format{Name: "calibra-profile", Recognise: hasKey("per_episode_distributions"), Import: importProfile}
 )
+
+// Recognise reports whether a file is in either format.
+func Recognise(source intake.Source) bool {
+	return Report.Recognise(source) || Profile.Recognise(source)
+}
 
 // hasKey recognises a JSON object by a key at its top level.
 func hasKey(key string) func(intake.Source) bool {
@@ -60,6 +64,17 @@ type finding struct {
 	method                           string // of the interval
 }
 
+// settings are recorded under the names that analyze uses, so that a dataset can be measured alike.
+type settings struct {
+	Dataset     string                `json:"dataset,omitzero"`
+	Steps       int64                 `json:"steps,omitzero"`
+	Policy      string                `json:"policy_family,omitzero"`
+	ActionType  trajectory.ActionType `json:"action_type,omitzero"`
+	Grippers    []int                 `json:"gripper_dims,omitzero"`
+	ActionRange *trajectory.Range     `json:"action_range,omitzero"`
+	StateRange  *trajectory.Range     `json:"state_range,omitzero"`
+}
+
 // importer records one file.
 type importer struct {
 	*db.Builder
@@ -69,11 +84,11 @@ type importer struct {
 	seen       []string // metrics
 }
 
-func newImporter(job *intake.Job, source intake.Source, format string, settings jsontext.Value, conditions episodes.Conditions) (*importer, error) {
+func newImporter(job *intake.Job, source intake.Source, format string, s settings, conditions episodes.Conditions) (*importer, error) {
 	if job.On != "" || job.As != "" {
 		return nil, fmt.Errorf("%s: is a dataset's profile\n  Leave out --as and --on", source.Path)
 	}
-	header := intake.Header{Name: intake.NameOf(source), Source: source.Path, Format: format, Settings: settings, Conditions: db.JSON(conditions)}
+	header := intake.Header{Name: intake.NameOf(source), Source: source.Path, Format: format, Settings: db.JSON(s), Conditions: db.JSON(conditions)}
 	run, err := job.NewRun(header, db.Run{Role: db.RoleProfile})
 	if err != nil {
 		return nil, err

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 
-	"evaldb/db"
 	"evaldb/importers/episodes"
 	"evaldb/importers/intake"
 	"evaldb/internal/trajectory"
@@ -51,11 +50,8 @@ func importProfile(job *intake.Job, source intake.Source) error {
 	if err != nil {
 		return fmt.Errorf("%s: meta.gripper_dims: %w\n  Correct it, or action_dim", source.Path, err)
 	}
-	settings := db.JSON(struct {
-		Dataset string `json:"dataset,omitzero"`
-		Steps   int64  `json:"steps,omitzero"`
-	}{p.Meta.Dataset, p.Meta.Steps})
-	im, err := newImporter(job, source, "calibra-profile", settings, conditions)
+	s := settings{Dataset: p.Meta.Dataset, Steps: p.Meta.Steps, ActionType: p.Meta.ControlMode, Grippers: p.Meta.Grippers}
+	im, err := newImporter(job, source, "calibra-profile", s, conditions)
 	if err != nil {
 		return err
 	}

@@ -56,16 +56,11 @@ func importReport(job *intake.Job, source intake.Source) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w\n  Save the whole report again", source.Path, err)
 	}
-	conditions := r.conditions(arrays)
-	if conditions.Grippers != "" {
-		job.Note("%s does not say which dimensions are grippers, so Calibra's default is assumed: the last", source.Path)
+	s, conditions := r.describe(arrays)
+	if s.Grippers != nil {
+		job.Note("%s does not name its grippers, so Calibra's default is assumed: the last dimension", source.Path)
 	}
-	settings := db.JSON(struct {
-		Dataset string `json:"dataset,omitzero"`
-		Steps   int64  `json:"steps,omitzero"`
-		Policy  string `json:"policy_family,omitzero"`
-	}{r.Dataset, r.Steps, r.Policy})
-	im, err := newImporter(job, source, "calibra", settings, conditions)
+	im, err := newImporter(job, source, "calibra", s, conditions)
 	if err != nil {
 		return err
 	}
@@ -100,29 +95,32 @@ func (r *report) raw(into any, path ...string) bool {
 	return false
 }
 
-func (r *report) conditions(arrays map[string][]float64) (c episodes.Conditions) {
+func (r *report) describe(arrays map[string][]float64) (s settings, c episodes.Conditions) {
+	s = settings{Dataset: r.Dataset, Steps: r.Steps, Policy: r.Policy}
 	if r.raw(&c.ActionDims, "action_entropy", "action_dim") && c.ActionDims > 0 {
-		c.Grippers = episodes.ListDims([]int{c.ActionDims - 1})
+		s.Grippers, c.Grippers = []int{-1}, episodes.ListDims([]int{c.ActionDims - 1})
 	}
 	if arrays[lookUp(trajectory.Divergence.Name).array] != nil { // measured for positions only
-		c.ActionType = trajectory.Position
+		s.ActionType, c.ActionType = trajectory.Position, trajectory.Position
 	}
 	var detected []int
 	if r.raw(&detected, "detected_gripper_dims") {
 		c.DetectedGrippers = episodes.ListDims(detected)
 	}
-	c.ActionRange, c.StateRange = r.entropyRange("action"), r.entropyRange("state")
-	return c
+	s.ActionRange, c.ActionRange = r.entropyRange("action")
+	s.StateRange, c.StateRange = r.entropyRange("state")
+	return s, c
 }
 
-func (r *report) entropyRange(of string) string {
+// entropyRange returns the fixed range of an entropy, if any, and its words unless the report is silent.
+func (r *report) entropyRange(of string) (fixed *trajectory.Range, words string) {
 	var ends *[2]float64
 	if !r.raw(&ends, of+"_entropy", of+"_range") {
-		return ""
-	} else if ends == nil {
-		return episodes.WordRange(nil)
+		return nil, ""
+	} else if ends != nil {
+		fixed = &trajectory.Range{Low: ends[0], High: ends[1]}
 	}
-	return episodes.WordRange(&trajectory.Range{Low: ends[0], High: ends[1]})
+	return fixed, episodes.WordRange(fixed)
 }
 
 // arrays returns the per-episode entries that have any value, by analyzer/key,

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"evaldb/importers/intake"
 	"evaldb/internal/suggest"
@@ -72,11 +73,21 @@ func SortByFrame(e *trajectory.Episode) error {
 	return nil
 }
 
-// MaxValues is the most actions and states, counted in numbers, that one
-// episode may hold, since it is analyzed in memory.
-const MaxValues = 1 << 27
+// maxValues is the most numbers that one episode may hold, since it is analyzed in memory.
+const maxValues = 1 << 27
 
-// TooLong reports an episode above MaxValues.
-func TooLong(path, episode string) error {
-	return fmt.Errorf("%s: episode %s holds more than the limit of %d numbers\n  Split it, or name the right column with --episode-column", path, episode, MaxValues)
+// CheckLength refuses an episode that is too long. The caller adds the place.
+func CheckLength(episode string, steps, dims int) error {
+	if steps > maxValues/max(dims, 1) {
+		return fmt.Errorf("episode %s holds more than the limit of %d numbers\n  Split it, or name the right column with --episode-column", episode, maxValues)
+	}
+	return nil
+}
+
+// LFSPointer returns an error if a file that starts with head stands in for one kept by Git LFS.
+func LFSPointer(path, head string) error {
+	if strings.HasPrefix(head, "version https://git-lfs") {
+		return fmt.Errorf("%s: is a Git LFS pointer, not the data\n  Fetch the data with: git lfs pull", path)
+	}
+	return nil
 }

@@ -77,8 +77,9 @@ type Dataset struct {
 	lengths map[int64]int // by episode
 }
 
-// Open finds where each episode's steps are, and checks their counts against info.json.
-func Open(ctx context.Context, root string, columns episodes.Columns) (*Dataset, error) {
+// Open finds where each episode's steps are, and checks their counts against
+// info.json. It calls progress, from any goroutine, for each file.
+func Open(ctx context.Context, root string, columns episodes.Columns, progress func()) (*Dataset, error) {
 	d := &Dataset{root: root, lengths: map[int64]int{}}
 	paths, err := Files(root)
 	if err == nil {
@@ -93,7 +94,7 @@ func Open(ctx context.Context, root string, columns episodes.Columns) (*Dataset,
 	if err := d.findLayout(columns); err != nil {
 		return nil, err
 	}
-	if err := d.scan(ctx); err != nil {
+	if err := d.scan(ctx, progress); err != nil {
 		return nil, err
 	}
 	return d, d.checkCounts(ctx)
@@ -112,7 +113,7 @@ func (d *Dataset) Describe() episodes.Description {
 // Close implements episodes.Dataset. Files are open only while they are read.
 func (d *Dataset) Close() error { return nil }
 
-func (d *Dataset) scan(ctx context.Context) error {
+func (d *Dataset) scan(ctx context.Context, progress func()) error {
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	faults := make([]error, len(d.files))
@@ -121,6 +122,7 @@ func (d *Dataset) scan(ctx context.Context) error {
 			if faults[i] = ctx.Err(); faults[i] == nil {
 				faults[i] = d.scanFile(&d.files[i])
 			}
+			progress()
 			return nil
 		})
 	}
@@ -131,8 +133,8 @@ func (d *Dataset) scan(ctx context.Context) error {
 		}
 		for _, s := range slices.Concat(file.groups...) {
 			d.lengths[s.episode] += s.rows
-			if values := d.lengths[s.episode] * (d.layout.action.width + d.layout.state.width); values > episodes.MaxValues {
-				return episodes.TooLong(file.path, fmt.Sprint(s.episode))
+			if err := episodes.CheckLength(fmt.Sprint(s.episode), d.lengths[s.episode], d.layout.action.width+d.layout.state.width); err != nil {
+				return fmt.Errorf("%s: %w", file.path, err)
 			}
 		}
 	}

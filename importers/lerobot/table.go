@@ -1,7 +1,7 @@
 package lerobot
 
 import (
-	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -38,10 +38,7 @@ func openTable(path string) (*table, error) {
 	defer t.close()
 	head := make([]byte, 64)
 	file.ReadAt(head, 0)
-	if bytes.HasPrefix(head, []byte("version https://git-lfs")) {
-		return nil, fmt.Errorf("%s: is a Git LFS pointer, not the data\n  Fetch the data with: git lfs pull", path)
-	}
-	return nil, t.damaged(err)
+	return nil, cmp.Or(episodes.LFSPointer(path, string(head)), t.damaged(err))
 }
 
 func (t *table) close() { t.file.Close() }

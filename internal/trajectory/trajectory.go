@@ -29,7 +29,10 @@ const (
 )
 
 // Range is a closed interval of values.
-type Range struct{ Low, High float64 }
+type Range struct {
+	Low  float64 `json:"low"`
+	High float64 `json:"high"`
+}
 
 // Settings describe a dataset's steps and how to measure them.
 type Settings struct {

@@ -1,0 +1,87 @@
+package stepcsv
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// step is a row as numbers: frame, time, action, state.
+type step struct {
+	episode               string
+	numbers               []float64
+	actionDims, stateDims int
+}
+
+func (h *header) parse(row []string, s *step) (err error) {
+	if extra := row[min(len(row), len(h.names)):]; len(row) < len(h.names) && !h.endsBlank(len(row)) || !isBlank(extra) {
+		return fmt.Errorf("has %d cells, but the header has %d\n  Repair the row; quote a cell that holds %q", len(row), len(h.names), h.separator)
+	}
+	if s.episode = strings.TrimSpace(row[h.episode]); s.episode == "" {
+		return fmt.Errorf("column %q is empty\n  Give every step its episode", h.names[h.episode])
+	}
+	if whole, isDecimal := strings.CutSuffix(s.episode, ".0"); isDecimal && strings.Trim(whole, "0123456789") == "" && whole != "" {
+		s.episode = whole
+	}
+	s.numbers = append(s.numbers[:0], math.NaN(), 0)
+	for i, cell := range []int{h.frame, h.time} {
+		if cell >= 0 {
+			if s.numbers[i], err = h.number(row[cell], cell); err != nil {
+				return err
+			}
+		}
+	}
+	if s.actionDims, err = h.appendVector(s, row, h.action, "action"); err == nil {
+		s.stateDims, err = h.appendVector(s, row, h.state, "state")
+	}
+	return err
+}
+
+// endsBlank reports whether the header names no column from a cell on.
+func (h *header) endsBlank(from int) bool { return isBlank(h.names[from:]) }
+
+func isBlank(cells []string) bool {
+	return !slices.ContainsFunc(cells, func(cell string) bool { return strings.TrimSpace(cell) != "" })
+}
+
+func (h *header) appendVector(s *step, row []string, v vector, role string) (dims int, err error) {
+	before := len(s.numbers)
+	for _, cell := range v.cells {
+		texts := row[cell : cell+1]
+		if list := strings.TrimSpace(row[cell]); len(v.cells) == 1 && strings.HasPrefix(list, "[") {
+			texts = strings.FieldsFunc(list, func(r rune) bool { return strings.ContainsRune("[], \t\r\n", r) })
+		}
+		for _, text := range texts {
+			number, err := h.number(text, cell)
+			if err != nil {
+				return 0, fmt.Errorf("%w, or list the right columns with --%s-column A,B,C", err, role)
+			}
+			s.numbers = append(s.numbers, number)
+		}
+	}
+	return len(s.numbers) - before, nil
+}
+
+// number reads a cell, in which NaN stands for a missing value.
+func (h *header) number(text string, cell int) (float64, error) {
+	spelt := strings.TrimSpace(text)
+	if h.separator != ',' {
+		spelt = strings.Replace(spelt, ",", ".", 1)
+	}
+	x, err := strconv.ParseFloat(spelt, 64)
+	if err == nil || errors.Is(err, strconv.ErrRange) {
+		return x, nil
+	}
+	switch strings.ToLower(spelt) {
+	case "", "na", "n/a", "#n/a", "null", "none":
+		return math.NaN(), nil
+	}
+	wanted := "a number"
+	if cell == h.time {
+		wanted = "a number of seconds"
+	}
+	return 0, fmt.Errorf("column %q holds %.40q\n  Write %s there", h.names[cell], text, wanted)
+}

@@ -1,0 +1,195 @@
+// Package stepcsv reads robot episodes from a CSV file with a row a step.
+//
+// The text is parsed once, into a temporary file of numbers, from which
+// episodes are streamed whatever the order of the rows.
+package stepcsv
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"os"
+	"runtime"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"evaldb/importers/episodes"
+	"evaldb/internal/textfile"
+	"evaldb/internal/trajectory"
+)
+
+// Dataset is a parsed file. Close removes its temporary one.
+type Dataset struct {
+	path        string
+	description episodes.Description
+	spool       *os.File
+	episodes    []*episode
+	byKey       map[string]*episode
+	rows        int64
+}
+
+// episode is where an episode's steps are in the spool.
+type episode struct {
+	key       string
+	stretches []stretch
+	steps     int
+	lastTime  float64
+}
+
+type stretch struct{ first, rows int64 }
+
+// Open parses a file, calling progress for each step.
+func Open(ctx context.Context, path string, columns episodes.Columns, progress func()) (*Dataset, error) {
+	head, err := textfile.Head(path)
+	if err != nil {
+		return nil, err
+	}
+	if err := episodes.LFSPointer(path, head); err != nil {
+		return nil, err
+	} else if strings.ContainsRune(head, 0) {
+		head = ""
+	}
+	h, err := findHeader(path, head, columns)
+	if err != nil {
+		return nil, err
+	}
+	d := &Dataset{path: path, byKey: map[string]*episode{}}
+	if d.spool, err = os.CreateTemp("", "evaldb-steps-"); err != nil {
+		return nil, err
+	}
+	if err := d.parse(ctx, h, progress); err != nil {
+		return nil, errors.Join(err, d.Close())
+	}
+	return d, nil
+}
+
+// Describe implements episodes.Dataset.
+func (d *Dataset) Describe() episodes.Description { return d.description }
+
+// Close implements episodes.Dataset.
+func (d *Dataset) Close() error { return errors.Join(d.spool.Close(), os.Remove(d.spool.Name())) }
+
+func (d *Dataset) parse(ctx context.Context, h *header, progress func()) error {
+	text, err := textfile.Open(d.path)
+	if err != nil {
+		return err
+	}
+	defer text.Close()
+	rows, out := newReader(text, h.separator), bufio.NewWriterSize(d.spool, 1<<20)
+	var s step
+	var encoded []byte
+	for started := false; ctx.Err() == nil; {
+		row, err := rows.Read()
+		if err == io.EOF {
+			break
+		} else if err != nil {
+			return fmt.Errorf("%s: %w", d.path, err)
+		}
+		// Files that were joined end to end repeat their header.
+		isHeader := slices.Equal(row, h.names)
+		if started = started || isHeader; !started || isHeader || isBlank(row) {
+			continue
+		}
+		if err = h.parse(row, &s); err == nil {
+			err = d.place(h, &s)
+		}
+		if err != nil {
+			line, _ := rows.FieldPos(0)
+			return fmt.Errorf("%s:%d: %w", d.path, line, err)
+		}
+		encoded = encoded[:0]
+		for _, number := range s.numbers {
+			encoded = binary.LittleEndian.AppendUint64(encoded, math.Float64bits(number))
+		}
+		if _, err := out.Write(encoded); err != nil {
+			return err
+		}
+		progress()
+	}
+	if d.rows == 0 && ctx.Err() == nil {
+		return fmt.Errorf("%s: has a header but no steps\n  Add a row for each step", d.path)
+	}
+	if d.description.Episodes = len(d.episodes); len(h.action.cells) == d.description.ActionDims {
+		d.description.ActionNames = h.action.labels
+	}
+	return cmp.Or(ctx.Err(), out.Flush())
+}
+
+// place adds the spool's next row to its episode, and numbers it if the file does not.
+func (d *Dataset) place(h *header, s *step) error {
+	if d.rows == 0 {
+		d.description.ActionDims, d.description.StateDims = s.actionDims, s.stateDims
+	}
+	if s.actionDims != d.description.ActionDims || s.stateDims != d.description.StateDims {
+		return fmt.Errorf("episode %s has a step of %d action and %d state dimensions, but the first step has %d and %d\n  Repair the row",
+			s.episode, s.actionDims, s.stateDims, d.description.ActionDims, d.description.StateDims)
+	}
+	e := d.byKey[s.episode]
+	if e == nil {
+		e = &episode{key: strings.Clone(s.episode), lastTime: math.Inf(-1)}
+		d.byKey[e.key], d.episodes = e, append(d.episodes, e)
+	}
+	if h.frame < 0 {
+		if s.numbers[1] < e.lastTime {
+			return fmt.Errorf("time runs backwards in episode %s, from %g to %g\n  Sort the rows, or number the steps in a column frame_index", e.key, e.lastTime, s.numbers[1])
+		}
+		s.numbers[0], e.lastTime = float64(e.steps), s.numbers[1]
+	}
+	if last := len(e.stretches) - 1; last >= 0 && e.stretches[last].first+e.stretches[last].rows == d.rows {
+		e.stretches[last].rows++
+	} else {
+		e.stretches = append(e.stretches, stretch{d.rows, 1})
+	}
+	d.rows, e.steps = d.rows+1, e.steps+1
+	return episodes.CheckLength(e.key, e.steps, s.actionDims+s.stateDims)
+}
+
+// Each implements episodes.Dataset.
+func (d *Dataset) Each(ctx context.Context, visit func(*trajectory.Episode) error) error {
+	group, running := errgroup.WithContext(ctx)
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for _, e := range d.episodes {
+		if running.Err() != nil {
+			break
+		}
+		group.Go(func() error {
+			steps, err := d.read(e)
+			if err != nil {
+				return err
+			}
+			return visit(steps)
+		})
+	}
+	return cmp.Or(group.Wait(), ctx.Err())
+}
+
+func (d *Dataset) read(e *episode) (*trajectory.Episode, error) {
+	actions, states := d.description.ActionDims, d.description.StateDims
+	rowSize := int64(8 * (2 + actions + states))
+	encoded := make([]byte, int64(e.steps)*rowSize)
+	rest := encoded
+	for _, s := range e.stretches {
+		if _, err := d.spool.ReadAt(rest[:s.rows*rowSize], s.first*rowSize); err != nil {
+			return nil, err
+		}
+		rest = rest[s.rows*rowSize:]
+	}
+	take := func(first, width int) []float64 {
+		numbers := make([]float64, 0, e.steps*width)
+		for row := range slices.Chunk(encoded, int(rowSize)) {
+			for i := range width {
+				numbers = append(numbers, math.Float64frombits(binary.LittleEndian.Uint64(row[8*(first+i):])))
+			}
+		}
+		return numbers
+	}
+	steps := &trajectory.Episode{Key: e.key, Source: d.path, Frames: take(0, 1), Times: take(1, 1), Actions: take(2, actions), States: take(2+actions, states)}
+	return steps, episodes.SortByFrame(steps)
+}

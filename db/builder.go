@@ -3,6 +3,7 @@ package db
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 )
@@ -55,6 +56,16 @@ func (b *Builder) LinkDataset(dataset Ref) {
 
 func (tx *Tx) newBuilder(r *Record) *Builder {
 	return &Builder{Record: r, tx: tx, members: map[string]int{}, repeats: map[itemRepeat]int64{}, series: map[Metric]*Series{}}
+}
+
+// Reserve makes room for n items, and their values in each series started so far.
+func (b *Builder) Reserve(n int) {
+	members := make(map[string]int, n)
+	maps.Copy(members, b.members)
+	b.members, b.Members = members, slices.Grow(b.Members, n)
+	for _, s := range b.Series {
+		s.Values = slices.Grow(s.Values, n)
+	}
 }
 
 // AddItem adds an item. A dataset's items keep the order in which they are

@@ -36,7 +36,8 @@ func recognise(source intake.Source) bool {
 func hasKey(head, key string) bool { return strings.Contains(head, `"`+key+`"`) }
 
 func isDataset(head string) bool {
-	return strings.HasPrefix(strings.TrimSpace(head), "{") && hasKey(head, "dataset_id") && hasKey(head, "episodes") && hasKey(head, "transcript_path")
+	return strings.HasPrefix(strings.TrimSpace(head), "{") && hasKey(head, "dataset_id") && hasKey(head, "episodes") &&
+		(hasKey(head, "transcript_path") || hasKey(head, "transcript_hash"))
 }
 
 // isPredictions leaves to tables a file that only happens to have an episode_id.

@@ -40,6 +40,7 @@ type layout struct {
 	*grid
 	isDataset bool
 	columns   []*column
+	rows      int
 
 	id, run, repeat, input, output, failure, cluster, itemType *column
 	metric, value                                              *column // of the long form
@@ -62,6 +63,7 @@ func survey(job *intake.Job, g *grid) (*layout, error) {
 		for i, c := range r.cells {
 			l.columns[i].observe(c)
 		}
+		l.rows++
 		last = row{r.line, append(last.cells[:0], r.cells...)}
 		return job.Tx.Err()
 	})

@@ -155,6 +155,9 @@ func (rec *recorder) runNamed(name string) (*tableRun, error) {
 	for _, c := range rec.metrics {
 		run.ofColumn = append(run.ofColumn, run.Measure(rec.job.Metric(c.label, "")))
 	}
+	if rec.run == nil && rec.metric == nil {
+		run.Reserve(rec.rows)
+	}
 	rec.runs[name] = run
 	return run, nil
 }

@@ -1,0 +1,67 @@
+package textfile
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/klauspost/compress/zstd"
+)
+
+func fileOf(t *testing.T, content string) string {
+	path := filepath.Join(t.TempDir(), "file")
+	if err := os.WriteFile(path, []byte(content), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+func zstdOf(content string, times int) string {
+	encoder, _ := zstd.NewWriter(nil)
+	return string(bytes.Repeat(encoder.EncodeAll([]byte(content), nil), times))
+}
+
+func TestOpen(t *testing.T) {
+	filler := strings.Repeat("a", 2*HeadSize)
+	for name, c := range map[string]struct{ raw, want string }{
+		"UTF-8 BOM":         {"\xef\xbb\xbfcafé", "café"},
+		"UTF-16":            {"\xff\xfec\x00\xe9\x00", "cé"},
+		"late Windows-1252": {filler + "\xe9", filler + "é"},
+		"zstd":              {zstdOf("caf\xe9", 2), "cafécafé"},
+	} {
+		file, err := Open(fileOf(t, c.raw))
+		if err != nil {
+			t.Fatalf("%s: %v", name, err)
+		}
+		if got, err := io.ReadAll(file); string(got) != c.want || err != nil {
+			t.Errorf("%s: got %.20q, %v", name, got, err)
+		}
+		file.Close()
+	}
+}
+
+func TestOpenRefuses(t *testing.T) {
+	for _, raw := range []string{"c\x00a\x00", "\xef\xbb\xbfcaf\xe9"} {
+		if _, err := Open(fileOf(t, raw)); !errors.Is(err, ErrNotText) {
+			t.Errorf("%q: got %v, want ErrNotText", raw, err)
+		}
+	}
+	for raw, want := range map[string]string{zstdOf("some text", 1)[:12]: "cut off", zstdOf(strings.Repeat("a", 8<<20), 40): "expands to more than"} {
+		if _, err := Open(fileOf(t, raw)); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
+
+func TestHead(t *testing.T) {
+	start := "é" + strings.Repeat("a", HeadSize-3)
+	for raw, want := range map[string]string{start + "é": start, "PK\x03\x04\x00\xff": "PK\x03\x04\x00\xff"} {
+		if got, err := Head(fileOf(t, raw)); got != want || err != nil {
+			t.Errorf("got %.20q, %v; want %.20q", got, err, want)
+		}
+	}
+}

@@ -1,6 +1,7 @@
 package table
 
 import (
+	"cmp"
 	"encoding/binary"
 	"encoding/hex"
 	"fmt"
@@ -49,7 +50,7 @@ func parquetGrid(path string, flags intake.Columns) *grid {
 
 type parquetRows struct {
 	file   *os.File
-	reader *parquet.Reader
+	reader *parquet.GenericReader[any]
 }
 
 func (p *parquetRows) next() (value jsontext.Value, err error) {
@@ -60,13 +61,13 @@ func (p *parquetRows) next() (value jsontext.Value, err error) {
 		}
 	}()
 	if p.reader == nil {
-		p.reader = parquet.NewReader(p.file)
+		p.reader = parquet.NewGenericReader[any](p.file)
 	}
-	fields := map[string]any{}
-	if err := p.reader.Read(&fields); err != nil {
-		return nil, err
+	one := []any{map[string]any{}}
+	if n, err := p.reader.Read(one); n == 0 || err != nil && err != io.EOF {
+		return nil, cmp.Or(err, io.ErrNoProgress)
 	}
-	return json.Marshal(plainValue(fields, p.reader.Schema()), jsontext.AllowInvalidUTF8(true))
+	return json.Marshal(plainValue(one[0], p.reader.Schema()), jsontext.AllowInvalidUTF8(true))
 }
 
 // plainValue makes a value fit for JSON. node is its type, or nil within a list.

@@ -19,14 +19,14 @@ type field struct {
 type layout struct{ episode, frame, time, action, state field }
 
 // findLayout takes the widths of actions and states from the first file that has rows.
-func (d *Dataset) findLayout(names episodes.Columns) error {
+func (d *Dataset) findLayout(paths []string, names episodes.Columns) error {
 	l := &d.layout
 	l.episode = field{"episode", cmp.Or(names.Episode, "episode_index"), 1}
 	l.frame = field{"frame", cmp.Or(names.Frame, "frame_index"), 1}
 	l.time = field{"timestamp", cmp.Or(names.Timestamp, "timestamp"), 1}
 	l.action = field{role: "action", name: cmp.Or(names.Action, "action")}
-	for _, file := range d.files {
-		t, err := openTable(file.path)
+	for _, path := range paths {
+		t, err := openTable(path)
 		if err != nil {
 			return err
 		}
@@ -65,14 +65,10 @@ func (t *table) width(f field) (int, error) {
 	return int(width), nil
 }
 
-// steps lists the fields of a step, in the order of an episode's.
-func (l layout) steps() []field { return []field{l.frame, l.time, l.action, l.state} }
-
-func (l layout) check(t *table) error {
-	for _, f := range append(l.steps(), l.episode) {
-		if _, err := t.leaf(f); err != nil && f.width > 0 {
-			return err
-		}
+// steps lists the fields that a step has, in the order of an episode's.
+func (l layout) steps() []field {
+	if l.state.width == 0 {
+		return []field{l.frame, l.time, l.action}
 	}
-	return nil
+	return []field{l.frame, l.time, l.action, l.state}
 }

@@ -5,6 +5,7 @@
 package lerobot
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -62,10 +63,11 @@ type stretch struct {
 	rows    int
 }
 
-// dataFile is a Parquet file with the stretches of each of its row groups.
-type dataFile struct {
-	path   string
-	groups [][]stretch
+// rowGroup is where some steps are, and whose they are.
+type rowGroup struct {
+	path      string
+	chunks    []chunk // as in layout.steps
+	stretches []stretch
 }
 
 // Dataset is an open dataset.
@@ -73,8 +75,9 @@ type Dataset struct {
 	root    string
 	info    info
 	layout  layout
-	files   []dataFile
+	groups  []rowGroup
 	lengths map[int64]int // by episode
+	checked bool          // a whole pass has found no ragged row
 }
 
 // Open finds where each episode's steps are, and checks their counts against
@@ -88,13 +91,10 @@ func Open(ctx context.Context, root string, columns episodes.Columns, progress f
 	if err != nil {
 		return nil, err
 	}
-	for _, path := range paths[1:] {
-		d.files = append(d.files, dataFile{path: path})
-	}
-	if err := d.findLayout(columns); err != nil {
+	if err := d.findLayout(paths[1:], columns); err != nil {
 		return nil, err
 	}
-	if err := d.scan(ctx, progress); err != nil {
+	if err := d.scan(ctx, paths[1:], progress); err != nil {
 		return nil, err
 	}
 	return d, d.checkCounts(ctx)
@@ -113,59 +113,69 @@ func (d *Dataset) Describe() episodes.Description {
 // Close implements episodes.Dataset. Files are open only while they are read.
 func (d *Dataset) Close() error { return nil }
 
-func (d *Dataset) scan(ctx context.Context, progress func()) error {
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	faults := make([]error, len(d.files))
-	for i := range d.files {
-		group.Go(func() error {
+func (d *Dataset) scan(ctx context.Context, paths []string, progress func()) error {
+	var workers errgroup.Group
+	workers.SetLimit(runtime.GOMAXPROCS(0))
+	groups, faults := make([][]rowGroup, len(paths)), make([]error, len(paths))
+	for i, path := range paths {
+		workers.Go(func() error {
 			if faults[i] = ctx.Err(); faults[i] == nil {
-				faults[i] = d.scanFile(&d.files[i])
+				groups[i], faults[i] = d.scanFile(path)
 			}
 			progress()
 			return nil
 		})
 	}
-	group.Wait()
-	for i, file := range d.files {
-		if faults[i] != nil {
-			return faults[i]
-		}
-		for _, s := range slices.Concat(file.groups...) {
+	workers.Wait()
+	if err := cmp.Or(faults...); err != nil {
+		return err
+	}
+	d.groups = slices.Concat(groups...)
+	for _, g := range d.groups {
+		for _, s := range g.stretches {
 			d.lengths[s.episode] += s.rows
 			if err := episodes.CheckLength(fmt.Sprint(s.episode), d.lengths[s.episode], d.layout.action.width+d.layout.state.width); err != nil {
-				return fmt.Errorf("%s: %w", file.path, err)
+				return fmt.Errorf("%s: %w", g.path, err)
 			}
 		}
 	}
 	return nil
 }
 
-func (d *Dataset) scanFile(file *dataFile) error {
-	t, err := openTable(file.path)
+func (d *Dataset) scanFile(path string) (groups []rowGroup, err error) {
+	t, err := openTable(path)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	defer t.close()
-	if err := d.layout.check(t); err != nil {
-		return err
-	}
-	file.groups = make([][]stretch, len(t.RowGroups()))
-	for g := range file.groups {
-		err := t.eachNumber(g, d.layout.episode, func(number float64) error {
-			if number != math.Trunc(number) || math.Abs(number) > 1<<53 {
-				return fmt.Errorf("%s: column %q holds %g, which is no episode number\n  Give every step a whole number there", file.path, d.layout.episode.name, number)
-			}
-			if last := len(file.groups[g]) - 1; last >= 0 && file.groups[g][last].episode == int64(number) {
-				file.groups[g][last].rows++
-			} else {
-				file.groups[g] = append(file.groups[g], stretch{int64(number), 1})
-			}
-			return nil
-		})
-		if err != nil {
-			return err
+	for i, stored := range t.RowGroups() {
+		if stored.NumRows() <= 0 {
+			continue
 		}
+		g := rowGroup{path: path}
+		for _, f := range d.layout.steps() {
+			c, err := t.chunk(i, f)
+			if err != nil {
+				return nil, err
+			}
+			g.chunks = append(g.chunks, c)
+		}
+		if err := t.eachNumber(i, d.layout.episode, g.addRow); err != nil {
+			return nil, err
+		}
+		groups = append(groups, g)
+	}
+	return groups, nil
+}
+
+func (g *rowGroup) addRow(episode float64) error {
+	if episode != math.Trunc(episode) || math.Abs(episode) > 1<<53 {
+		return fmt.Errorf("%s: %g is no episode number\n  Give every step a whole one, or name the right column with --episode-column", g.path, episode)
+	}
+	if last := len(g.stretches) - 1; last >= 0 && g.stretches[last].episode == int64(episode) {
+		g.stretches[last].rows++
+	} else {
+		g.stretches = append(g.stretches, stretch{int64(episode), 1})
 	}
 	return nil
 }

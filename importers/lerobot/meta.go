@@ -108,10 +108,10 @@ func (d *Dataset) explainCounts() (fault, remedy string) {
 		}
 		return fault, "Download or restore the missing files"
 	}
-	for _, file := range d.files {
-		for _, s := range slices.Concat(file.groups...) {
+	for _, g := range d.groups {
+		for _, s := range g.stretches {
 			if !known[s.episode] {
-				return fmt.Sprintf(": episode %d in %s is not declared", s.episode, file.path), "Remove the stray file"
+				return fmt.Sprintf(": episode %d in %s is not declared", s.episode, g.path), "Remove the stray file"
 			}
 		}
 	}

@@ -5,12 +5,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"runtime"
 	"slices"
 	"strconv"
 	"strings"
 	"sync"
-	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 
@@ -43,54 +43,38 @@ func (d *Dataset) Each(ctx context.Context, visit func(*trajectory.Episode) erro
 	p.spare.New = func() any { return &trajectory.Episode{} }
 	p.workers, p.ctx = errgroup.WithContext(ctx)
 	p.workers.SetLimit(runtime.GOMAXPROCS(0))
-	for _, file := range d.files {
+	for _, g := range d.groups {
 		if p.ctx.Err() != nil {
 			break
 		}
-		open := sync.OnceValues(func() (*table, error) { return openTable(file.path) })
-		var done atomic.Int64
-		for group := range file.groups {
-			p.workers.Go(func() error {
-				t, err := open()
-				if err != nil {
-					return err
-				}
-				err = p.readGroup(t, group, file.groups[group])
-				if done.Add(1) == int64(len(file.groups)) {
-					t.close()
-				}
-				return err
-			})
-		}
+		p.workers.Go(func() error { return p.readGroup(g) })
 	}
-	return cmp.Or(p.workers.Wait(), ctx.Err())
+	err := cmp.Or(p.workers.Wait(), ctx.Err())
+	d.checked = err == nil
+	return err
 }
 
 func valuesOf(e *trajectory.Episode) []*[]float64 {
 	return []*[]float64{&e.Frames, &e.Times, &e.Actions, &e.States}
 }
 
-func (p *pass) readGroup(t *table, group int, stretches []stretch) error {
-	if group >= len(t.RowGroups()) {
-		return fmt.Errorf("%s: changed while it was read", t.path)
+func (p *pass) readGroup(g rowGroup) error {
+	file, err := os.Open(g.path)
+	if err != nil {
+		return err
 	}
-	var cursors []*cursor
-	for _, f := range p.layout.steps() {
-		if f.width > 0 {
-			c, err := t.cursor(group, f)
-			if err != nil {
-				return err
-			}
-			defer c.close()
-			cursors = append(cursors, c)
-		}
+	defer file.Close()
+	cursors := make([]*cursor, len(g.chunks))
+	for i, c := range g.chunks {
+		cursors[i] = openCursor(file, c, p.checked)
+		defer cursors[i].close()
 	}
-	for i, s := range stretches {
+	for i, s := range g.stretches {
 		if err := p.ctx.Err(); err != nil {
 			return err
 		}
-		e, last := p.spare.Get().(*trajectory.Episode), i == len(stretches)-1
-		e.Key, e.Source = strconv.FormatInt(s.episode, 10), t.path
+		e, last := p.spare.Get().(*trajectory.Episode), i == len(g.stretches)-1
+		e.Key, e.Source = strconv.FormatInt(s.episode, 10), g.path
 		for column, values := range valuesOf(e)[:len(cursors)] {
 			c := cursors[column]
 			*values = slices.Grow((*values)[:0], s.rows*c.field.width)[:s.rows*c.field.width]
@@ -99,7 +83,7 @@ func (p *pass) readGroup(t *table, group int, stretches []stretch) error {
 				err = c.end()
 			}
 			if err != nil {
-				return locate(err, stretches)
+				return locate(err, g.stretches)
 			}
 		}
 		// An idle worker takes the episode, so that one large row group uses all cores too.

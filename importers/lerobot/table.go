@@ -38,16 +38,16 @@ func openTable(path string) (*table, error) {
 	defer t.close()
 	head := make([]byte, 64)
 	file.ReadAt(head, 0)
-	return nil, cmp.Or(episodes.LFSPointer(path, string(head)), t.damaged(err))
+	return nil, cmp.Or(episodes.LFSPointer(path, string(head)), damaged(path, err))
 }
 
 func (t *table) close() { t.file.Close() }
 
-func (t *table) damaged(cause error) error {
-	return fmt.Errorf("%s: not a whole Parquet file (%w)\n  Download or write it again", t.path, cause)
+func damaged(path string, cause error) error {
+	return fmt.Errorf("%s: not a whole Parquet file (%w)\n  Download or write it again", path, cause)
 }
 
-// guarded turns into an error the panics with which the library meets some damaged files.
+// guarded turns into an error the panics of an offset or index that damage has put out of range.
 func guarded(read func() error) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
@@ -70,29 +70,47 @@ func (t *table) leaf(f field) (*parquet.Column, error) {
 	for len(column.Columns()) == 1 {
 		column = column.Columns()[0]
 	}
-	if !column.Leaf() || !holdsPlainNumbers(column.Type()) {
+	if !column.Leaf() || numberType(column.Type()) == nil {
 		return nil, fmt.Errorf("%s: column %q holds %s, not numbers or lists of them\n  Name another with --%s-column", t.path, f.name, column.Type(), f.role)
 	}
 	return column, nil
 }
 
-// holdsPlainNumbers rules out dates, times and decimals, whose stored integers have another scale.
-func holdsPlainNumbers(t parquet.Type) bool {
-	switch t.Kind() {
-	case parquet.Float, parquet.Double:
-		return true
-	case parquet.Int32, parquet.Int64:
-		return strings.HasPrefix(t.String(), "INT")
+// numberType returns how a column's numbers are stored, or nil if it has none.
+// Dates, times and decimals are ruled out, since their integers have another scale.
+func numberType(t parquet.Type) parquet.Type {
+	isInteger := strings.HasPrefix(t.String(), "INT")
+	switch kind := t.Kind(); {
+	case kind == parquet.Float:
+		return parquet.FloatType
+	case kind == parquet.Double:
+		return parquet.DoubleType
+	case kind == parquet.Int32 && isInteger:
+		return parquet.Int32Type
+	case kind == parquet.Int64 && isInteger:
+		return parquet.Int64Type
 	}
-	return false
+	return nil
+}
+
+func (t *table) chunk(group int, f field) (chunk, error) {
+	leaf, err := t.leaf(f)
+	if err != nil {
+		return chunk{}, err
+	}
+	stored := &t.Metadata().RowGroups[group].Columns[leaf.Index()].MetaData
+	return chunk{field: f, offset: cmp.Or(stored.DictionaryPageOffset, stored.DataPageOffset), size: stored.TotalCompressedSize,
+		total: stored.NumValues, kind: numberType(leaf.Type()), codec: parquet.LookupCompressionCodec(stored.Codec),
+		maxRepetition: byte(leaf.MaxRepetitionLevel()), maxDefinition: byte(leaf.MaxDefinitionLevel())}, nil
 }
 
 // eachNumber visits a row group's values of a column with one number a row.
 func (t *table) eachNumber(group int, f field, visit func(float64) error) error {
-	c, err := t.cursor(group, f)
+	chunk, err := t.chunk(group, f)
 	if err != nil {
 		return err
 	}
+	c := openCursor(t.file, chunk, false)
 	defer c.close()
 	var batch [512]float64
 	for left := t.RowGroups()[group].NumRows(); left > 0; left -= int64(len(batch)) {

@@ -6,10 +6,12 @@ import (
 	"database/sql/driver"
 	"errors"
 	"fmt"
+	"reflect"
 	"regexp"
 	"slices"
 	"strings"
 
+	"modernc.org/libc"
 	"modernc.org/sqlite"
 	sqlite3 "modernc.org/sqlite/lib"
 
@@ -18,8 +20,8 @@ import (
 
 // Query is SQL from a user or a saved query. It can only read.
 type Query struct {
-	// Setup holds CREATE TEMP VIEW and CREATE TEMP TABLE statements, whose
-	// effects last for this query alone.
+	// Setup holds CREATE TEMP VIEW and CREATE TEMP TABLE statements, and
+	// INSERTs into those tables. Their effects last for this query alone.
 	Setup []string
 	// Select is one statement.
 	Select string
@@ -44,7 +46,9 @@ func (d *DB) Query(ctx context.Context, q Query, sink tabular.Sink) error {
 			return err
 		}
 		d.query = &runningQuery{ctx, q.Params, true}
+		stopWatching := d.interruptWhenDone(ctx)
 		err := d.stream(ctx, q, sink)
+		stopWatching()
 		d.query = nil
 		if len(q.Setup) > 0 {
 			d.exec("ROLLBACK TO query")
@@ -55,6 +59,28 @@ func (d *DB) Query(ctx context.Context, q Query, sink tabular.Sink) error {
 		}
 		return d.explainQuery(err)
 	})
+}
+
+// interruptWhenDone stops the running statement once ctx ends. The driver does
+// so only until the first row, and keeps SQLite's handle in an unexported field.
+func (d *DB) interruptWhenDone(ctx context.Context) (stop func()) {
+	var handle uintptr
+	d.conn.Raw(func(conn any) error {
+		handle = uintptr(reflect.ValueOf(conn).Elem().FieldByName("db").Uint())
+		return nil
+	})
+	interrupted := make(chan struct{})
+	cancel := context.AfterFunc(ctx, func() {
+		defer close(interrupted)
+		tls := libc.NewTLS()
+		defer tls.Close()
+		sqlite3.Xsqlite3_interrupt(tls, handle)
+	})
+	return func() {
+		if !cancel() {
+			<-interrupted
+		}
+	}
 }
 
 func (d *DB) stream(ctx context.Context, q Query, sink tabular.Sink) error {
@@ -156,7 +182,7 @@ var readingPragmas = []string{"table_info", "table_xinfo", "table_list", "index_
 
 // authorize lets a user's SQL read and define temporary views and tables, and nothing else.
 // Opening with mode=ro is not enough: that still allows ATTACH and VACUUM INTO.
-func (d *DB) authorize(action sqlite.AuthorizerActionCode, subject, argument, _, _ string) sqlite.AuthorizerReturnCode {
+func (d *DB) authorize(action sqlite.AuthorizerActionCode, subject, argument, database, _ string) sqlite.AuthorizerReturnCode {
 	allowed := d.query == nil
 	switch action {
 	case sqlite.AuthSelect, sqlite.AuthRead, sqlite.AuthFunction, sqlite.AuthRecursive:
@@ -164,8 +190,8 @@ func (d *DB) authorize(action sqlite.AuthorizerActionCode, subject, argument, _,
 	case sqlite.AuthCreateTempView, sqlite.AuthCreateTempTable:
 		allowed = allowed || d.query.settingUp
 	case sqlite.AuthInsert, sqlite.AuthUpdate:
-		// Creating one writes here; SQLite itself refuses a direct write.
-		allowed = allowed || subject == "sqlite_temp_master"
+		// Creating one writes to sqlite_temp_master; SQLite itself refuses a direct write.
+		allowed = allowed || subject == "sqlite_temp_master" || d.query.settingUp && database == "temp"
 	case sqlite.AuthPragma:
 		name := strings.ToLower(subject)
 		allowed = allowed || slices.Contains(readingPragmas, name) ||
@@ -189,4 +215,10 @@ func (d *DB) SchemaNames() (relations, columns []string, err error) {
 	}
 	slices.Sort(columns)
 	return relations, slices.Compact(columns), nil
+}
+
+// HasStep reports whether the file has a step of this number.
+func (d *DB) HasStep(id int64) (known bool, err error) {
+	err = d.scanRow("SELECT EXISTS (SELECT 1 FROM steps WHERE id = ?)", []any{id}, &known)
+	return known, err
 }

@@ -34,6 +34,9 @@ var files embed.FS
 type Query struct {
 	Name, Description string
 	Params            []Param
+	// Heading and Detail name columns, for a table that people read: it has a part
+	// for each value of the heading, and leaves the detail out.
+	Heading, Detail []string
 
 	script      string
 	definitions []string // of the views that it needs, in order
@@ -69,13 +72,20 @@ func ViewSource(name string) string {
 func Builtin(name string) (*Query, error) {
 	script, err := files.ReadFile(name + ".sql")
 	if err != nil || !slices.Contains(Names(), name) {
-		return nil, fmt.Errorf("no query named %q%s\n  List them with: evaldb query", name, suggest.Hint(name, Names()))
+		return nil, unknownQuery(name, Names())
 	}
 	return Parse(name, string(script))
 }
 
+func unknownQuery(name string, known []string) error {
+	return fmt.Errorf("no query named %q%s\n  List them with: evaldb query", name, suggest.Hint(name, known))
+}
+
 // Parse reads a script.
-func Parse(name, script string) (*Query, error) {
+func Parse(name, script string) (*Query, error) { return parse(name, script, definitions{}) }
+
+// parse adds the script's own views and tables to own.
+func parse(name, script string, own definitions) (*Query, error) {
 	if strings.ContainsRune(script, 0) {
 		return nil, errors.New("the SQL holds a NUL byte")
 	}
@@ -92,21 +102,43 @@ func Parse(name, script string) (*Query, error) {
 	}
 	last := len(statements) - 1
 	q.statement = statements[last]
-	own := map[string]string{}
 	for _, statement := range statements[:last] {
-		name := DefinedName(statement)
-		if name == "" {
+		if !own.apply(statement) {
 			return nil, errors.New("a query is one statement, after any CREATE TEMP VIEW or CREATE TEMP TABLE statements\n  Run the others separately")
 		}
-		own[name] = statement + ";\n"
 	}
 	q.define(q.statement, own, map[string]bool{})
 	q.addUndeclaredParams()
 	return q, nil
 }
 
+// definitions holds, by name, the statements that make a temporary view or table.
+type definitions map[string]string
+
+// apply takes in a statement if it creates, fills or drops one of them.
+func (own definitions) apply(statement string) bool {
+	h := headOf(statement)
+	_, exists := own[h.name]
+	if strings.Contains(statement[strings.LastIndexByte(statement, '\n')+1:], "--") {
+		statement += "\n"
+	}
+	switch {
+	case h.action == createsView || h.action == createsTable:
+		if !exists || !h.conditional {
+			own[h.name] = statement + ";\n"
+		}
+	case h.action == fills && exists:
+		own[h.name] += statement + ";\n"
+	case h.action == drops && exists:
+		delete(own, h.name)
+	default:
+		return h.action == drops && h.conditional
+	}
+	return true
+}
+
 // define adds the definitions that sql needs, each after those that it reads.
-func (q *Query) define(sql string, own map[string]string, seen map[string]bool) {
+func (q *Query) define(sql string, own definitions, seen map[string]bool) {
 	for t := range tokens(sql) {
 		name := strings.ToLower(t.text)
 		if t.kind != word || seen[name] {
@@ -133,13 +165,44 @@ func (q *Query) Run(ctx context.Context, d *db.DB, args Args, sink tabular.Sink)
 		if err != nil {
 			return err
 		}
-		query := db.Query{Select: q.statement, Params: params}
-		for _, definition := range q.definitions {
-			statements, _ := Split(definition)
-			query.Setup = append(query.Setup, statements...)
-		}
-		return suggestNames(d, d.Query(ctx, query, sink))
+		return suggestNames(d, d.Query(ctx, db.Query{Setup: q.setup(), Select: q.statement, Params: params}, sink))
 	})
+}
+
+func (q *Query) setup() []string {
+	statements, _ := Split(strings.Join(q.definitions, "\n"))
+	return statements
+}
+
+// check compiles the query under the read-only guard, without working out its rows.
+func (q *Query) check(ctx context.Context, d *db.DB) error {
+	statement := "EXPLAIN " + q.statement
+	switch headOf(q.statement).firstWord {
+	case "explain":
+		statement = q.statement
+	case "vacuum": // the guard sees this one only when it runs
+		return db.ErrNotReadOnly
+	}
+	_, err := q.dryRun(ctx, d, statement)
+	return err
+}
+
+// dryRun runs a statement with the query's temporary tables left empty and its parameters NULL.
+func (q *Query) dryRun(ctx context.Context, d *db.DB, statement string) (*tabular.Table, error) {
+	dry := db.Query{Select: statement, Params: map[string]tabular.Cell{}}
+	for _, p := range q.Params {
+		dry.Params[p.Name] = tabular.Cell{}
+	}
+	for _, statement := range q.setup() {
+		if h := headOf(statement); h.action == fills {
+			statement = "EXPLAIN " + statement
+		} else if h.action == createsTable && h.body > 0 {
+			statement = statement[:h.body] + "SELECT * FROM (" + statement[h.body:] + "\n) LIMIT 0"
+		}
+		dry.Setup = append(dry.Setup, statement)
+	}
+	result := &tabular.Table{}
+	return result, suggestNames(d, d.Query(ctx, dry, result))
 }
 
 // Ask runs a built-in query and returns its whole result.

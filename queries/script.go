@@ -22,7 +22,7 @@ type token struct {
 }
 
 func isWordByte(b byte) bool {
-	return b == '_' || b >= 0x80 || b >= '0' && b <= '9' || b|0x20 >= 'a' && b|0x20 <= 'z'
+	return b == '_' || b == '$' || b >= 0x80 || b >= '0' && b <= '9' || b|0x20 >= 'a' && b|0x20 <= 'z'
 }
 
 // tokens scans just enough of SQLite's syntax to find statements, names and parameters.
@@ -96,29 +96,108 @@ func Split(script string) (statements []string, rest string) {
 	return statements, rest
 }
 
-// DefinedName returns the name that a CREATE TEMP VIEW or TABLE statement defines, or "".
-func DefinedName(statement string) string {
-	var words []string
+// LinesBefore counts the lines of comments and space above a statement's first word.
+func LinesBefore(statement string) int {
 	for t := range tokens(statement) {
-		if words = append(words, strings.ToLower(t.text)); len(words) == 4 {
-			if words[0] == "create" && (words[1] == "temp" || words[1] == "temporary") && (words[2] == "view" || words[2] == "table") {
-				return words[3]
-			}
+		return strings.Count(statement[:t.start], "\n")
+	}
+	return 0
+}
+
+// action is what a statement does to a temporary view or table.
+type action int
+
+const (
+	reads action = iota // and everything else, which the database refuses
+	createsView
+	createsTable
+	fills
+	drops
+)
+
+// head is what the first words of a statement say.
+type head struct {
+	action
+	name        string // in lower case
+	conditional bool   // IF EXISTS or IF NOT EXISTS
+	firstWord   string
+	body        int // where the SELECT after CREATE ... name AS starts, or 0
+}
+
+func headOf(statement string) (h head) {
+	var first []token
+	for t := range tokens(statement) {
+		if first = append(first, t); len(first) == 10 {
 			break
 		}
 	}
-	return ""
+	take := func(phrase string) bool {
+		words := strings.Fields(phrase)
+		for i, word := range words {
+			if i >= len(first) || !strings.EqualFold(statement[first[i].start:first[i].end], word) {
+				return false
+			}
+		}
+		first = first[len(words):]
+		return true
+	}
+	if len(first) > 0 {
+		h.firstWord = strings.ToLower(first[0].text)
+	}
+	switch {
+	case take("create temp view") || take("create temporary view"):
+		h.action = createsView
+	case take("create temp table") || take("create temporary table"):
+		h.action = createsTable
+	case take("insert into"):
+		h.action = fills
+	case take("drop view") || take("drop table"):
+		h.action = drops
+	}
+	h.conditional = take("if not exists") || take("if exists")
+	take("temp .")
+	if h.action == reads || len(first) == 0 {
+		return head{firstWord: h.firstWord}
+	}
+	h.name, first = strings.ToLower(first[0].text), first[1:]
+	if take("as") && len(first) > 0 {
+		h.body = first[0].start
+	}
+	return h
 }
 
-// parametersIn returns the names that a script reads, as :name or param('name').
-func parametersIn(script string) []string {
-	var names []string
-	var before [2]token
-	for t := range tokens(script) {
-		if t.kind == parameter || strings.EqualFold(before[0].text, "param") && script[before[1].start] == '(' && script[t.start] == '\'' {
-			names = append(names, t.text)
+// parametersIn yields the names that a script reads: as :name, which must be
+// given, or as param('name'), which need not be.
+func parametersIn(script string) iter.Seq2[string, bool] {
+	return func(yield func(name string, required bool) bool) {
+		var before [2]token
+		for t := range tokens(script) {
+			called := strings.EqualFold(before[0].text, "param") && script[before[1].start] == '(' && script[t.start] == '\''
+			if (t.kind == parameter || called) && t.text != "" && !yield(t.text, !called) {
+				return
+			}
+			before = [2]token{before[1], t}
 		}
-		before = [2]token{before[1], t}
 	}
-	return names
+}
+
+// OneLine joins the lines of a script, without the comments that would then swallow
+// what follows. A line break within a string becomes char(10).
+func OneLine(script string) string {
+	var line strings.Builder
+	end := 0
+	for t := range tokens(script) {
+		if gap := script[end:t.start]; strings.Contains(gap, "\n") {
+			line.WriteByte(' ')
+		} else {
+			line.WriteString(gap)
+		}
+		text := script[t.start:t.end]
+		if t.kind == other && strings.Contains(text, "\n") {
+			text = "(" + strings.ReplaceAll(text, "\n", "' || char(10) || '") + ")"
+		}
+		line.WriteString(strings.ReplaceAll(text, "\n", " "))
+		end = t.end
+	}
+	return strings.TrimSpace(line.String())
 }

@@ -1,39 +1,58 @@
 package main
 
 import (
+	"errors"
 	"fmt"
+	"io/fs"
+	"os"
 	"strings"
 
+	"evaldb/db"
 	"evaldb/internal/render"
+	"evaldb/internal/shell"
 	"evaldb/internal/tabular"
 	"evaldb/internal/textfile"
 	"evaldb/queries"
 )
 
 type queryCmd struct {
-	Name   string   `arg:"" optional:"" help:"A saved query, or a .sql file."`
-	Params []string `arg:"" optional:"" name:"key=value" help:"Its parameters."`
-	Show   bool     `help:"Print the query's SQL with the views that it is built from, to read, copy and change."`
+	Name   string   `arg:"" optional:"" name:"query" help:"A saved query, or a .sql file."`
+	Params []string `arg:"" optional:"" name:"key=value" help:"Its parameters." sep:"none"`
+	Show   bool     `help:"Print the query's SQL with the views that it is built from, to read, copy and change." xor:"action"`
+	Save   string   `help:"Store a .sql file in the database under this name, so that it travels with it." placeholder:"NAME" xor:"action"`
 }
 
 func (*queryCmd) Help() string {
-	return `Examples:
+	return `Without a query, it lists them.
+
+Examples:
   evaldb query
-  evaldb query items dataset=meetings
+  evaldb query leaderboard metric=accuracy
+  evaldb query regressions baseline=old candidate=new
   evaldb query --show compare > mine.sql
-  evaldb query mine.sql baseline=old candidate=new`
+  evaldb query mine.sql baseline=old candidate=new
+  evaldb query --save mine mine.sql`
 }
 
 func (c *queryCmd) Run(a *app) error {
-	if c.Name == "" {
+	switch {
+	case c.Save != "":
+		return c.save(a)
+	case c.Name == "" && c.Show:
+		return exitf(statusUsage, "--show needs a query\n  For example: evaldb query --show compare")
+	case c.Name == "":
 		return listQueries(a)
 	}
-	query, err := c.load()
+	query, d, err := c.load(a)
 	if err != nil {
 		return err
 	}
 	if c.Show {
-		_, err := fmt.Fprint(a.out.To, render.Plain(query.Show()))
+		script := query.Show()
+		if a.out.Terminal { // a copy in a file must keep its strings as they are
+			script = render.Plain(script)
+		}
+		_, err := fmt.Fprint(a.out.To, script)
 		return err
 	}
 	args := queries.Args{}
@@ -44,37 +63,108 @@ func (c *queryCmd) Run(a *app) error {
 		}
 		args[key] = append(args[key], value)
 	}
-	return a.stream(query, args)
+	if d == nil {
+		if d, err = a.read(); err != nil {
+			return err
+		}
+	}
+	if !a.out.Format.ForPeople() || len(query.Heading)+len(query.Detail) == 0 {
+		return a.stream(d, query, args)
+	}
+	rows := &tabular.Table{}
+	if err := query.Run(a.ctx, d, args, rows); err != nil {
+		return err
+	}
+	return printPage(a.out, query, rows)
 }
 
-func (c *queryCmd) load() (*queries.Query, error) {
-	if !strings.HasSuffix(strings.ToLower(c.Name), ".sql") {
-		return queries.Builtin(c.Name)
-	}
-	script, err := textfile.Read(c.Name)
+func isScriptPath(name string) bool { return strings.HasSuffix(strings.ToLower(name), ".sql") }
+
+func readQuery(path string) (*queries.Query, error) {
+	script, err := textfile.Read(path)
 	if err != nil {
 		return nil, err
 	}
-	return queries.Parse(c.Name, script)
+	return queries.Parse(path, script)
 }
 
-// stream prints a query's rows as they come.
-func (a *app) stream(query *queries.Query, args queries.Args) error {
-	d, err := a.read()
+// load finds the query, and returns the database too if it had to look there.
+func (c *queryCmd) load(a *app) (query *queries.Query, d *db.DB, err error) {
+	if isScriptPath(c.Name) {
+		query, err = readQuery(c.Name)
+		return query, nil, err
+	}
+	if !queries.IsBuiltin(c.Name) {
+		if d, err = a.readIfPresent(); err != nil {
+			return nil, nil, err
+		}
+	}
+	query, err = queries.Find(d, c.Name)
+	return query, d, err
+}
+
+// readIfPresent returns nil where there is no database yet.
+func (a *app) readIfPresent() (*db.DB, error) {
+	if _, err := os.Stat(a.path); errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	return a.read()
+}
+
+func (c *queryCmd) save(a *app) error {
+	if !isScriptPath(c.Name) || len(c.Params) > 0 {
+		return exitf(statusUsage, "--save takes a name and one .sql file\n  Usage: evaldb query --save NAME FILE.sql")
+	}
+	query, err := readQuery(c.Name)
 	if err != nil {
 		return err
 	}
-	return a.out.Stream(func(sink tabular.Sink) error { return query.Run(a.ctx, d, args, sink) })
+	p, err := a.record(db.ReadWrite)
+	if err != nil {
+		return err
+	}
+	status, err := query.Save(a.ctx, p.DB, c.Save)
+	if err == nil {
+		notef("%s: %s in %s\n  Run it with: %s", c.Save, status, a.path, strings.TrimSpace("evaldb query "+c.Save+" "+query.Usage()))
+	}
+	return err
+}
+
+// stream prints a query's rows as they come.
+func (a *app) stream(d *db.DB, query *queries.Query, args queries.Args) error {
+	return shell.Print(a.ctx, a.out, func(sink tabular.Sink) error { return query.Run(a.ctx, d, args, sink) })
 }
 
 func listQueries(a *app) error {
-	listing := &tabular.Table{Columns: []string{"name", "parameters", "description"}}
-	for _, name := range queries.Names() {
-		query, err := queries.Builtin(name)
-		if err != nil {
-			return err
-		}
-		listing.Add([]tabular.Cell{text(name), text(query.Usage()), text(query.Description)})
+	d, err := a.readIfPresent()
+	if err != nil {
+		return err
 	}
+	names, err := queries.AllNames(d)
+	if err != nil {
+		return err
+	}
+	listing := &tabular.Table{Columns: []string{"name", "origin", "parameters", "description"}}
+	for _, name := range names {
+		query, err := queries.Find(d, name)
+		if err != nil {
+			query = &queries.Query{Description: "Cannot be read: " + err.Error()}
+		}
+		origin, usage, description := "built in", query.Usage(), query.Description
+		if !queries.IsBuiltin(name) {
+			origin = "stored"
+		}
+		if a.out.Format.ForPeople() {
+			usage, description = query.Needs(), query.Summary()
+		}
+		listing.Add([]tabular.Cell{text(name), text(origin), text(usage), text(description)})
+	}
+	if !a.out.Format.ForPeople() {
+		return a.out.Print(listing)
+	}
+	if listing.Columns[2] = "needs"; len(listing.Distinct("origin")) == 1 {
+		listing = listing.Without("origin")
+	}
+	defer note("read a query's other parameters, and its SQL, with: evaldb query --show NAME")
 	return a.out.Print(listing)
 }

@@ -3,8 +3,12 @@ CREATE TEMP TABLE tests AS
 WITH planned AS MATERIALIZED (
   SELECT *, json_object('alpha', interval_alpha, 'clustered', json(iif(clustered, 'true', 'false')),
                         -- In a large family, 9,999 draws could not give an adjusted p below alpha.
-                        'draws', iif(family <= 10000 * alpha, 9999, ceil(2 * family / alpha))) AS options
-  FROM (SELECT *, sum(plan IN ('paired', 'unpaired')) OVER () AS family FROM metric_pairs)),
+                        'draws', iif(approximate, 1, family <= 10000 * alpha, 9999, ceil(2 * family / alpha))) AS options
+  FROM (SELECT *, sum(plan IN ('paired', 'unpaired')) OVER () AS family,
+               -- Only a query that sets normal_from, as leaderboard does, ever skips resampling.
+               plan = 'paired' AND NOT clustered AND sum(plan = 'paired') OVER () >= 5
+                 AND min(baseline_items, candidate_items) >= param('normal_from') AS approximate
+        FROM metric_pairs)),
 tested AS MATERIALIZED (
   SELECT *, CASE
     WHEN plan = 'paired' AND NOT clustered THEN (
@@ -36,14 +40,21 @@ tested AS MATERIALIZED (
             GROUP BY x.series_id, coalesce(m.cluster, x.item_id))
       WHERE mean_weight > 0)
     END AS test
-  FROM planned p)
+  FROM planned p),
+-- The difference over its standard deviation under random swaps.
+scaled AS (
+  SELECT *, iif(approximate AND test ->> 'method' = 'paired-resampled', coalesce(
+    abs(test ->> 'delta') / sqrt((pow(test ->> 'se', 2) * ((test ->> 'n') - 1) + pow(test ->> 'delta', 2)) / (test ->> 'n')), 0)) AS z
+  FROM tested)
 SELECT *,
-       coalesce(test ->> 'method', iif(plan = 'overlap', 'interval-overlap', 'untested')) AS method,
+       coalesce(iif(z IS NOT NULL, 'paired-normal'), test ->> 'method', iif(plan = 'overlap', 'interval-overlap', 'untested')) AS method,
        coalesce(test ->> 'n', iif(plan = 'overlap', iif(inputs = 'independent', baseline_n + candidate_n, baseline_n))) AS n,
        iif(plan = 'paired', coalesce(test ->> 'items', test ->> 'n')) AS paired_items,
        iif(test IS NOT NULL, test ->> 'baseline', iif(plan != 'refused', baseline_figure)) AS baseline_value,
        iif(test IS NOT NULL, test ->> 'candidate', iif(plan != 'refused', candidate_figure)) AS candidate_value,
        iif(plan IN ('overlap', 'figures', 'noise'), candidate_figure - baseline_figure, test ->> 'delta') AS delta,
-       test ->> 'ci_low' AS ci_low, test ->> 'ci_high' AS ci_high, test ->> 'p' AS p,
+       test ->> 'ci_low' AS ci_low, test ->> 'ci_high' AS ci_high,
+       -- Both normal tails, from above: within 0.4% from z = 2 on.
+       iif(z IS NULL, test ->> 'p', min(1.0, 8 * exp(-z * z / 2) / sqrt(2 * pi()) / (3 * z + sqrt(z * z + 8)))) AS p,
        test ->> 'differing' AS differing, test ->> 'se' AS se, test ->> 'detectable' AS detectable
-FROM tested;
+FROM scaled;

@@ -1,0 +1,54 @@
+-- What differs between two runs' settings and inputs.
+-- It covers their items, input hashes, datasets, commits and metric definitions too.
+-- param: baseline   runs      one run
+-- param: candidate  runs      the other
+-- param: limit      count=10  differing items to name
+-- heading: baseline, candidate, inputs, inputs_note
+WITH sides AS MATERIALIZED (
+  SELECT p.pair, r.step_id = p.candidate_id AS is_candidate, r.step_id, r.dataset_id, d.source_id, r.task, r.preprocessing, r.failed_items,
+         iif(r.step_id = p.candidate_id, p.candidate_dataset, p.baseline_dataset) AS dataset
+  FROM input_reports p CROSS JOIN runs r ON r.step_id IN (p.baseline_id, p.candidate_id)
+  LEFT JOIN datasets d ON d.step_id = r.dataset_id
+  WHERE p.baseline_id != p.candidate_id),
+facts (pair, is_candidate, place, section, name, value) AS (
+  SELECT s.pair, s.is_candidate, 3, 'run', j.key, j.value
+  FROM sides s JOIN steps t ON t.id = s.step_id,
+       json_each(json_object('dataset', s.dataset, 'task', s.task, 'preprocessing', s.preprocessing, 'failed items', s.failed_items,
+                             'commit', substr(t.git_commit, 1, 12) || iif(t.git_dirty, ' with uncommitted changes', ''), 'evaldb', t.evaldb_version)) j
+  UNION ALL
+  SELECT s.pair, s.is_candidate, 4, 'run setting', iif(p.setting GLOB 'settings.*', substr(p.setting, 10), p.setting), p.value
+  FROM sides s CROSS JOIN step_settings p ON p.step = s.step_id WHERE p.setting != 'declared_commit'
+  UNION ALL
+  SELECT s.pair, s.is_candidate, 5, iif(s.source_id IS NULL, 'dataset setting', 'materialization setting'), p.setting, p.value
+  FROM sides s CROSS JOIN step_settings p ON p.step = s.dataset_id
+  UNION ALL
+  SELECT s.pair, s.is_candidate, 5, 'dataset setting', p.setting, p.value FROM sides s CROSS JOIN step_settings p ON p.step = s.source_id
+  UNION ALL
+  SELECT s.pair, s.is_candidate, 6, m.origin || ' metric', m.metric || coalesce(' vs ' || m.reference_name, ''), m.definition
+  FROM sides s CROSS JOIN current_series m ON m.run_id = s.step_id),
+hashes AS (
+  SELECT p.pair, m.item_id, iif(m.step_id = p.baseline_id, m.input_id) AS b, iif(m.step_id = p.candidate_id, m.input_id) AS c,
+         m.step_id = p.candidate_id AS is_candidate
+  FROM input_reports p CROSS JOIN members m ON m.step_id IN (p.baseline_id, p.candidate_id)
+  WHERE p.differing_inputs > 0 OR p.shared < max(p.baseline_members, p.candidate_members)),
+changed AS (
+  SELECT pair, item_id, count(*) = 2 AS in_both, max(is_candidate) AS in_candidate, max(b) AS b, max(c) AS c
+  FROM hashes GROUP BY pair, item_id HAVING NOT in_both OR max(b) != max(c)),
+short_hashes AS (SELECT id, coalesce(nullif(lower(hex(substr(sha256, 1, 6))), ''), state) AS hash FROM texts),
+differences (pair, place, rank, section, name, baseline_value, candidate_value) AS (
+  SELECT pair, 1, 0, 'run', 'items', baseline_members, candidate_members FROM input_reports
+  UNION ALL
+  SELECT x.pair, 2, row_number() OVER (PARTITION BY x.pair ORDER BY x.in_both DESC, i.key), iif(x.in_both, 'input hash', 'item'), i.key,
+         iif(x.in_both, (SELECT hash FROM short_hashes WHERE id = x.b), iif(NOT x.in_candidate, 'present')),
+         iif(x.in_both, (SELECT hash FROM short_hashes WHERE id = x.c), iif(x.in_candidate, 'present'))
+  FROM changed x JOIN items i ON i.id = x.item_id
+  UNION ALL
+  SELECT pair, 2, 0, 'run', 'items that the other lacks', baseline_members - shared, candidate_members - shared
+  FROM input_reports WHERE shared < max(baseline_members, candidate_members)
+  UNION ALL
+  SELECT pair, place, 0, section, name, max(iif(is_candidate, NULL, value)) AS b, max(iif(is_candidate, value)) AS c
+  FROM facts GROUP BY pair, place, section, name HAVING b IS NOT c)
+SELECT p.baseline, p.candidate, p.inputs, p.inputs_note, d.section, d.name, d.baseline_value, d.candidate_value
+FROM input_reports p JOIN differences d USING (pair)
+WHERE d.rank <= :limit AND NOT (d.place = 2 AND p.inputs = 'independent')
+ORDER BY p.pair, d.place, d.rank, d.section, d.name;

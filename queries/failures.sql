@@ -1,0 +1,32 @@
+-- The items that lack a result, and why.
+-- Each had an error, is in the run's dataset and was not run, or has no value for some metric.
+-- param: run    runs?     only these; the default is every current run
+-- param: limit  count=20  items to show for each run
+-- heading: run, total
+WITH chosen AS MATERIALIZED (
+  SELECT * FROM named_runs
+  WHERE iif(:run IS NULL, is_current AND role != 'reference', run IN (SELECT value FROM json_each(:run)))),
+found (run, item_id, repeat, place, problem, error_id, metrics) AS (
+  SELECT r.run, o.item_id, nullif(o.repeat, 0), 1, 'error', o.error_id, NULL
+  FROM chosen r CROSS JOIN outputs o ON o.step_id = r.step_id
+  WHERE r.failed_items > 0 AND o.error_id IS NOT NULL
+  UNION ALL
+  SELECT r.run, m.item_id, NULL, 2, 'not run', NULL, NULL
+  FROM chosen r CROSS JOIN members m ON m.step_id = r.dataset_id
+  WHERE r.items > 0 AND NOT EXISTS (SELECT 1 FROM members WHERE step_id = r.step_id AND item_id = m.item_id)
+  UNION ALL
+  SELECT r.run, m.item_id, NULL, 3, 'no value', NULL, group_concat(DISTINCT s.metric ORDER BY s.metric)
+  FROM chosen r
+  CROSS JOIN current_series s ON s.run_id = r.step_id AND s.items < r.items
+  CROSS JOIN members m ON m.step_id = r.step_id
+  WHERE NOT EXISTS (SELECT 1 FROM measurements WHERE series_id = s.series_id AND item_id = m.item_id)
+    AND NOT EXISTS (SELECT 1 FROM outputs WHERE step_id = r.step_id AND item_id = m.item_id AND error_id IS NOT NULL)
+  GROUP BY r.run, m.item_id),
+numbered AS (
+  SELECT f.*, i.key AS item, row_number() OVER (per_run ORDER BY f.place, i.key, f.repeat) AS rank,
+         concat_ws(', ', 'errors: ' || nullif(sum(f.place = 1) OVER per_run, 0), 'not run: ' || nullif(sum(f.place = 2) OVER per_run, 0),
+                   'without a value: ' || nullif(sum(f.place = 3) OVER per_run, 0)) AS total
+  FROM found f JOIN items i ON i.id = f.item_id WINDOW per_run AS (PARTITION BY f.run))
+SELECT run, total, item, repeat, problem,
+       coalesce((SELECT coalesce(text, '(' || state || ')') FROM text_values WHERE id = error_id), 'for ' || metrics) AS message
+FROM numbered WHERE rank <= :limit ORDER BY run, rank;

@@ -1,0 +1,200 @@
+package queries
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"evaldb/db"
+	"evaldb/internal/suggest"
+	"evaldb/internal/tabular"
+)
+
+// converter turns what a user typed into the value that SQL sees.
+type converter func(d *db.DB, typed string) (tabular.Cell, error)
+
+// anyType is the type of a parameter that is not declared.
+const anyType = "value"
+
+func converterOf(typeName string) (convert converter, isList bool) {
+	if typeName == "runs" || typeName == "metrics" {
+		typeName, isList = strings.TrimSuffix(typeName, "s"), true
+	}
+	return map[string]converter{
+		"run": label(db.RunName), "dataset": label(db.DatasetName), "metric": metricName, "split": splitName, "step": stepID,
+		"text": func(_ *db.DB, typed string) (tabular.Cell, error) { return tabular.TextCell(typed), nil },
+		"int":  integer, "count": positive, "real": number, "rate": rate, "bool": boolean, "json": jsonText, anyType: numberOrText,
+	}[typeName], isList
+}
+
+// wrongTypeError says what a value should have been.
+type wrongTypeError string
+
+func (e wrongTypeError) Error() string { return "must be " + string(e) }
+
+// list returns distinct names as a JSON array. Commas separate them, unless a name itself holds one.
+func list(d *db.DB, convert converter, typed []string) (tabular.Cell, error) {
+	var names []string
+	for _, whole := range typed {
+		parts := []string{whole}
+		if _, err := convert(d, whole); err != nil {
+			parts = strings.Split(whole, ",")
+		}
+		for _, part := range parts {
+			name, err := convert(d, strings.TrimSpace(part))
+			if err != nil {
+				return name, err
+			}
+			if !slices.Contains(names, name.Text) {
+				names = append(names, name.Text)
+			}
+		}
+	}
+	return tabular.TextCell(string(db.JSON(names))), nil
+}
+
+// label resolves a name to the form in which views show it.
+func label(kind db.NameKind) converter {
+	return func(d *db.DB, typed string) (tabular.Cell, error) {
+		version, err := d.Resolve(kind, typed)
+		return tabular.TextCell(version.Label()), err
+	}
+}
+
+// stepID takes the name of a dataset or run, or else the number of a step.
+func stepID(d *db.DB, typed string) (tabular.Cell, error) {
+	dataset, noDataset := d.Resolve(db.DatasetName, typed)
+	run, noRun := d.Resolve(db.RunName, typed)
+	switch {
+	case noDataset == nil && noRun == nil:
+		return tabular.Cell{}, fmt.Errorf("%q names a dataset and a run\n  Give its step instead: %d for the dataset, %d for the run", typed, dataset.ID, run.ID)
+	case noDataset == nil:
+		return tabular.IntegerCell(dataset.ID), nil
+	case noRun == nil:
+		return tabular.IntegerCell(run.ID), nil
+	}
+	id, err := integer(d, typed)
+	if err != nil {
+		names := append(Choices(d, "dataset"), Choices(d, "run")...)
+		return id, fmt.Errorf("no dataset or run named %q in %s%s\n  List what it holds with: evaldb ls --all", typed, d.Path, suggest.Hint(typed, names))
+	}
+	known, err := d.HasStep(id.Integer)
+	if err == nil && !known {
+		err = fmt.Errorf("%s has no step %s\n  List its steps with: evaldb sql \"select step, kind, name from provenance\"", d.Path, typed)
+	}
+	return id, err
+}
+
+var splits = []string{"train", "development", "holdout"}
+
+// Choices lists the values that a type of parameter can take, for completion.
+// It lacks those that need the file if d is nil or cannot be read.
+func Choices(d *db.DB, typeName string) (choices []string) {
+	labels := func(kind db.NameKind) (labels []string) {
+		versions, _ := d.Versions(kind)
+		for _, v := range versions {
+			labels = append(labels, v.Label())
+		}
+		return labels
+	}
+	switch typeName = strings.TrimSuffix(typeName, "s"); {
+	case typeName == "split":
+		return slices.Clone(splits)
+	case typeName == "bool":
+		return []string{"true", "false"}
+	case d == nil:
+	case typeName == "run":
+		return labels(db.RunName)
+	case typeName == "dataset":
+		return labels(db.DatasetName)
+	case typeName == "step":
+		return append(labels(db.DatasetName), labels(db.RunName)...)
+	case typeName == "metric":
+		choices, _ = d.MetricNames()
+	}
+	return choices
+}
+
+func metricName(d *db.DB, typed string) (tabular.Cell, error) {
+	known, err := d.MetricNames()
+	if err == nil && !slices.Contains(known, typed) {
+		err = fmt.Errorf("no metric named %q in %s%s\n  List a run's metrics with: evaldb trace RUN", typed, d.Path, suggest.Hint(typed, known))
+	}
+	return tabular.TextCell(typed), err
+}
+
+func splitName(d *db.DB, typed string) (tabular.Cell, error) {
+	if typed = strings.ToLower(typed); !slices.Contains(splits, typed) {
+		return tabular.Cell{}, wrongTypeError("train, development or holdout")
+	}
+	cohorts, err := d.Versions(db.CohortName)
+	if err == nil && len(cohorts) == 0 {
+		err = fmt.Errorf("%s has no cohort, so no item has a split\n  Add a cohort section to evaldb.yaml and run: evaldb repro", d.Path)
+	}
+	return tabular.TextCell(typed), err
+}
+
+func integer(_ *db.DB, typed string) (tabular.Cell, error) {
+	n, err := strconv.ParseInt(typed, 10, 64)
+	if err != nil {
+		return tabular.Cell{}, wrongTypeError("a whole number")
+	}
+	return tabular.IntegerCell(n), nil
+}
+
+func positive(d *db.DB, typed string) (tabular.Cell, error) {
+	n, err := integer(d, typed)
+	if err != nil || n.Integer < 1 {
+		return n, wrongTypeError("a whole number of 1 or more")
+	}
+	return n, nil
+}
+
+func number(_ *db.DB, typed string) (tabular.Cell, error) {
+	x, err := strconv.ParseFloat(typed, 64)
+	if err != nil || math.IsNaN(x) || math.IsInf(x, 0) {
+		return tabular.Cell{}, wrongTypeError("a number")
+	}
+	return tabular.RealCell(x), nil
+}
+
+func rate(d *db.DB, typed string) (tabular.Cell, error) {
+	x, err := number(d, typed)
+	if err != nil || x.Real <= 0 || x.Real >= 1 {
+		return x, wrongTypeError("a number between 0 and 1")
+	}
+	return x, nil
+}
+
+func boolean(_ *db.DB, typed string) (tabular.Cell, error) {
+	switch strings.ToLower(typed) {
+	case "true", "yes", "1":
+		return tabular.IntegerCell(1), nil
+	case "false", "no", "0":
+		return tabular.IntegerCell(0), nil
+	}
+	return tabular.Cell{}, wrongTypeError("true or false")
+}
+
+func jsonText(_ *db.DB, typed string) (tabular.Cell, error) {
+	if !jsontext.Value(typed).IsValid() {
+		return tabular.Cell{}, wrongTypeError("JSON")
+	}
+	return tabular.TextCell(typed), nil
+}
+
+// numberOrText binds a number as one, since 5 > '3' is false in SQL. A key such as 007 stays text.
+func numberOrText(d *db.DB, typed string) (tabular.Cell, error) {
+	if n, err := integer(d, typed); err == nil {
+		if n.String() == typed {
+			return n, nil
+		}
+	} else if x, err := number(d, typed); err == nil {
+		return x, nil
+	}
+	return tabular.TextCell(typed), nil
+}

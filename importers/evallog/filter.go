@@ -22,6 +22,7 @@ type filter struct {
 	in, out []byte
 	sent    int   // bytes of out that were read
 	lines   int64 // line ends that were read
+	last    byte  // the last byte that was read
 	err     error
 
 	inString, escaped bool
@@ -39,7 +40,7 @@ func (f *filter) Read(p []byte) (int, error) {
 		f.refill()
 	}
 	n := copy(p, f.out[f.sent:])
-	f.sent += n
+	f.sent, f.last = f.sent+n, f.out[max(f.sent+n-1, 0)]
 	f.lines += int64(bytes.Count(p[:n], []byte("\n")))
 	return n, nil
 }

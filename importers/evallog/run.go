@@ -2,10 +2,13 @@ package evallog
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"math"
+	"runtime/debug"
 	"slices"
+	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 	"gonum.org/v1/gonum/stat/distuv"
@@ -14,6 +17,13 @@ import (
 	"evaldb/importers/intake"
 	"evaldb/internal/secrets"
 	"evaldb/internal/stats"
+)
+
+const (
+	maxMetrics = 2000
+	// By default the heap grows to twice what is live. From a large run on, the
+	// process trades some time for less.
+	largeRun, largeRunGCPercent = 20_000, 30
 )
 
 // Run gathers one run of a log. What describes it may come after its items, so
@@ -26,6 +36,7 @@ type Run struct {
 	series     map[string]*db.Series
 	headlines  map[string]Headline
 	remarks    []string
+	added      int
 }
 
 // NewRun starts a run that is read from a file.
@@ -35,6 +46,24 @@ func NewRun(job *intake.Job, path string) (*Run, error) {
 	}
 	run, err := job.NewRun(intake.Header{Name: "log", Source: path}, db.Run{})
 	return &Run{Run: run, job: job, Directions: map[string]db.Direction{}, series: map[string]*db.Series{}, headlines: map[string]Headline{}}, err
+}
+
+// Add adds one repeat of an item. The caller adds the place to an error.
+func (r *Run) Add(result db.Result) error {
+	if len(r.series) > maxMetrics {
+		return fmt.Errorf("the scores have more than the limit of %d names\n  Give every sample's scores the same names", maxMetrics)
+	}
+	if r.added++; r.added == largeRun {
+		debug.SetGCPercent(largeRunGCPercent)
+	}
+	err := r.Run.Add(result)
+	if err != nil {
+		// Nobody numbers a log's items by hand, so the advice for tables does not apply.
+		if fault, _, repeated := strings.Cut(err.Error(), "\n  Give each "); repeated {
+			return errors.New(fault + "\n  Keep one evaluation in a file")
+		}
+	}
+	return err
 }
 
 // Measure records a metric's value for an item, if the value is known.

@@ -166,7 +166,11 @@ func (s *Stream) explain(err error) error {
 	case s.filter.err != nil && s.filter.err != io.EOF && errors.Is(err, s.filter.err):
 		return s.At(s.line(), s.filter.err)
 	case errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF):
-		return s.At(s.line(), errors.New("the file is cut off in the middle of its JSON\n  Let the harness finish, or copy the file again"))
+		lastLine := s.filter.lines
+		if s.filter.last != '\n' {
+			lastLine++
+		}
+		return s.At(lastLine, errors.New("the file is cut off in the middle of its JSON\n  Let the harness finish, or copy the file again"))
 	case errors.As(err, &syntax):
 		return s.At(s.line(), fmt.Errorf("not valid JSON: %v"+wayOut, syntax.Err))
 	case errors.As(err, &shape):

@@ -88,7 +88,7 @@ func (t *task) addRow(r *row, item string, line int64) error {
 	if err := run.Add(result); err != nil {
 		return err
 	}
-	if item == "0" { // every --limit includes it
+	if item == "0" && t.prompt == "" { // every --limit includes it
 		t.prompt = r.promptDigest()
 	}
 	if t.report.absent {

@@ -191,6 +191,7 @@ func (t totals) report(run *evallog.Run, rows int) {
 	}
 	mean("success", db.Known(t.Passes), counted)
 	mean("score", evallog.Number(t.Score), counted)
+	items = 0 // a named score may cover only some tests
 	for name, sum := range t.NamedScores {
 		divisor := cmp.Or(evallog.Number(t.Weights[name]), evallog.Number(t.Counts[name]))
 		if !divisor.Valid && t.Counts != nil && run.Values(namedMetric(name)) == nil {

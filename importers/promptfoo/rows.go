@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
+	"fmt"
 	"unique"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -11,6 +12,8 @@ import (
 	"evaldb/db"
 	"evaldb/importers/evallog"
 )
+
+const maxColumns = 5000
 
 type row struct {
 	PromptIndex *int           `json:"promptIdx"`
@@ -101,7 +104,9 @@ func (f *file) readRow(s *evallog.Stream) error {
 		f.asserted[component.Assertion.Metric] = true
 	}
 	column := f.columnOf(&r)
-	column.cells = append(column.cells, c)
+	if column.cells = append(column.cells, c); len(f.columns) > maxColumns {
+		return s.At(line, fmt.Errorf("more than the limit of %d pairs of provider and prompt\n  Split the evaluation", maxColumns))
+	}
 	return tx.Err()
 }
 

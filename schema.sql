@@ -205,7 +205,7 @@ CREATE TABLE repeats (
   PRIMARY KEY (series_id, item_id, repeat)
 ) STRICT, WITHOUT ROWID;
 
----------------------------------------------------------------------- cohorts
+--------------------------------------------------------- cohorts and projects
 
 CREATE TABLE assignments (
   step_id INTEGER NOT NULL REFERENCES steps,
@@ -222,6 +222,12 @@ CREATE TABLE early_results (
   run     TEXT NOT NULL,                -- by name
   PRIMARY KEY (step_id, item_id, run)
 ) STRICT, WITHOUT ROWID;
+
+CREATE TABLE invocations (
+  -- Tells apart calls of `repro` that used the same steps, which are its inputs.
+  step_id    INTEGER PRIMARY KEY REFERENCES steps,
+  started_at TEXT NOT NULL
+) STRICT;
 
 ------------------------------------------------------- outside any one record
 

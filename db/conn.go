@@ -37,6 +37,20 @@ func (d *DB) eachRow(query string, args []any, visit func(*sql.Rows) error) erro
 	return d.explain(rows.Err())
 }
 
+// rowScanner reads rows of any shape, reusing one buffer.
+type rowScanner struct{ values, destinations []any }
+
+func (s *rowScanner) next(rows *sql.Rows) ([]any, error) {
+	if s.values == nil {
+		columns, _ := rows.Columns()
+		s.values = make([]any, len(columns))
+		for i := range s.values {
+			s.destinations = append(s.destinations, &s.values[i])
+		}
+	}
+	return s.values, rows.Scan(s.destinations...)
+}
+
 // scanRow reads a query's first row, or returns sql.ErrNoRows.
 func (d *DB) scanRow(query string, args []any, into ...any) error {
 	return d.patiently(func() error {

@@ -120,10 +120,11 @@ func (d *DB) scalars() map[string]scalar {
 			}
 			return driverValue(d.query.params[a.text(0)]), nil
 		}},
-		"regexp":       {2, newRegexpMatcher()},
-		"wilson":       {2, wilson},
-		"items_needed": {2, itemsNeeded},
-		"units_needed": {1, unitsNeeded},
+		"first_difference": {2, firstDifference},
+		"regexp":           {2, newRegexpMatcher()},
+		"wilson":           {2, wilson},
+		"items_needed":     {2, itemsNeeded},
+		"units_needed":     {1, unitsNeeded},
 	}
 	for _, metric := range textmetric.Metrics() {
 		if metric.Name == "speaker_name_leak" {
@@ -163,6 +164,22 @@ func newRegexpMatcher() func(arguments) (driver.Value, error) {
 		}
 		return last.MatchString(a.text(1)), nil
 	}
+}
+
+// firstDifference returns the position, as substr counts, at which two texts part, or NULL if they are equal.
+func firstDifference(a arguments) (driver.Value, error) {
+	x, y := a.text(0), a.text(1)
+	if x == y {
+		return nil, nil
+	}
+	position := int64(1)
+	for i, r := range x {
+		if i > len(y) || !strings.HasPrefix(y[i:], string(r)) {
+			break
+		}
+		position++
+	}
+	return position, nil
 }
 
 func wilson(a arguments) (driver.Value, error) {

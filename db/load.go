@@ -90,21 +90,14 @@ func (d *DB) loadTable(t table, r *Record) error {
 	for _, c := range t.blank().cells() {
 		selections = append(selections, c.selection())
 	}
-	var values, destinations []any
+	var scan rowScanner
 	refs := map[int64]Ref{}
 	query := fmt.Sprintf("SELECT %s FROM %s t WHERE step_id = ? ORDER BY 1", strings.Join(selections, ", "), t.name)
 	return d.eachRow(query, []any{r.ID}, func(rows *sql.Rows) error {
-		if values == nil {
-			columns, _ := rows.Columns()
-			values = make([]any, len(columns))
-			for i := range values {
-				destinations = append(destinations, &values[i])
-			}
-		}
-		if err := rows.Scan(destinations...); err != nil {
+		rest, err := scan.next(rows)
+		if err != nil {
 			return err
 		}
-		rest := values
 		for _, c := range t.append(r).cells() {
 			rest = c.load(rest)
 			if ref, isRef := c.field.(*Ref); isRef {

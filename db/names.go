@@ -115,12 +115,15 @@ func (d *DB) Current(kind NameKind, name string) (Version, error) {
 	return versions[0], err
 }
 
-// Resolve finds NAME or NAME@N. Its error is an *UnknownNameError if there is no such version.
+// Resolve finds NAME, NAME@N or NAME@git:REV. Its error is an *UnknownNameError if there is no such version.
 func (d *DB) Resolve(kind NameKind, label string) (Version, error) {
 	name, number, numbered := strings.Cut(label, "@")
 	versions, err := d.VersionsOf(kind, name)
 	if err != nil {
 		return Version{}, err
+	}
+	if revision, isGit := strings.CutPrefix(number, "git:"); isGit && d.options.AtRevision != nil {
+		return d.resolveAtRevision(kind, name, revision, versions)
 	}
 	var numbers []string
 	for _, v := range versions {
@@ -138,4 +141,18 @@ func (d *DB) Resolve(kind NameKind, label string) (Version, error) {
 	}
 	slices.Sort(known)
 	return Version{}, &UnknownNameError{fmt.Sprintf("no %s named %q in %s%s\n  List what it holds with: evaldb ls", kind, name, d.Path, suggest.Hint(name, known))}
+}
+
+func (d *DB) resolveAtRevision(kind NameKind, name, revision string, versions []Version) (Version, error) {
+	content, err := d.options.AtRevision(kind, name, revision)
+	if err != nil {
+		return Version{}, err
+	}
+	for _, v := range slices.Backward(versions) {
+		if v.Digest.String() == content || v.Content().String() == content {
+			return v, nil
+		}
+	}
+	return Version{}, &UnknownNameError{fmt.Sprintf("%s lacks the %s %q that the lock held at %s\n"+
+		"  Check out that revision and run evaldb repro, or merge a database that has it", d.Path, kind, name, revision)}
 }

@@ -34,6 +34,9 @@ type Options struct {
 	Note func(message string)
 	// Stamp describes the code that records a step. It is called when one is recorded.
 	Stamp func() Stamp
+	// AtRevision returns the content hash that the project's lock held for a
+	// name at a Git revision, which is how NAME@git:REV is resolved.
+	AtRevision func(kind NameKind, name, revision string) (content string, err error)
 }
 
 // DB is an open evaldb file.
@@ -131,6 +134,9 @@ func (d *DB) connect() error {
 	dsn, err := dataSource(d.file, mode)
 	if err != nil {
 		return err
+	}
+	if d.scratch != "" {
+		dsn += "&_pragma=synchronous(0)"
 	}
 	private := &sqlite.Driver{}
 	if err := d.registerFunctions(private); err != nil {

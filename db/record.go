@@ -85,6 +85,7 @@ type Record struct {
 	Flags        []Flag
 	Assignments  []Assignment
 	EarlyResults []EarlyResult
+	Invocation   *Invocation
 	Series       []*Series
 }
 
@@ -98,4 +99,5 @@ var recordTables = []table{
 	many("flags", func(r *Record) *[]Flag { return &r.Flags }),
 	many("assignments", func(r *Record) *[]Assignment { return &r.Assignments }),
 	many("early_results", func(r *Record) *[]EarlyResult { return &r.EarlyResults }),
+	single("invocations", func(r *Record) **Invocation { return &r.Invocation }),
 }

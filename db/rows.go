@@ -153,3 +153,8 @@ type EarlyResult struct{ Item, Run string }
 func (e *EarlyResult) cells() []cell {
 	return []cell{{"item_id", itemKey, &e.Item}, {"run", plain, &e.Run}}
 }
+
+// Invocation marks a record as one call of `evaldb repro`.
+type Invocation struct{ StartedAt string }
+
+func (i *Invocation) cells() []cell { return []cell{{"started_at", plain, &i.StartedAt}} }

@@ -44,6 +44,15 @@ func (d *DB) Write(change func(*Tx) error) error {
 	}
 }
 
+// WriteFinished is Write for work that is already paid for: it commits even
+// after the context was cancelled.
+func (d *DB) WriteFinished(change func(*Tx) error) error {
+	ctx := d.ctx
+	d.ctx = context.WithoutCancel(ctx)
+	defer func() { d.ctx = ctx }()
+	return d.Write(change)
+}
+
 // Read runs look on one snapshot of the file. Writers cannot commit until it
 // returns, so look should not wait for anything else.
 func (d *DB) Read(look func() error) error {

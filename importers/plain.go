@@ -1,6 +1,7 @@
 package importers
 
 import (
+	"evaldb/importers/corpus"
 	"evaldb/importers/evaltree"
 	"evaldb/importers/intake"
 	"evaldb/importers/table"
@@ -8,5 +9,5 @@ import (
 )
 
 func plainFormats() []intake.Format {
-	return []intake.Format{evaltree.Format(), table.Format(), textdir.Format()}
+	return []intake.Format{corpus.Format(), evaltree.Format(), table.Format(), textdir.Format()}
 }

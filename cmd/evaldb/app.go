@@ -33,7 +33,7 @@ func notef(format string, args ...any) { note(fmt.Sprintf(format, args...)) }
 
 // options stamp steps with the Git state of a folder.
 func (a *app) options(dir string) db.Options {
-	return db.Options{Note: note, Stamp: sync.OnceValue(func() db.Stamp {
+	return db.Options{Note: note, AtRevision: a.lockedAt, Stamp: sync.OnceValue(func() db.Stamp {
 		// What evaldb itself writes does not make a result less reproducible.
 		name := filepath.Base(a.path)
 		commit, dirty := git.State(dir, name, name+"-journal", "evaldb.lock", ".gitignore")

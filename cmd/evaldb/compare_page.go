@@ -40,30 +40,27 @@ func printPair(out render.Output, rows *tabular.Table, metricsNamed bool) error 
 		shown, aside = rows, &tabular.Table{}
 	}
 	notes := newFootnotes(shown)
-	table := &tabular.Table{Columns: []string{"metric", "n", "baseline", "candidate", "delta", "interval", "p", "p adj", "verdict", "gate", "notes"}}
+	table := &tabular.Table{Columns: []string{"metric", "n", "baseline", "candidate", "delta", "interval", "p", "p adj", "verdict", "gate"}}
 	for _, r := range shown.Records() {
-		verdict := r.Text("verdict")
+		verdict := r.Text("verdict") + notes.marks(r)
 		if r.Text("inputs") == "different" {
 			verdict += "\nnot like for like"
 		}
 		table.Add([]tabular.Cell{
 			text(metricTitle(rows, r)), r.Get("n"), figure(r.Get("baseline_value"), 4), figure(r.Get("candidate_value"), 4),
 			signed(r.Get("delta")), interval(r.Get("ci_low"), r.Get("ci_high")), figure(r.Get("p"), 3), figure(r.Get("p_adjusted"), 3),
-			text(verdict), r.Get("gate"), text(notes.marks(r)),
+			text(verdict), r.Get("gate"),
 		})
-	}
-	if slices.EqualFunc(table.Select("p").Rows, table.Select("p adj").Rows, slices.Equal) {
-		table = table.Without("p adj")
 	}
 	header := pairHeader(shown)
 	if counts := table.Distinct("n"); len(counts) == 1 {
 		table = table.Without("n")
 		header[len(header)-1].Text += ", n = " + counts[0]
 	}
-	for _, column := range table.Columns {
-		if len(table.Distinct(column)) == 0 {
-			table = table.Without(column)
-		}
+	if table = table.WithoutEmptyColumns(); slices.EqualFunc(table.Select("p").Rows, table.Select("p adj").Rows, slices.Equal) {
+		table = table.Without("p adj")
+	} else if slices.Contains(table.Columns, "p adj") {
+		table = out.Trim(table, "p") // the verdict follows the adjusted one
 	}
 	err := errors.Join(out.Facts(header...), out.Break(), out.Print(table))
 	if footer := append(notes.facts, asideFacts(rows, aside)...); len(footer) > 0 {
@@ -121,7 +118,7 @@ func newFootnotes(rows *tabular.Table) footnotes {
 		label := "note"
 		if uses[sentence] < len(rows.Rows) {
 			notes.numbers[sentence] = len(notes.numbers) + 1
-			label = fmt.Sprint("note ", notes.numbers[sentence])
+			label = fmt.Sprintf("[%d]", notes.numbers[sentence])
 		}
 		notes.facts = append(notes.facts, render.Fact{Label: label, Text: sentence})
 	}
@@ -135,7 +132,10 @@ func (n footnotes) marks(r tabular.Record) string {
 			marks = append(marks, fmt.Sprint(number))
 		}
 	}
-	return strings.Join(marks, ",")
+	if len(marks) == 0 {
+		return ""
+	}
+	return " [" + strings.Join(marks, ",") + "]"
 }
 
 // asideFacts lists the metrics that have figures alone, or are on one side only.

@@ -11,7 +11,7 @@ import (
 )
 
 type demoCmd struct {
-	Example string `arg:"" optional:"" enum:"summaries,robot" default:"summaries" help:"Which example: summaries or robot."`
+	Example string `arg:"" optional:"" enum:"summaries,writing,robot" default:"summaries" help:"Which example: summaries, writing or robot."`
 	Dir     string `help:"The folder to create. The default is evaldb-demo, numbered if that exists."`
 }
 
@@ -58,7 +58,7 @@ func embedded(name string) func() error {
 }
 
 func (c *demoCmd) Run(a *app) error {
-	example := map[string]func() demo{"summaries": summariesDemo, "robot": robotDemo}[c.Example]()
+	example := map[string]func() demo{"summaries": summariesDemo, "writing": writingDemo, "robot": robotDemo}[c.Example]()
 	dir, err := c.makeFolder()
 	if err != nil {
 		return err

@@ -24,15 +24,26 @@ type cli struct {
 	Format  render.Format    `help:"How to print rows: table, json, csv or markdown." enum:"table,json,csv,markdown" default:"table"`
 	Version kong.VersionFlag `help:"Print the version."`
 
-	Import  importCmd  `cmd:"" group:"Record:" help:"Record datasets, runs and references from files and folders."`
-	Score   scoreCmd   `cmd:"" group:"Record:" help:"Measure runs' outputs, skipping what is already scored."`
-	Analyze analyzeCmd `cmd:"" group:"Record:" help:"Profile a dataset of robot episodes."`
+	Import      importCmd      `cmd:"" group:"Record:" help:"Record datasets, runs and references from files and folders."`
+	Materialize materializeCmd `cmd:"" group:"Record:" help:"Clean a dataset's text once, and freeze it."`
+	Run         runCmd         `cmd:"" group:"Record:" help:"Run a producer on a dataset or materialization."`
+	Score       scoreCmd       `cmd:"" group:"Record:" help:"Measure runs' outputs, skipping what is already scored."`
+	Analyze     analyzeCmd     `cmd:"" group:"Record:" help:"Profile a dataset of robot episodes."`
+	Repro       reproCmd       `cmd:"" group:"Record:" help:"Take a project through all its stages, redoing only what changed."`
+	Merge       mergeCmd       `cmd:"" group:"Record:" help:"Add what other databases hold to this one."`
+	Forget      forgetCmd      `cmd:"" group:"Record:" help:"Remove a run, or withhold a text for good."`
 
-	Ls      lsCmd      `cmd:"" group:"Ask:" help:"List what the file holds."`
-	Compare compareCmd `cmd:"" group:"Ask:" help:"Test whether candidates are better than a baseline."`
-	Trace   traceCmd   `cmd:"" group:"Ask:" help:"Show where a number came from."`
-	Query   queryCmd   `cmd:"" group:"Ask:" help:"Run a saved query or a .sql file, or list the saved queries."`
-	SQL     sqlCmd     `cmd:"" group:"Ask:" help:"Run read-only SQL with evaldb's functions." name:"sql"`
+	Ls        lsCmd        `cmd:"" group:"Ask:" help:"List what the file holds."`
+	Compare   compareCmd   `cmd:"" group:"Ask:" help:"Test whether candidates are better than a baseline."`
+	Scorecard scorecardCmd `cmd:"" group:"Ask:" help:"Recommend for or against each candidate, by the stored rules."`
+	Trace     traceCmd     `cmd:"" group:"Ask:" help:"Show where a number came from."`
+	Query     queryCmd     `cmd:"" group:"Ask:" help:"Run a saved query or a .sql file, or list the saved queries."`
+	SQL       sqlCmd       `cmd:"" group:"Ask:" help:"Run read-only SQL with evaldb's functions." name:"sql"`
+	Report    reportCmd    `cmd:"" group:"Ask:" help:"Write a comparison as one self-contained web page."`
+	Status    statusCmd    `cmd:"" group:"Ask:" help:"Say which of a project's stages are stale, and why."`
+	Share     shareCmd     `cmd:"" group:"Ask:" help:"Write a copy to hand over, without private text."`
+	Verify    verifyCmd    `cmd:"" group:"Ask:" help:"Check that nothing in the file is damaged or was changed."`
+	Export    exportCmd    `cmd:"" group:"Ask:" help:"Write part of the file out in another form."`
 
 	Demo       demoCmd       `cmd:"" help:"Unpack a small example into a new folder and run it."`
 	Completion completionCmd `cmd:"" help:"Print a completion script for bash, zsh or fish."`

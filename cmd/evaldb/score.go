@@ -7,16 +7,18 @@ import (
 )
 
 type scoreCmd struct {
-	Runs        []string `arg:"" optional:"" name:"run" help:"The runs to score. The default is every run that the scoring applies to."`
-	Reference   string   `help:"The run to use as the truth. The default is the one reference that fits a run." placeholder:"RUN"`
-	Metric      []string `help:"The metrics to compute. The default is all that apply." placeholder:"M"`
-	Boilerplate string   `help:"A file of phrases, one a line, for boilerplate_leak to look for in place of its own." placeholder:"FILE"`
+	Runs        []string    `arg:"" optional:"" name:"run" help:"The runs to score. The default is every run that the scoring applies to."`
+	Reference   string      `help:"The run to use as the truth. The default is the one reference that fits a run." placeholder:"RUN"`
+	Metric      []string    `help:"The metrics to compute. The default is all that apply." placeholder:"M"`
+	Boilerplate string      `help:"A file of phrases, one a line, for boilerplate_leak to look for in place of its own." placeholder:"FILE"`
+	Scorer      scorerFlags `embed:"" group:"An outside scorer:"`
 }
 
 func (*scoreCmd) Help() string {
 	return `Examples:
   evaldb score --reference gold
-  evaldb score mine --metric rougeL_f1 --metric chrf`
+  evaldb score mine --metric rougeL_f1 --metric chrf
+  evaldb score --command 'python3 judge.py' --secret API_KEY --higher-is-better helpfulness`
 }
 
 func (c *scoreCmd) Run(a *app) error {
@@ -28,7 +30,7 @@ func (c *scoreCmd) Run(a *app) error {
 	if err != nil {
 		return err
 	}
-	scored, err := p.Score(pipeline.ScoreRequest{Runs: c.Runs, Metrics: c.Metric, Reference: c.Reference, Boilerplate: phrases})
+	scored, err := c.score(p, pipeline.ScoreRequest{Runs: c.Runs, Metrics: c.Metric, Reference: c.Reference, Boilerplate: phrases})
 	if err != nil {
 		return err
 	}
@@ -40,4 +42,18 @@ func (c *scoreCmd) Run(a *app) error {
 		report = a.out.Trim(report, "reference")
 	}
 	return a.out.Print(report)
+}
+
+func (c *scoreCmd) score(p *pipeline.Pipeline, request pipeline.ScoreRequest) ([]pipeline.Scored, error) {
+	if c.Scorer.Command == "" {
+		return p.Score(request)
+	}
+	if len(c.Metric) > 0 {
+		return nil, exitf(statusUsage, "--metric chooses among the built-in metrics, and an outside scorer names its own\n  Score in two calls")
+	}
+	scorer, err := c.Scorer.scorer()
+	if err != nil {
+		return nil, err
+	}
+	return p.ScoreWith(scorer, request)
 }

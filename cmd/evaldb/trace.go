@@ -51,27 +51,47 @@ const (
 func (c *traceCmd) printSections(out render.Output, trace *tabular.Table) error {
 	records := trace.Records()
 	for len(records) > 0 {
-		section, step := records[0].Text("section"), records[0].Text("step")
+		section := records[0].Text("section")
 		length := 1
-		for length < len(records) && records[length].Text("section") == section &&
-			(records[length].Text("name") != "name" || records[length].Text("step") == step) {
+		// A step's section ends where the next step's name begins.
+		for length < len(records) && strings.TrimSuffix(records[length].Text("section"), " setting") == section &&
+			(records[0].Text("name") != "name" || records[length].Text("step") == records[0].Text("step")) {
 			length++
 		}
-		var facts []render.Fact
-		for i, r := range records[:length] {
-			if i == traceRowsShown && section == "item" && !c.Full {
-				facts = append(facts, render.Fact{Label: "  ...", Text: fmt.Sprintf("%d more (--full shows all)", length-i)})
-				break
-			}
-			facts = append(facts, render.Fact{Label: "  " + r.Text("name"), Text: c.describe(r)})
-		}
 		fmt.Fprintln(out.To, render.Plain(section))
-		if err := out.Facts(facts...); err != nil {
+		if err := out.Facts(c.factsOf(records[:length])...); err != nil {
 			return err
 		}
 		records = records[length:]
 	}
 	return nil
+}
+
+// factsOf gives each row a line, but gathers settings such as chunking.size under their first word.
+func (c *traceCmd) factsOf(records []tabular.Record) []render.Fact {
+	var facts []render.Fact
+	for i, r := range records {
+		if i == traceRowsShown && r.Text("section") == "item" && !c.Full {
+			return append(facts, render.Fact{Label: "  ...", Text: fmt.Sprintf("%d more (--full shows all)", len(records)-i)})
+		}
+		fact := render.Fact{Label: "  " + r.Text("name"), Text: c.describe(r)}
+		if at := strings.IndexAny(fact.Label, ".["); at >= 0 && strings.HasSuffix(r.Text("section"), " setting") {
+			group, member, separator := fact.Label[:at], fact.Label[at+1:]+"=", ", "
+			if fact.Label[at] == '[' {
+				member, separator = "", " "
+			}
+			if group == "  fingerprint" && !c.Full {
+				fact.Text = fmt.Sprintf("%.8s", fact.Text)
+			}
+			if last := len(facts) - 1; last >= 0 && facts[last].Label == group {
+				facts[last].Text += separator + member + fact.Text
+				continue
+			}
+			fact = render.Fact{Label: group, Text: member + fact.Text}
+		}
+		facts = append(facts, fact)
+	}
+	return facts
 }
 
 func (c *traceCmd) describe(r tabular.Record) string {

@@ -36,9 +36,22 @@ type Backend struct {
 	Pos  Position
 
 	Program     *producer.Spec // Command and Lines, with params and chunking; ready for producer.Prepare
+	Directions  Directions     // Command: of the scores that it reports
 	MaxWords    int            // Lead and Centroid
 	ValeConfig  string         // Vale: a path
 	ValeVersion string         // Vale: may be empty
+}
+
+// Directions says which way a program's own scores are better.
+type Directions struct{ Higher, Lower []string }
+
+func (s *section) addDirections(d *Directions) {
+	d.Higher, d.Lower = append(d.Higher, s.texts("higher_is_better")...), append(d.Lower, s.texts("lower_is_better")...)
+	for _, name := range d.Higher {
+		if slices.Contains(d.Lower, name) {
+			s.fault(s.at("lower_is_better"), "Keep one", "%s is given both directions", name)
+		}
+	}
 }
 
 // surroundings is what a run needs from its project.
@@ -98,6 +111,7 @@ func (s *section) builtIn(kind BackendType, root string) Backend {
 			s.fault(n.pos, "No shell splits it. Write: command: ["+strings.Join(strings.Fields(n.text), ", ")+"]", "command must be a list of arguments")
 		}
 		s.addInputs(b.Program, false)
+		s.addDirections(&b.Directions)
 	}
 	return b
 }
@@ -121,6 +135,7 @@ func (s *section) named(name string, env surroundings) (b Backend, defaults []*n
 	s.refuse("command", "is set by the named backend", "Use type: command to run another")
 	if b.Program != nil {
 		s.addInputs(b.Program, true)
+		s.addDirections(&b.Directions)
 	}
 	return b, defaults
 }

@@ -68,13 +68,15 @@ type Score struct {
 
 // A Scorer is an outside program that scores outputs.
 type Scorer struct {
-	ID      Name
-	Program producer.Spec
-	Options producer.Options
+	ID         Name
+	Program    producer.Spec
+	Directions Directions
+	Options    producer.Options
 }
 
 // LoadProject reads a project file and the configs that it names. Each override
 // is the argument of a --set flag, such as "runs.mine.params.max_words=80".
+// Beside any Faults it returns what it could read, so that names can be checked too.
 func LoadProject(path string, overrides ...string) (*Project, error) {
 	var l loader
 	root := l.readFile(path, Position{File: path})
@@ -116,7 +118,8 @@ func LoadProject(path string, overrides ...string) (*Project, error) {
 	project.Score = s.sub("score").score(env)
 	project.Scorecard = s.sub("scorecard").scorecard()
 	s.close()
-	return finish(&l, project)
+	_, err := finish(&l, project)
+	return project, err
 }
 
 // inline makes configs a list, puts each file's content in place of its path, and returns the paths.
@@ -223,7 +226,7 @@ func (s *section) scorer(env surroundings) Scorer {
 	}
 	backend, _ := s.backend(env, s.sub("params").node.children)
 	if backend.Type == Command {
-		scorer.Program = *backend.Program
+		scorer.Program, scorer.Directions = *backend.Program, backend.Directions
 	} else if backend.Type != "" {
 		s.fault(backend.Pos, "Use type: command, or a named backend of that type", "a scorer cannot be of type %s", backend.Type)
 	}

@@ -7,14 +7,21 @@ import (
 )
 
 // Import records files and folders in one transaction.
-func (p *Pipeline) Import(paths []string, options intake.Options) (entries []intake.Entry, err error) {
+func (p *Pipeline) Import(paths []string, options intake.Options) ([]intake.Entry, error) {
+	return p.importIf(paths, options, func(*intake.Job) error { return nil })
+}
+
+// importIf is Import, undone if accept refuses what it recorded.
+func (p *Pipeline) importIf(paths []string, options intake.Options, accept func(*intake.Job) error) (entries []intake.Entry, err error) {
 	progress := p.StartProgress("importing items", 0)
 	defer progress.Stop()
 	err = p.DB.Write(func(tx *db.Tx) error {
 		job := &intake.Job{Options: options, Tx: tx, Note: p.notef, Progress: func() { progress.Add(1) }}
-		err := importers.Import(job, paths)
+		if err := importers.Import(job, paths); err != nil {
+			return err
+		}
 		entries = job.Entries
-		return err
+		return accept(job)
 	})
 	return entries, err
 }

@@ -41,13 +41,16 @@ type references struct {
 	corpora    map[int64]map[string]*db.Member
 }
 
-func (p *Pipeline) newReferences(label string) (r *references, err error) {
+func (p *Pipeline) newReferences(request ScoreRequest) (r *references, err error) {
 	r = &references{Pipeline: p, loaded: map[int64]*loadedRun{}, corpora: map[int64]map[string]*db.Member{}}
-	if label == "" {
-		r.candidates, err = p.currentRuns(db.RoleReference)
-	} else {
-		r.named, err = p.DB.Resolve(db.RunName, label)
+	switch {
+	case request.Reference != "":
+		r.named, err = p.DB.Resolve(db.RunName, request.Reference)
 		r.candidates = []db.Version{r.named}
+	case request.ofProject:
+		r.candidates, err = p.resolveRuns(request.references)
+	default:
+		r.candidates, err = p.currentRuns(db.RoleReference)
 	}
 	return r, err
 }

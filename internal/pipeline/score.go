@@ -17,12 +17,18 @@ type ScoreRequest struct {
 	Reference     string
 	// Boilerplate replaces the phrases that boilerplate_leak looks for.
 	Boilerplate []string
+
+	// A project's runs are skipped where scoring does not apply, and only its own
+	// references are considered, so that other things in the file change nothing.
+	ofProject  bool
+	references []string
 }
 
 // Scored reports on one run.
 type Scored struct {
 	Run, Reference   string
 	Computed, Cached []string // metric names
+	Reselected       bool     // an earlier series became current again
 	Steps            []int64  // that made the series, now or earlier
 }
 
@@ -52,7 +58,7 @@ func (p *Pipeline) Score(request ScoreRequest) ([]Scored, error) {
 
 // eachScorable calls score on each requested run with its reference, if it has one.
 func (p *Pipeline) eachScorable(request ScoreRequest, score func(*scoring) (Scored, error)) ([]Scored, error) {
-	references, err := p.newReferences(request.Reference)
+	references, err := p.newReferences(request)
 	if err != nil {
 		return nil, err
 	}
@@ -69,7 +75,7 @@ func (p *Pipeline) eachScorable(request ScoreRequest, score func(*scoring) (Scor
 		if err == nil {
 			scored, err = score(s)
 		}
-		if why, skip := errors.AsType[notApplicable](err); skip && len(request.Runs) == 0 {
+		if why, skip := errors.AsType[notApplicable](err); skip && (len(request.Runs) == 0 || request.ofProject) {
 			if skipped[why.reason] = append(skipped[why.reason], run.Label()); len(skipped[why.reason]) == 1 {
 				reasons = append(reasons, why.reason)
 			}
@@ -83,7 +89,7 @@ func (p *Pipeline) eachScorable(request ScoreRequest, score func(*scoring) (Scor
 		first, _, _ := strings.Cut(reason, "\n")
 		p.notef("skipped %s: %s", abbreviate(skipped[reason]), first)
 	}
-	if len(report) == 0 {
+	if len(report) == 0 && !request.ofProject {
 		return nil, errNothingToScore
 	}
 	return report, nil
@@ -91,16 +97,15 @@ func (p *Pipeline) eachScorable(request ScoreRequest, score func(*scoring) (Scor
 
 var errNothingToScore = errors.New("there is no run to score\n  Scoring needs a run with text outputs; list the runs with: evaldb ls")
 
-// abbreviate lists the first few names and counts the rest.
-func abbreviate(names []string) string {
-	const shown = 3
-	if len(names) > shown+1 {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:shown], ", "), len(names)-shown)
+func (p *Pipeline) runsToScore(labels []string, reference int64) ([]db.Version, error) {
+	if len(labels) > 0 {
+		return p.resolveRuns(labels)
 	}
-	return strings.Join(names, ", ")
+	runs, err := p.currentRuns(db.RoleRun)
+	return slices.DeleteFunc(runs, func(run db.Version) bool { return run.ID == reference }), err
 }
 
-func (p *Pipeline) runsToScore(labels []string, reference int64) ([]db.Version, error) {
+func (p *Pipeline) resolveRuns(labels []string) ([]db.Version, error) {
 	var runs []db.Version
 	for _, label := range labels {
 		run, err := p.DB.Resolve(db.RunName, label)
@@ -109,11 +114,7 @@ func (p *Pipeline) runsToScore(labels []string, reference int64) ([]db.Version, 
 		}
 		runs = append(runs, run)
 	}
-	if len(labels) > 0 {
-		return runs, nil
-	}
-	runs, err := p.currentRuns(db.RoleRun)
-	return slices.DeleteFunc(runs, func(run db.Version) bool { return run.ID == reference }), err
+	return runs, nil
 }
 
 func (p *Pipeline) currentRuns(role db.Role) ([]db.Version, error) {
@@ -156,6 +157,9 @@ func (p *Pipeline) missingSeries(s *scoring, metrics []db.Metric, scored *Scored
 			scored.Steps = append(scored.Steps, held[at].Step)
 		}
 		if !held[at].Current {
+			scored.Reselected = true
+		}
+		if !held[at].Current && !p.DryRun {
 			if err := p.DB.Write(func(tx *db.Tx) error { return tx.ReselectSeries(held[at]) }); err != nil {
 				return nil, err
 			}

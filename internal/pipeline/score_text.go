@@ -30,7 +30,7 @@ func (p *Pipeline) scoreText(s *scoring, request ScoreRequest) (Scored, error) {
 		scored.Reference = s.reference.Label()
 	}
 	missing, err := p.missingSeries(s, metrics, &scored)
-	if err != nil || len(missing) == 0 {
+	if err != nil || len(missing) == 0 || p.DryRun {
 		return scored, err
 	}
 	series := make([]*db.Series, len(missing))
@@ -69,7 +69,7 @@ func (p *Pipeline) textMetricsFor(s *scoring, request ScoreRequest) (scorers []t
 			continue
 		}
 		metric := db.Metric{
-			Name: scorer.Name, Direction: []db.Direction{db.Lower, db.Neither, db.Higher}[scorer.Better+1],
+			Name: scorer.Name, Direction: directionOfText(scorer),
 			Definition: fmt.Sprint("built-in v", scorer.Version),
 		}
 		if scorer.Name == "boilerplate_leak" && request.Boilerplate != nil {
@@ -89,6 +89,10 @@ func (p *Pipeline) textMetricsFor(s *scoring, request ScoreRequest) (scorers []t
 		p.notef("%s: scored without a reference, since several fit (%s); name one with --reference", s.run.Label(), s.undecided)
 	}
 	return scorers, metrics, nil
+}
+
+func directionOfText(metric textmetric.Metric) db.Direction {
+	return []db.Direction{db.Lower, db.Neither, db.Higher}[metric.Better+1]
 }
 
 // measureText fills series[i] with scorers[i], a batch of texts at a time.

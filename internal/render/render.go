@@ -6,6 +6,7 @@ import (
 	"bufio"
 	"io"
 	"os"
+	"strings"
 
 	"golang.org/x/term"
 
@@ -87,8 +88,8 @@ func (o Output) Facts(facts ...Fact) error {
 			continue
 		}
 		label := Plain(f.Label)
-		for _, line := range wrap(Plain(f.Text), Width-labelWidth-len(gap)) {
-			text += pad(label, labelWidth) + gap + line + "\n"
+		for _, line := range wrap(Plain(f.Text), max(narrowestText, Width-labelWidth-len(gap))) {
+			text += strings.TrimRight(pad(label, labelWidth)+gap+line, " ") + "\n"
 			label = ""
 		}
 	}

@@ -124,6 +124,11 @@ func (t *Table) Without(columns ...string) *Table {
 	return t.Select(slices.DeleteFunc(slices.Clone(t.Columns), func(column string) bool { return slices.Contains(columns, column) })...)
 }
 
+// WithoutEmptyColumns returns a table that lacks the columns in which no row has a value.
+func (t *Table) WithoutEmptyColumns() *Table {
+	return t.Select(slices.DeleteFunc(slices.Clone(t.Columns), func(column string) bool { return len(t.Distinct(column)) == 0 })...)
+}
+
 // Where returns a table of the rows that keep accepts.
 func (t *Table) Where(keep func(Record) bool) *Table {
 	kept := &Table{Columns: t.Columns}

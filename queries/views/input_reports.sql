@@ -22,11 +22,15 @@ SELECT p.*,
            preprocessing_change, task_change,
            iif(baseline_dataset_id != candidate_dataset_id,
                format('they ran on %s and %s', baseline_dataset, candidate_dataset)),
-           (SELECT group_concat(format('%s is %s against %s', setting, coalesce(b.value, 'none'), coalesce(c.value, 'none')), ', ')
+           (SELECT group_concat(format('%s is %s against %s', replace(replace(setting, 'canonical.', ''), 'adapter.id', 'the adapter'),
+                                       coalesce(b.value, iif(c.value = 'true', 'false', 'none')),
+                                       coalesce(c.value, iif(b.value = 'true', 'false', 'none'))), ', ')
             FROM (SELECT setting, value FROM step_settings WHERE step = p.baseline_dataset_id) b
             FULL JOIN (SELECT setting, value FROM step_settings WHERE step = p.candidate_dataset_id) c USING (setting)
-            WHERE (setting = 'adapter.id' OR setting GLOB 'canonical.*' OR setting GLOB 'adapter.*' AND b.value != c.value)
-              AND b.value IS NOT c.value AND p.baseline_dataset_id != p.candidate_dataset_id))
+            WHERE p.baseline_dataset_id != p.candidate_dataset_id AND CASE
+              WHEN setting = 'adapter.id' THEN coalesce(b.value, 'none') != coalesce(c.value, 'none')
+              WHEN setting GLOB 'adapter.*' THEN b.value != c.value
+              WHEN setting GLOB 'canonical.*' THEN coalesce(b.value, 'false') != coalesce(c.value, 'false') END))
        END AS inputs_note,
        (SELECT group_concat(format('%s differs (%.24s against %.24s)', b.key, b.value, c.value), '; ')
         FROM json_each((SELECT params FROM steps WHERE id = p.baseline_id), '$.conditions') b

@@ -1,0 +1,39 @@
+package main
+
+import "evaldb/internal/render"
+
+type exportCmd struct {
+	Materialization exportMaterializationCmd `cmd:"" help:"Write a materialization's texts and an index.json."`
+	Proposals       exportProposalsCmd       `cmd:"" help:"Write a run's undecided proposals as a CSV for a reviewer."`
+	Parquet         exportParquetCmd         `cmd:"" help:"Write the public views as Parquet files."`
+}
+
+// forceFlag guards every path that a command writes.
+type forceFlag struct {
+	Force bool `help:"Replace the output if it exists."`
+}
+
+type exportMaterializationCmd struct {
+	ID  string `arg:"" help:"The materialization or dataset."`
+	Dir string `arg:"" help:"The folder to write ID/DATASET/ITEM.txt into."`
+	forceFlag
+}
+
+func (*exportCmd) Help() string { return (*exportMaterializationCmd).Help(nil) }
+
+func (*exportMaterializationCmd) Help() string {
+	return `Example:
+  evaldb export materialization canonical_v1 out`
+}
+
+func (c *exportMaterializationCmd) Run(a *app) error {
+	d, err := a.read()
+	if err != nil {
+		return err
+	}
+	folder, items, err := a.pipeline(d).ExportMaterialization(c.ID, c.Dir, c.Force)
+	if err == nil {
+		notef("wrote %s to %s", render.Count(items, "item"), folder)
+	}
+	return err
+}

@@ -1,0 +1,62 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"evaldb/db"
+	"evaldb/internal/config"
+	"evaldb/internal/tabular"
+)
+
+type materializeCmd struct {
+	Configs []string `arg:"" name:"config" help:"Materialization configs, in YAML."`
+}
+
+func (*materializeCmd) Help() string {
+	return `Applies the canonical clean-up and an adapter once, stores the result, and reports what each rule removed.
+
+Example:
+  evaldb materialize canonical.yaml`
+}
+
+// loadAll reads every config, and reports the faults of all of them.
+func loadAll[C any](paths []string, load func(string) (C, error)) ([]C, error) {
+	configs, faults := make([]C, len(paths)), make([]error, len(paths))
+	for i, path := range paths {
+		configs[i], faults[i] = load(path)
+	}
+	return configs, errors.Join(faults...)
+}
+
+func (c *materializeCmd) Run(a *app) error {
+	configs, err := loadAll(c.Configs, config.LoadMaterialization)
+	if err != nil {
+		return err
+	}
+	p, err := a.record(db.ReadWrite)
+	if err != nil {
+		return err
+	}
+	report := &tabular.Table{Columns: []string{"materialization", "status", "items", "removed", "count", "bytes", "example"}}
+	for _, c := range configs {
+		made, err := p.Materialize(c)
+		if err != nil {
+			return err
+		}
+		head := []tabular.Cell{text(made.Name), text(string(made.Status)), count(made.Items)}
+		if len(made.Removed) == 0 {
+			report.Add(append(head, make([]tabular.Cell, 4)...))
+		}
+		for _, rule := range slices.Sorted(maps.Keys(made.Removed)) {
+			removal := made.Removed[rule]
+			report.Add(slices.Concat(head, []tabular.Cell{text(rule), count(removal.Count), count(removal.Bytes), text(fmt.Sprintf("%.24s", removal.Example))}))
+			if a.out.Format.ForPeople() {
+				head = make([]tabular.Cell, len(head))
+			}
+		}
+	}
+	return a.out.Print(report)
+}

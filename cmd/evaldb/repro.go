@@ -1,0 +1,128 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"evaldb/db"
+	"evaldb/internal/config"
+	"evaldb/internal/git"
+	"evaldb/internal/lockfile"
+	"evaldb/internal/pipeline"
+	"evaldb/internal/render"
+	"evaldb/internal/tabular"
+	"evaldb/internal/textfile"
+)
+
+type projectFile struct {
+	File string `arg:"" optional:"" default:"evaldb.yaml" help:"The project file. The default is evaldb.yaml."`
+}
+
+type reproCmd struct {
+	projectFile
+	Locked     bool     `help:"Fail if inputs or results differ from evaldb.lock, and leave it as it is." xor:"mode"`
+	Experiment string   `help:"Record changed results as NAME/RUN, and leave the lock and the current names alone." placeholder:"NAME" xor:"mode"`
+	Set        []string `help:"Change a setting for an experiment." placeholder:"PATH=VALUE" sep:"none"`
+	programFlags
+}
+
+func (*reproCmd) Help() string {
+	return `Extracts, freezes the cohort, materializes, runs producers, matches edits, scores and stores the scorecard's rules, redoing only what a change affects. Then it writes evaldb.lock.
+
+Examples:
+  evaldb repro
+  evaldb repro --locked
+  evaldb repro --set runs.mine.params.max_words=80 --experiment short`
+}
+
+func (c *reproCmd) Run(a *app) error {
+	if len(c.Set) > 0 && c.Experiment == "" {
+		return exitf(statusUsage, "--set needs --experiment NAME, so that the lock keeps matching the config\n  To change the project itself, edit %s", c.File)
+	}
+	if c.Experiment != "" && (db.CheckName(c.Experiment) != nil || c.Experiment == pipeline.ProjectRules || strings.Contains(c.Experiment, "/")) {
+		return exitf(statusUsage, "%q cannot name an experiment\n  Use a short name without / or @, other than %q", c.Experiment, pipeline.ProjectRules)
+	}
+	project, faults, err := c.load(c.Set)
+	if err != nil {
+		return err
+	}
+	for i := range project.Runs {
+		project.Runs[i].Options = c.over(project.Runs[i].Options)
+	}
+	p, err := a.recordFrom(project.Dir, db.CreateOrWrite)
+	if err != nil {
+		return err
+	}
+	_, err = reproduce(a, p, project, pipeline.ReproOptions{Locked: c.Locked, Experiment: c.Experiment, Overrides: c.Set, Faults: faults})
+	if err != nil || project.Scorecard == nil || !a.out.Format.ForPeople() {
+		return err
+	}
+	rows, err := askScorecard(a, p.DB, "scorecard", c.Experiment)
+	if err != nil {
+		return err
+	}
+	return cmp.Or(a.out.Break(), a.out.Print(rows.Select(recommendationColumns...)))
+}
+
+// load returns a project as far as it could be read, with its faults.
+func (f projectFile) load(overrides []string) (*config.Project, config.Faults, error) {
+	if _, err := os.Stat(f.File); err != nil {
+		return nil, nil, fmt.Errorf("%s: no such project file\n  Run this in the project's folder, or see an example with: evaldb demo", f.File)
+	}
+	project, err := config.LoadProject(f.File, overrides...)
+	faults, _ := errors.AsType[config.Faults](err)
+	return project, faults, nil
+}
+
+// reproduce prints a project's stages: in a table as each ends, in other formats at the end.
+func reproduce(a *app, p *pipeline.Pipeline, project *config.Project, options pipeline.ReproOptions) (stale int, err error) {
+	stages := &tabular.Table{Columns: []string{"stage", "name", "status", "why"}}
+	options.Report = func(s pipeline.Stage) {
+		if s.Status == pipeline.Stale {
+			stale++
+		}
+		if a.out.Format == render.Table {
+			a.out.Facts(render.Fact{Label: fmt.Sprintf("%-11s  %-24s  %-6s", s.Kind, s.Name, s.Status), Text: s.Why})
+		} else {
+			stages.Add([]tabular.Cell{text(s.Kind), text(s.Name), text(string(s.Status)), text(s.Why)})
+		}
+	}
+	if err = p.Repro(project, options); len(stages.Rows) > 0 {
+		err = errors.Join(a.out.Print(stages), err)
+	}
+	return stale, err
+}
+
+// lockedAt reads what the project's lock held for a name at a Git revision.
+func (a *app) lockedAt(kind db.NameKind, name, revision string) (string, error) {
+	dir := filepath.Dir(cmp.Or(config.FindProject("."), a.path))
+	objects, err := git.OpenObjects(dir)
+	if err != nil {
+		return "", err
+	}
+	defer objects.Close()
+	if found, err := objects.HasCommit(revision); !found {
+		return "", cmp.Or(err, fmt.Errorf("%q is not a commit of the repository in %s", revision, dir))
+	}
+	place := revision + ":" + lockfile.Name
+	content, err := objects.File(revision, "./"+lockfile.Name, textfile.MaxSize)
+	if err != nil {
+		return "", fmt.Errorf("%s: %w\n  Name a revision at which the lock was committed", place, err)
+	}
+	lock, err := lockfile.Parse(place, content)
+	if err != nil {
+		return "", err
+	}
+	held := lock.Runs[name].Content
+	if kind == db.DatasetName {
+		held = cmp.Or(lock.Datasets[name].Content, lock.Materializations[name].Content)
+	}
+	if held == "" {
+		return "", fmt.Errorf("%s holds no %s named %q", place, kind, name)
+	}
+	return held, nil
+}

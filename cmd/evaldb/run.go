@@ -1,0 +1,110 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"time"
+
+	"evaldb/db"
+	"evaldb/internal/config"
+	"evaldb/internal/pipeline"
+	"evaldb/internal/producer"
+	"evaldb/internal/tabular"
+)
+
+type runCmd struct {
+	Configs []string `arg:"" name:"config" help:"Run configs, in YAML."`
+	programFlags
+	Limit   uint   `help:"Run only the first N items, as a smoke test." placeholder:"N"`
+	Shard   string `help:"Answer only one part of the items, into the cache. Merge the files, then run again without it." placeholder:"I/N"`
+	Recheck uint   `help:"Run N cached items again and report those that differ. Records nothing." placeholder:"N"`
+}
+
+// programFlags say how to run an outside program. They cannot change an answer.
+type programFlags struct {
+	Jobs    uint          `short:"j" help:"How many processes to start. The default is 1." placeholder:"N"`
+	Timeout time.Duration `help:"The longest wait for an answer, such as 90s. The default is 10m." placeholder:"TIME"`
+}
+
+func (f programFlags) over(options producer.Options) producer.Options {
+	return producer.Options{Jobs: cmp.Or(int(f.Jobs), options.Jobs), Timeout: cmp.Or(max(f.Timeout, 0), options.Timeout)}
+}
+
+func (*runCmd) Help() string {
+	return `Answers are cached item by item, so a run that is stopped resumes, and a change redoes only what it affects.
+
+Examples:
+  evaldb run mine.yaml --jobs 4
+  evaldb run mine.yaml --limit 5
+  evaldb run mine.yaml --recheck 10`
+}
+
+func (c *runCmd) Run(a *app) error {
+	shard, err := parseShard(c.Shard)
+	if err != nil {
+		return err
+	}
+	configs, err := loadAll(c.Configs, config.LoadRun)
+	if err != nil {
+		return err
+	}
+	p, err := a.record(db.ReadWrite)
+	if err != nil {
+		return err
+	}
+	for i := range configs {
+		run := &configs[i]
+		run.Options, run.Limit = c.over(run.Options), cmp.Or(int(c.Limit), run.Limit)
+		for _, warning := range run.Warnings {
+			note(warning.Error())
+		}
+		if run.Older != nil && run.Older.Materialization != nil {
+			if _, err := p.Materialize(*run.Older.Materialization); err != nil {
+				return err
+			}
+		}
+	}
+	if c.Recheck > 0 {
+		return recheck(a, p, configs, int(c.Recheck))
+	}
+	report := &tabular.Table{Columns: []string{"run", "status", "items", "ran", "failed", "why"}}
+	err = p.Run(configs, shard, func(plan *pipeline.RunPlan) error {
+		return report.Add([]tabular.Cell{text(plan.Name), text(string(plan.Status)), count(plan.Items), count(plan.Asked), count(plan.Failed), text(plan.Why)})
+	})
+	if len(report.Rows) > 0 {
+		err = errors.Join(a.out.Print(report), err)
+	}
+	return err
+}
+
+func parseShard(typed string) (shard pipeline.Shard, err error) {
+	fmt.Sscanf(typed, "%d/%d", &shard.Index, &shard.Count)
+	if typed != "" && (shard.Index < 1 || shard.Index > shard.Count || typed != fmt.Sprint(shard.Index, "/", shard.Count)) {
+		err = exitf(statusUsage, "--shard %s: give I/N with I from 1 to N, such as 2/8", typed)
+	}
+	return shard, err
+}
+
+func recheck(a *app, p *pipeline.Pipeline, configs []config.Run, n int) error {
+	report := &tabular.Table{Columns: []string{"run", "item", "result"}}
+	differing := 0
+	for _, c := range configs {
+		results, err := p.Recheck(c, n)
+		if err != nil {
+			return err
+		}
+		for _, r := range results {
+			report.Add([]tabular.Cell{text(c.ID.Value), text(r.Item), text(cmp.Or(r.Difference, "same"))})
+			if r.Difference != "" {
+				differing++
+			}
+		}
+	}
+	if err := a.out.Print(report); err != nil || differing == 0 {
+		return err
+	}
+	return fmt.Errorf("%d of %d rechecked answers differ from the cache, which is unchanged\n"+
+		"  The producer is random or depends on something undeclared. To run it afresh, change a parameter, such as a seed or a date",
+		differing, len(report.Rows))
+}

@@ -1,0 +1,109 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"evaldb/db"
+	"evaldb/internal/pipeline"
+	"evaldb/internal/render"
+	"evaldb/internal/tabular"
+	"evaldb/queries"
+)
+
+type scorecardCmd struct {
+	Checks     bool   `help:"Print a row for each rule, with its threshold and observed value." xor:"rows"`
+	Items      bool   `help:"Print a row for each item, the worst first." xor:"rows"`
+	Gate       bool   `help:"Exit 4 if a candidate is rejected, and 5 if one needs more evidence."`
+	Experiment string `help:"Use an experiment's runs and rules." placeholder:"NAME"`
+}
+
+func (*scorecardCmd) Help() string {
+	return `The rules come from evaldb.yaml, and evaldb repro stores them in the file. Read the SQL with: evaldb query --show scorecard
+
+Examples:
+  evaldb scorecard
+  evaldb scorecard --checks --gate`
+}
+
+var recommendationColumns = []string{"candidate", "recommendation", "reason"}
+
+func (c *scorecardCmd) Run(a *app) error {
+	d, err := a.read()
+	if err != nil {
+		return err
+	}
+	decisions, err := askScorecard(a, d, "scorecard", c.Experiment)
+	if err != nil {
+		return err
+	}
+	if refused := recommended(decisions, "refused"); refused != "" {
+		return exitf(statusNotComparable, "refused: %s\n  Run the baseline and the candidates on one materialization", refused)
+	}
+	rows := decisions.Select(recommendationColumns...)
+	if c.Checks {
+		rows, err = askScorecard(a, d, "scorecard_checks", c.Experiment)
+	} else if c.Items {
+		rows, err = askScorecard(a, d, "scorecard_items", c.Experiment)
+	}
+	if err != nil {
+		return err
+	}
+	if (c.Checks || c.Items) && a.out.Format.ForPeople() {
+		err = printByCandidate(a.out, decisions, rows)
+	} else {
+		err = a.out.Print(rows)
+	}
+	if rejected := recommended(decisions, "reject"); err == nil && c.Gate && rejected != "" {
+		return exitf(statusRegression, "reject %s", rejected)
+	}
+	if open := recommended(decisions, "gather-more-evidence"); err == nil && c.Gate && open != "" {
+		return exitf(statusInsufficient, "gather more evidence for %s", open)
+	}
+	return err
+}
+
+func askScorecard(a *app, d *db.DB, query, experiment string) (*tabular.Table, error) {
+	rules, err := d.Current(db.RulesName, cmp.Or(experiment, pipeline.ProjectRules))
+	switch {
+	case err != nil:
+		return nil, err
+	case rules.IsZero() && experiment != "":
+		return nil, fmt.Errorf("%s holds no scorecard for an experiment named %q\n  List the experiments with: evaldb query experiments", d.Path, experiment)
+	case rules.IsZero():
+		return nil, fmt.Errorf("%s holds no scorecard rules\n  Add a scorecard section to evaldb.yaml and run: evaldb repro", d.Path)
+	}
+	return queries.Ask(a.ctx, d, query, queries.Args{}.Set("experiment", experiment))
+}
+
+// recommended lists the candidates with a recommendation, and why.
+func recommended(decisions *tabular.Table, recommendation string) string {
+	var lines []string
+	for _, r := range decisions.Records() {
+		if r.Text("recommendation") == recommendation {
+			lines = append(lines, r.Text("candidate")+": "+r.Text("reason"))
+		}
+	}
+	return strings.Join(lines, "\n  ")
+}
+
+// printByCandidate heads each candidate's rows with its recommendation.
+func printByCandidate(out render.Output, decisions, rows *tabular.Table) error {
+	for i, decision := range decisions.Records() {
+		if i > 0 {
+			out.Break()
+		}
+		own := rows.Where(func(r tabular.Record) bool { return r.Text("candidate") == decision.Text("candidate") })
+		own = own.Without("candidate", "step").WithoutEmptyColumns()
+		err := cmp.Or(out.Facts(
+			render.Fact{Label: "candidate", Text: decision.Text("candidate") + ", against " + decision.Text("baseline")},
+			render.Fact{Label: "recommendation", Text: decision.Text("recommendation")},
+			render.Fact{Label: "reason", Text: decision.Text("reason")},
+		), out.Break(), out.Print(own))
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,38 @@
+package main
+
+import (
+	"fmt"
+
+	"evaldb/internal/pipeline"
+	"evaldb/internal/render"
+)
+
+type statusCmd struct {
+	projectFile
+	Check bool `help:"Exit with status 1 if anything is stale."`
+}
+
+func (*statusCmd) Help() string {
+	return `Reads the project's files and the database, and starts and records nothing.
+
+Example:
+  evaldb status --check`
+}
+
+func (c *statusCmd) Run(a *app) error {
+	project, faults, err := c.load(nil)
+	if err != nil {
+		return err
+	}
+	d, err := a.read()
+	if err != nil {
+		return err
+	}
+	p := a.pipeline(d)
+	p.DryRun = true
+	stale, err := reproduce(a, p, project, pipeline.ReproOptions{Faults: faults})
+	if err == nil && c.Check && stale > 0 {
+		return fmt.Errorf("%s out of date\n  Bring them up to date with: evaldb repro", render.Count(stale, "stage"))
+	}
+	return err
+}

@@ -1,0 +1,87 @@
+package db
+
+import (
+	"database/sql"
+	"fmt"
+
+	"github.com/go-json-experiment/json"
+)
+
+// Answer is what a producer or an outside scorer said about one item.
+type Answer struct {
+	// Key hashes the program's fingerprint and all that it was given.
+	Key  Digest
+	Item string
+	// Input is the text that was answered: an item's, or for a scorer an output.
+	Input, Output, Records, Error *Text
+	Scores                        map[string]float64
+}
+
+// Answers returns the cached answer for each key, or nil where there is none.
+func (d *DB) Answers(keys []Digest) ([]*Answer, error) {
+	hexKeys := make([]string, len(keys))
+	for i, key := range keys {
+		hexKeys[i] = key.String()
+	}
+	answers := make([]*Answer, len(keys))
+	selections := ""
+	for _, c := range new(Answer).cells() {
+		selections += ", " + c.selection()
+	}
+	var scan rowScanner
+	err := d.eachRow("SELECT wanted.key, t.scores"+selections+" FROM json_each(?) wanted CROSS JOIN answers t ON t.key = unhex(wanted.value)",
+		[]any{string(JSON(hexKeys))}, func(rows *sql.Rows) error {
+			values, err := scan.next(rows)
+			if err != nil {
+				return err
+			}
+			index, answer, rest := values[0].(int64), &Answer{}, values[2:]
+			for _, c := range answer.cells() {
+				rest = c.load(rest)
+			}
+			answer.Key, answers[index] = keys[index], answer
+			if scores, ok := values[1].(string); ok {
+				if err := json.Unmarshal([]byte(scores), &answer.Scores); err != nil {
+					return fmt.Errorf("the cached scores of item %q are damaged: %w", answer.Item, err)
+				}
+			}
+			return nil
+		})
+	return answers, err
+}
+
+func (a *Answer) cells() []cell {
+	return []cell{
+		{"item_id", itemKey, &a.Item},
+		{"input_id", publicHash, &a.Input},
+		{"output_id", privateText, &a.Output},
+		{"records_id", privateText, &a.Records},
+		{"error_id", privateText, &a.Error},
+	}
+}
+
+// CacheAnswers adds answers to the cache. A failure gives way to a later answer;
+// a success stays, so that two processes at work on one run agree.
+func (tx *Tx) CacheAnswers(answers []*Answer) error {
+	var items []string
+	for _, answer := range answers {
+		items = append(items, answer.Item)
+	}
+	tx.flushTexts()
+	tx.internItems(items)
+	for _, answer := range answers {
+		args := []any{answer.Key[:], nil, now()}
+		if answer.Scores != nil {
+			args[1] = string(JSON(answer.Scores))
+		}
+		for _, c := range answer.cells() {
+			args = append(args, c.bind(tx))
+		}
+		tx.exec(`INSERT INTO answers (key, scores, created_at, item_id, input_id, output_id, records_id, error_id)
+			VALUES (?, ?, ?, ?, ?, ?, ?, ?)
+			ON CONFLICT DO UPDATE SET (scores, created_at, output_id, records_id, error_id) =
+				(excluded.scores, excluded.created_at, excluded.output_id, excluded.records_id, excluded.error_id)
+			WHERE answers.error_id IS NOT NULL`, args...)
+	}
+	return tx.Err()
+}

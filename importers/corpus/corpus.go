@@ -1,0 +1,219 @@
+// Package corpus imports a corpus manifest: documents read from Git at their
+// pinned source and published commits.
+package corpus
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/go-json-experiment/json"
+
+	"evaldb/db"
+	"evaldb/importers/intake"
+	"evaldb/internal/git"
+	"evaldb/internal/textfile"
+)
+
+// Format reads a corpus manifest.
+func Format() intake.Format {
+	return intake.Format{Name: "corpus", Import: importManifest, Recognise: func(source intake.Source) bool {
+		return strings.Contains(source.Head, `"writing-editor-corpus-source-manifest"`) ||
+			strings.Contains(source.Head, `"entries"`) && strings.Contains(source.Head, `"sourceRevision"`) && !strings.Contains(source.Head, `"recordsFile"`)
+	}}
+}
+
+type entry struct {
+	ArtifactID        string `json:"artifactId"`
+	ArtifactType      string `json:"artifactType"`
+	Cluster           string `json:"cluster"`
+	Path              string `json:"path"`
+	SourcePath        string `json:"sourcePath"`
+	PublishedPath     string `json:"publishedPath"`
+	SourceRevision    string `json:"sourceRevision"`
+	PublishedRevision string `json:"publishedRevision"`
+	OutcomeStatus     string `json:"outcomeStatus"`
+
+	line int64
+}
+
+func readEntries(path string) ([]entry, error) {
+	text, err := textfile.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer text.Close()
+	var entries []entry
+	reader := intake.NewJSONReader(path, text)
+	err = reader.Members(func(name string) error {
+		if name == "entries" {
+			return reader.Elements(func() error {
+				value, err := reader.Value()
+				if err != nil {
+					return err
+				}
+				e := entry{line: reader.Line}
+				if err := json.Unmarshal(value, &e, json.RejectUnknownMembers(true)); err != nil {
+					return reader.At(describe(err))
+				}
+				entries = append(entries, e)
+				return nil
+			})
+		}
+		value, err := reader.Value()
+		if err == nil && name == "schemaVersion" && string(value) != "1" {
+			return reader.At(fmt.Errorf("schemaVersion is %s, and evaldb reads version 1", value))
+		}
+		return err
+	})
+	if err = cmp.Or(err, reader.End()); err == nil && len(entries) == 0 {
+		err = fmt.Errorf("%s: the manifest has no entries", path)
+	}
+	return entries, err
+}
+
+func describe(err error) error {
+	fault, ok := errors.AsType[*json.SemanticError](err)
+	switch {
+	case !ok:
+		return err
+	case errors.Is(err, json.ErrUnknownName):
+		return fmt.Errorf("unknown key %q in an entry\n  The keys are artifactId, artifactType, cluster, path, sourcePath, publishedPath, sourceRevision, publishedRevision and outcomeStatus",
+			fault.JSONPointer.LastToken())
+	}
+	return fmt.Errorf("an entry must be an object of strings, and %q is not one", fault.JSONPointer.LastToken())
+}
+
+// extraction reads documents and gathers every fault, so that one attempt reports them all.
+type extraction struct {
+	repository string
+	objects    *git.Objects
+	commitID   *regexp.Regexp
+	ancestry   map[[2]string]bool
+	faults     []string
+	place      string
+}
+
+func importManifest(job *intake.Job, source intake.Source) error {
+	if job.As != "" && job.As != intake.AsDataset {
+		return fmt.Errorf("%s: a corpus manifest is a dataset\n  Leave out --as", source.Path)
+	}
+	entries, err := readEntries(source.Path)
+	if err != nil {
+		return err
+	}
+	x := &extraction{repository: cmp.Or(job.Repository, filepath.Dir(source.Path)),
+		commitID: regexp.MustCompile(`^([0-9a-f]{40}|[0-9a-f]{64})$`), ancestry: map[[2]string]bool{}}
+	if x.objects, err = git.OpenObjects(x.repository); err != nil {
+		return err
+	}
+	defer x.objects.Close()
+	task := ""
+	if slices.ContainsFunc(entries, func(e entry) bool { return e.PublishedRevision != "" }) {
+		task = "editing"
+	}
+	dataset, err := job.NewDataset(intake.Header{Name: intake.NameOf(source), Source: source.Path, Format: "corpus"}, task)
+	if err != nil {
+		return err
+	}
+	for _, e := range entries {
+		x.place = fmt.Sprintf("%s:%d: %s", source.Path, e.line, cmp.Or(e.ArtifactID, "an entry"))
+		if err := cmp.Or(x.add(job.Tx, dataset, e), job.Tick()); err != nil {
+			return fmt.Errorf("%s: cannot read the repository %s: %w\n  Name it with --repository", source.Path, x.repository, err)
+		}
+	}
+	if len(x.faults) > 0 {
+		return fmt.Errorf("%s\n  Nothing was recorded. Correct the manifest, or fetch the missing commits into %s", strings.Join(x.faults, "\n"), x.repository)
+	}
+	_, err = job.Save(dataset)
+	return err
+}
+
+func (x *extraction) fault(format string, args ...any) {
+	x.faults = append(x.faults, x.place+": "+fmt.Sprintf(format, args...))
+}
+
+// add returns an error only if the repository cannot be read at all.
+func (x *extraction) add(tx *db.Tx, dataset *db.Builder, e entry) error {
+	e.SourceRevision, e.PublishedRevision = strings.ToLower(e.SourceRevision), strings.ToLower(e.PublishedRevision)
+	sourcePath, publishedPath := cmp.Or(e.SourcePath, e.Path), cmp.Or(e.PublishedPath, e.Path)
+	text, err := x.read(tx, "source", e.SourceRevision, sourcePath)
+	if err != nil {
+		return err
+	}
+	metadata := map[string]string{"path": e.Path, "source_path": sourcePath}
+	if e.PublishedRevision != "" {
+		published, err := x.read(tx, "published", e.PublishedRevision, publishedPath)
+		if err != nil {
+			return err
+		}
+		if text != nil && published != nil {
+			x.checkPair(e, text.Hash == published.Hash)
+		}
+		metadata["published_path"] = publishedPath
+		dataset.Attachments = append(dataset.Attachments,
+			db.Attachment{Item: e.ArtifactID, Role: db.AttachedPublished, Text: published, Source: publishedPath, Revision: e.PublishedRevision})
+	}
+	if e.Path != sourcePath && !isPlainPath(e.Path) {
+		x.fault("path %q is not a plain relative path", e.Path)
+	}
+	err = dataset.AddItem(db.Member{Item: e.ArtifactID, Input: text, Type: e.ArtifactType, Cluster: e.Cluster,
+		Metadata: tx.StoreText(string(db.JSON(metadata))), Source: e.Path, Line: e.line, Revision: e.SourceRevision})
+	if err != nil && tx.Err() == nil {
+		cause, _, _ := strings.Cut(err.Error(), "\n")
+		x.fault("artifactId: %s", cause)
+	}
+	return nil
+}
+
+func isPlainPath(path string) bool {
+	return !strings.ContainsAny(path, "\\:\r\n\x00") &&
+		!slices.ContainsFunc(strings.Split(path, "/"), func(part string) bool { return part == "" || part == "." || part == ".." })
+}
+
+// read returns a document's exact bytes as a stored text, or nil after noting a fault.
+func (x *extraction) read(tx *db.Tx, state, revision, path string) (*db.Text, error) {
+	if !isPlainPath(path) {
+		x.fault("%s path %q is not a plain relative path", state, path)
+		return nil, nil
+	}
+	if !x.commitID.MatchString(revision) {
+		x.fault("%sRevision %q is not a full commit id; a branch or short id can move", state, revision)
+		return nil, nil
+	}
+	if present, err := x.objects.HasCommit(revision); err != nil {
+		return nil, err
+	} else if !present {
+		x.fault("%s commit %s is not in the repository", state, revision)
+		return nil, nil
+	}
+	content, err := x.objects.File(revision, path, db.MaxTextSize)
+	switch {
+	case errors.Is(err, git.ErrMissing):
+		x.fault("%s is no file of %s commit %.12s", path, state, revision)
+	case err != nil:
+		x.fault("%s at %.12s: %v", path, revision, err)
+	case !utf8.Valid(content):
+		x.fault("%s at %.12s is not UTF-8, which byte spans need", path, revision)
+	default:
+		return tx.StoreText(string(content)), nil
+	}
+	return nil, nil
+}
+
+func (x *extraction) checkPair(e entry, sameText bool) {
+	pair := [2]string{e.SourceRevision, e.PublishedRevision}
+	if _, known := x.ancestry[pair]; !known {
+		x.ancestry[pair] = git.IsAncestor(x.repository, pair[0], pair[1])
+	}
+	if sameText {
+		x.fault("its source and published texts are the same; leave out publishedRevision if nothing was published")
+	} else if !x.ancestry[pair] {
+		x.fault("source commit %.12s does not come before published commit %.12s", pair[0], pair[1])
+	}
+}

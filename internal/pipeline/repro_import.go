@@ -1,0 +1,185 @@
+package pipeline
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"evaldb/db"
+	"evaldb/importers/intake"
+	"evaldb/internal/config"
+)
+
+// importedName is what a project's import says of a name.
+type importedName struct {
+	kind    string
+	metrics []string
+}
+
+// extract reads the project's files. It always reads them, since only their
+// content can show that nothing changed; known content adds no record.
+func (r *reproduction) extract() error {
+	return r.importAll(func(c config.Import) bool { return !r.isMaterialization(c.On.Value) })
+}
+
+func (r *reproduction) importOntoMaterializations() error {
+	return r.importAll(func(c config.Import) bool { return r.isMaterialization(c.On.Value) })
+}
+
+func (r *reproduction) isMaterialization(name string) bool {
+	return slices.ContainsFunc(r.materializations(), func(m config.Materialization) bool { return m.ID.Value == name })
+}
+
+// expectedName is what an import is called, as far as that shows without reading it.
+func expectedName(c config.Import) string {
+	if c.Name.Value != "" || len(c.Paths) == 0 {
+		return c.Name.Value
+	}
+	source, _ := intake.NewSource(c.Paths[0])
+	source.Path = c.Paths[0]
+	return intake.NameOf(source)
+}
+
+func (r *reproduction) importAll(wanted func(config.Import) bool) error {
+	into := *r.Pipeline
+	for _, c := range r.project.Imports {
+		if !wanted(c) || r.isMaterialization(c.On.Value) && r.waits("extract", runNamed(expectedName(c)), datasetNamed(c.On.Value)) {
+			continue
+		}
+		// A dry run imports into a temporary file, and compares.
+		if r.DryRun && into.DB == r.DB {
+			scratch, err := db.OpenScratch(r.Ctx, db.Options{})
+			if err != nil {
+				return err
+			}
+			defer scratch.Close()
+			into.DB = scratch
+		}
+		if err := r.importOne(into, c); err != nil {
+			return fmt.Errorf("%s: cannot import: %w", c.Pos, err)
+		}
+	}
+	return nil
+}
+
+func (r *reproduction) importOne(into Pipeline, c config.Import) error {
+	before, err := r.currentVersions()
+	if err != nil {
+		return err
+	}
+	if r.DryRun && c.On.Value != "" {
+		if err := copyDataset(into.DB, r.DB, before[datasetNamed(c.On.Value)]); err != nil {
+			return err
+		}
+	}
+	// What an import assumed is worth saying when it records something, not on every pass.
+	var notes []string
+	into.Note = func(message string) { notes = append(notes, message) }
+	entries, err := into.importIf(c.Paths, optionsOf(c), func(job *intake.Job) error {
+		for _, e := range job.Entries {
+			if r.experiment != "" && e.Renamed && !before[nameOfEntry(e)].IsZero() {
+				return fmt.Errorf("%s has changed, and an experiment leaves the current names alone\n  Run evaldb repro without --experiment first", e.Name)
+			}
+			if err := r.expectEntry(e); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	for _, e := range entries {
+		name := nameOfEntry(e)
+		stage := Stage{Kind: "extract", Name: e.Name, Status: Cached, Why: unchanged, Result: before[name]}
+		if stage.Result.Digest != e.Digest {
+			if stage.Why, err = r.whyImport(before[name], into.DB, e); err != nil {
+				return err
+			}
+			switch stage.Result = e.Version; {
+			case r.DryRun:
+				stage.Status = Stale
+			case e.Added:
+				stage.Status = Ran
+				for _, note := range notes {
+					r.Note(note)
+				}
+				notes = nil
+			default:
+				stage.Why = "an earlier result fits"
+			}
+		}
+		r.imported[name] = importedName{e.Kind, e.Metrics}
+		r.report(stage, name)
+		section := &r.lock.Runs
+		if name.kind == db.DatasetName {
+			section = &r.lock.Datasets
+		}
+		if err := r.lockEntry(section, name, stage); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func nameOfEntry(e intake.Entry) renaming {
+	if e.Kind == string(intake.AsDataset) {
+		return datasetNamed(e.Name)
+	}
+	return runNamed(e.Name)
+}
+
+func (r *reproduction) currentVersions() (map[renaming]db.Version, error) {
+	current := map[renaming]db.Version{}
+	for _, kind := range []db.NameKind{db.DatasetName, db.RunName} {
+		versions, err := r.DB.Versions(kind)
+		if err != nil {
+			return nil, err
+		}
+		for _, version := range versions {
+			if version.Current {
+				current[renaming{kind, version.Name}] = version
+			}
+		}
+	}
+	return current, nil
+}
+
+// copyDataset gives a temporary file a dataset of the real one, unless it has imported its own.
+func copyDataset(scratch, real *db.DB, dataset db.Version) error {
+	own, err := scratch.Current(db.DatasetName, dataset.Name)
+	if err != nil || !own.IsZero() || dataset.IsZero() {
+		return err
+	}
+	return scratch.Write(func(tx *db.Tx) error {
+		copied, err := tx.NewCopier(real).Copy(dataset.Ref)
+		if err == nil {
+			_, _, err = tx.Name(db.DatasetName, dataset.Name, copied, "")
+		}
+		return err
+	})
+}
+
+func (r *reproduction) whyImport(before db.Version, holder *db.DB, e intake.Entry) (string, error) {
+	if before.IsZero() {
+		return firstTime, nil
+	}
+	old, oldErr := r.DB.LoadRows(before.ID)
+	current, currentErr := holder.LoadRows(e.ID)
+	if err := cmp.Or(oldErr, currentErr); err != nil {
+		return "", err
+	}
+	otherwise := "its scores or its order changed"
+	if c := cmp.Or(current.Run, &db.Run{}); old.Run != nil && c.Dataset.Digest != old.Run.Dataset.Digest {
+		otherwise = "its dataset changed"
+	}
+	return because(append(itemChanges(old, current), paramChanges(old.Params, current.Params)...), otherwise), nil
+}
+
+func optionsOf(c config.Import) intake.Options {
+	return intake.Options{
+		As: intake.Kind(strings.ToLower(c.As)), Name: c.Name.Value, On: c.On.Value, From: c.From.Value, Repository: c.Repository,
+		Columns: intake.Columns(c.Columns), HigherIsBetter: values(c.HigherIsBetter), LowerIsBetter: values(c.LowerIsBetter),
+	}
+}

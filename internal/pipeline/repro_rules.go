@@ -1,0 +1,85 @@
+package pipeline
+
+import (
+	"cmp"
+
+	"evaldb/db"
+)
+
+// ProjectRules names the rules of the project itself, as against an experiment's.
+const ProjectRules = "project"
+
+// rules are the parameters of a rules step, which the scorecard query reads.
+type rules struct {
+	Baseline     string        `json:"baseline"`
+	Candidates   []string      `json:"candidates"`
+	Reference    string        `json:"reference,omitempty"`
+	Split        string        `json:"split,omitempty"`
+	MinItems     int           `json:"min_items"`
+	MinProposals int           `json:"min_proposals"`
+	Primary      []primaryRule `json:"primary"`
+	Guards       []guardRule   `json:"guards"`
+}
+
+type primaryRule struct {
+	Metric  string  `json:"metric"`
+	MinGain float64 `json:"min_gain"`
+}
+
+type guardRule struct {
+	Metric string   `json:"metric"`
+	Max    *float64 `json:"max,omitzero"`
+	Min    *float64 `json:"min,omitzero"`
+	Per    string   `json:"per"`
+}
+
+func (r *reproduction) rules() rules {
+	c := r.project.Scorecard
+	stored := rules{Baseline: r.label(runNamed(c.Baseline.Value)), Split: c.Split.Value, MinItems: c.MinItems, MinProposals: c.MinProposals}
+	if r.project.Score != nil {
+		stored.Reference = r.label(runNamed(r.project.Score.Reference.Value))
+	}
+	for _, candidate := range c.Candidates {
+		stored.Candidates = append(stored.Candidates, r.label(runNamed(candidate.Value)))
+	}
+	for _, primary := range c.Primary {
+		stored.Primary = append(stored.Primary, primaryRule{primary.Metric.Value, primary.MinGain})
+	}
+	for _, guard := range c.Guards {
+		per := "run"
+		if guard.PerItem {
+			per = "item"
+		}
+		stored.Guards = append(stored.Guards, guardRule{guard.Metric.Value, guard.Max, guard.Min, per})
+	}
+	return stored
+}
+
+// storeRules puts the scorecard's rules in the file, so that the query needs nothing else.
+func (r *reproduction) storeRules() error {
+	if r.project.Scorecard == nil {
+		return nil
+	}
+	record := &db.Record{Step: db.Step{Kind: "rules", Name: cmp.Or(r.experiment, ProjectRules), Params: db.JSON(r.rules())}}
+	current, err := r.DB.Current(db.RulesName, record.Name)
+	if err != nil {
+		return err
+	}
+	stage := Stage{Kind: "scorecard", Name: record.Name, Status: Cached, Why: unchanged, Result: current}
+	if current.Key != db.KeyOf(record.Kind, record.Params, nil) {
+		if stage.Why = "its rules changed"; current.IsZero() {
+			stage.Why = firstTime
+		}
+		if stage.Status = Stale; !r.DryRun {
+			err = r.saveStage(&stage, db.RulesName, record)
+		}
+	} else if r.changed {
+		if stage.Why = "it reads the stages above"; r.DryRun {
+			stage.Status = Stale
+		}
+	}
+	if err == nil {
+		r.report(stage, renaming{db.RulesName, record.Name})
+	}
+	return err
+}

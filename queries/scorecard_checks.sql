@@ -1,0 +1,7 @@
+-- Every check behind the scorecard, with its threshold and what was observed.
+-- param: experiment  text?  use an experiment's runs and rules
+CREATE TEMP TABLE request AS SELECT * FROM scorecard_request;
+
+SELECT candidate, name AS "check", metric, threshold, observed, result, nullif(detail, '') AS detail, step
+FROM checks
+ORDER BY pair, position;

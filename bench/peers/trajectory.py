@@ -5,7 +5,7 @@ Usage: trajectory.py FOLDER [--no-intervals]
 Prints a JSON object of metric: [value, ci_low, ci_high]. It takes actions as
 positions and the last dimension as the gripper, and expects every episode to
 move for at least 5 steps. Batch-only metrics get evaldb's bootstrap, with its
-shortcuts: 500 resamples, 128 groups of episodes, and 6 axes for diversity.
+shortcuts: 250 resamples, 128 groups of episodes, and 6 axes for diversity.
 Means get a normal interval. Unlike evaldb, it hashes and stores nothing.
 """
 import argparse
@@ -15,7 +15,7 @@ from pathlib import Path
 import numpy as np
 import pyarrow.dataset as ds
 
-BINS, RESAMPLES, GROUPS = 50, 500, 128
+BINS, RESAMPLES, GROUPS = 50, 250, 128
 
 
 def load(folder):

@@ -80,8 +80,9 @@ type importer struct {
 	*db.Builder
 	job *intake.Job
 	// parameters holds the analyzers' settings that the file states, such as jerk_spikes.spike_k.
-	parameters map[string]float64
-	seen       []string // metrics
+	parameters   map[string]float64
+	lacksGripper bool     // Calibra detected none
+	seen         []string // metrics
 }
 
 func newImporter(job *intake.Job, source intake.Source, format string, s settings, conditions episodes.Conditions) (*importer, error) {

@@ -74,6 +74,9 @@ func (im *importer) metric(name string) db.Metric {
 	if known.formula != "" {
 		metric.Definition = known.formula
 	}
+	if known.Metric == trajectory.Contact.Metric && im.lacksGripper {
+		metric.Definition = trajectory.SlowContact.Formula
+	}
 	if value, stated := im.parameters[known.parameter]; stated && value != known.usual {
 		metric.Definition += fmt.Sprintf(", but with %s = %g", known.parameter, value)
 	}

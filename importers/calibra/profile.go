@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 
+	"evaldb/db"
 	"evaldb/importers/episodes"
 	"evaldb/importers/intake"
 	"evaldb/internal/trajectory"
@@ -55,6 +56,7 @@ func importProfile(job *intake.Job, source intake.Source) error {
 	if err != nil {
 		return err
 	}
+	im.lacksGripper = p.Aggregates[trajectory.Contact.Analyzer]["contact_density.gripper_used"].Number == db.Known(0)
 	for _, flag := range p.Flags {
 		known := lookUp(flag.Metric)
 		if value := p.Aggregates[flag.Analyzer][known.parameter]; value.Valid {

@@ -64,6 +64,7 @@ func importReport(job *intake.Job, source intake.Source) error {
 	if err != nil {
 		return err
 	}
+	im.lacksGripper = conditions.DetectedGrippers == episodes.ListDims(nil)
 	for _, known := range knownMetrics() {
 		var value number
 		if group, name, has := strings.Cut(known.parameter, "."); has && r.raw(&value, group, name) && value.Valid {

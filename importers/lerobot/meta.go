@@ -110,7 +110,7 @@ func (d *Dataset) explainCounts() (fault, remedy string) {
 	}
 	for _, g := range d.groups {
 		for _, s := range g.stretches {
-			if !known[s.episode] {
+			if !known[s.episode] && fault == "" {
 				return fmt.Sprintf(": episode %d in %s is not declared", s.episode, g.path), "Remove the stray file"
 			}
 		}

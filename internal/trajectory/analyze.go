@@ -205,7 +205,7 @@ func (a *analysis) profile(pool *pool, grippers []int) *Profile {
 	diversity := make(chan Result)
 	go func() { diversity <- a.diversity() }()
 	p.Results = slices.Concat(a.temporalResults(p.CountedClock), a.smoothnessResults(), a.coverageResults(pool),
-		LengthResults(a.values(func(e *measured) float64 { return float64(e.steps) })), a.contactResults())
+		LengthResults(a.values(func(e *measured) float64 { return float64(e.steps) })), a.contactResults(grippers))
 	p.Results = append(p.Results, <-diversity)
 	return p
 }

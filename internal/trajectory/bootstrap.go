@@ -13,7 +13,7 @@ import (
 
 // Resamples and Seed fix the bootstrap.
 const (
-	Resamples = 500
+	Resamples = 250
 	Seed      = 1
 )
 

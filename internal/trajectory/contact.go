@@ -96,13 +96,17 @@ func markClosed(marks, gripper []float64) (closings int) {
 	return closings
 }
 
-func (a *analysis) contactResults() []Result {
+func (a *analysis) contactResults(grippers []int) []Result {
+	contact := Contact
+	if len(grippers) == 0 {
+		contact = SlowContact
+	}
 	grasps := Grasps.Summarise(a.values(func(e *measured) float64 { return e.grasps }))
 	if none := count(grasps.Values, func(x float64) bool { return x == 0 }); 2*none > grasps.N {
 		grasps = grasps.at(Warning, fmt.Sprintf("the gripper never closes in %d of %d episodes", none, grasps.N))
 	}
 	return []Result{
-		Contact.Summarise(a.values(func(e *measured) float64 { return e.contact })),
+		contact.Summarise(a.values(func(e *measured) float64 { return e.contact })),
 		grasps.needs("a dimension that is mostly fully open or closed"),
 	}
 }

@@ -33,14 +33,21 @@ func (w *workspace) blank(which, n int) []float64 {
 
 func byDimension(values []float64, columns [][]float64, steps []float64, dims int) ([]float64, [][]float64) {
 	values, columns = resize(values, len(steps)), resize(columns, dims)
+	n := len(steps) / max(dims, 1)
 	for dim := range columns {
-		n := len(steps) / dims
-		column, from := values[dim*n:(dim+1)*n], dim
-		for i := range column {
-			column[i] = steps[from]
-			from += dims
+		columns[dim] = values[dim*n:][:n]
+	}
+	// Neighbours share a cache line, so four are moved at once; the last four may overlap others.
+	for next := 0; next < dims && dims >= 4; next += 4 {
+		dim := min(next, dims-4)
+		a, b, c, d := columns[dim][:n], columns[dim+1][:n], columns[dim+2][:n], columns[dim+3][:n]
+		for i := range n {
+			four := (*[4]float64)(steps[i*dims+dim:])
+			a[i], b[i], c[i], d[i] = four[0], four[1], four[2], four[3]
 		}
-		columns[dim] = column
+	}
+	for i := 0; i < len(steps) && dims < 4; i++ {
+		columns[i%dims][i/dims] = steps[i]
 	}
 	return values, columns
 }

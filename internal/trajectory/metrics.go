@@ -82,6 +82,9 @@ var (
 
 	Contact = EpisodeMetric{Metric{structure, "contact_density", Neither,
 		"share of steps that are slow or gripping", 0, 0, 0, ""}}
+	// SlowContact stands in for Contact where no gripper is detected, and does not compare with it.
+	SlowContact = EpisodeMetric{Metric{structure, "contact_density", Neither,
+		"share of steps that are slow, with no gripper detected", 0, 0, 0, ""}}
 	Grasps = EpisodeMetric{Metric{structure, "grasp_events_per_episode", Neither,
 		"closings of the first detected gripper", 0, 0, 0, ""}}
 	Diversity = BatchMetric{Metric{structure, "trajectory_diversity", Lower,

@@ -1,0 +1,217 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/go-json-experiment/json"
+	"golang.org/x/sync/errgroup"
+
+	"evaldb/importers/episodes"
+	"evaldb/importers/lerobot"
+	"evaldb/importers/lerobot/lerobottest"
+	"evaldb/internal/shareddata"
+	"evaldb/internal/trajectory"
+)
+
+func trajectories(t *testing.T, name string) string { return shareddata.Path(t, "trajectories", name) }
+
+func TestProfilesEqualTheSavedReports(t *testing.T) {
+	t.Parallel()
+	for _, name := range []string{"g1-bottle-early", "g1-bottle-late", "rebot-single"} {
+		p, path := newProject(t), trajectories(t, name+".report.json")
+		live := p.analyzed(trajectories(t, name), "--gripper-dims=-1", "--name", "live")
+		var saved struct {
+			AnalyzerResults []struct {
+				Flags []struct {
+					Level, Metric string
+					Observed      struct {
+						Value, CILower, CIUpper *float64
+						CIMethod                string
+					}
+				}
+			}
+		}
+		text, err := os.ReadFile(path)
+		if err := cmp.Or(err, json.Unmarshal(text, &saved, json.MatchCaseInsensitiveNames(true))); err != nil {
+			t.Fatal(err)
+		}
+		near := func(metric string, got, want float64) bool {
+			if metric == "ldlj" || metric == "action_state_divergence" { // saved from float32
+				return math.Abs(got-want) <= 1e-6*math.Abs(want)
+			}
+			return math.Abs(got-want) <= 1e-9*math.Abs(want)
+		}
+		for _, analyzer := range saved.AnalyzerResults[:4] {
+			for _, flag := range analyzer.Flags {
+				got, want := live[flag.Metric], flag.Observed
+				if got.Level != flag.Level || (got.Value == nil) != (want.Value == nil) || want.Value != nil && !near(flag.Metric, *got.Value, *want.Value) {
+					t.Errorf("%s: %s is not the saved %s value: %+v", name, flag.Metric, flag.Level, got)
+				}
+				if want.CIMethod == "bootstrap" && name != "rebot-single" {
+					if off := max(math.Abs(*got.CILow-*want.CILower), math.Abs(*got.CIHigh-*want.CIUpper)); off > 0.15*(*want.CIUpper-*want.CILower) {
+						t.Errorf("%s: the interval of %s is off by %g", name, flag.Metric, off)
+					}
+				}
+			}
+		}
+
+		p.run("import", path, "--name", "saved")
+		type episodeValue struct {
+			Item, Metric string
+			Live, Saved  float64
+		}
+		values := rowsOf[episodeValue](p, "sql", `SELECT item, metric, a.value AS live, b.value AS saved
+			FROM scores a JOIN scores b USING (item, metric) WHERE a.run = 'live' AND b.run = 'saved'`)
+		if want := map[bool]int{true: 9, false: 9 * 50}[name == "rebot-single"]; len(values) != want {
+			t.Errorf("%s: %d episode values, want %d", name, len(values), want)
+		}
+		for _, v := range values {
+			if !near(v.Metric, v.Live, v.Saved) {
+				t.Errorf("%s: %+v", name, v)
+			}
+		}
+	}
+}
+
+func TestLateEpisodesDriftFromEarlyOnes(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	check := func(args ...string) {
+		t.Helper()
+		rows := p.drift(args...)
+		jumps := rows["velocity_discontinuity_rate"]
+		if got := fmt.Sprintf("%.3f to %.3f", jumps.BaselineValue, jumps.CandidateValue); got != "0.077 to 0.138" {
+			t.Errorf("%q: %s", args, got)
+		}
+		wantDrift(t, jumps, "unpaired-resampled", "worse")
+		wantDrift(t, rows["action_state_divergence"], "unpaired-resampled", "worse")
+		wantDrift(t, rows["ldlj"], "unpaired-resampled", "inconclusive")
+	}
+	for _, name := range []string{"early", "late"} {
+		if err := os.CopyFS(filepath.Join(p.dir, name), os.DirFS(trajectories(t, "g1-bottle-"+name))); err != nil {
+			t.Fatal(err)
+		}
+	}
+	check("early", "late", "--gripper-dims=-1")
+	p.run("import", trajectories(t, "g1-bottle-early.report.json"), trajectories(t, "g1-bottle-late.report.json"))
+	check("g1-bottle-early.report", "g1-bottle-late.report")
+	check("g1-bottle-early.report", "late")
+	p.run("analyze", "early", "late", "--gripper-dims=-1")
+	if err := cmp.Or(os.RemoveAll(filepath.Join(p.dir, "early")), os.RemoveAll(filepath.Join(p.dir, "late"))); err != nil {
+		t.Fatal(err)
+	}
+	check("early", "late")
+}
+
+func TestReferenceProfilesCompareByOverlap(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	for _, name := range []string{"svla_so100_pickplace", "svla_so100_stacking", "pusht_velocity_command"} {
+		p.run("import", trajectories(t, "reference-profiles/"+name+".json"))
+	}
+	rows := p.drift("svla_so100_pickplace", "svla_so100_stacking")
+	for _, metric := range []string{"ldlj", "velocity_discontinuity_rate"} {
+		if wantDrift(t, rows[metric], "interval-overlap", "better"); !strings.Contains(rows[metric].Note, "overlap") {
+			t.Errorf("the note does not give the method: %q", rows[metric].Note)
+		}
+		delete(rows, metric)
+	}
+	wantDrift(t, rows["action_state_divergence"], "untested", "inconclusive")
+	for _, row := range rows {
+		if isDrift(row) {
+			t.Errorf("%+v", row)
+		}
+	}
+	if note := p.drift("svla_so100_pickplace", "pusht_velocity_command")["ldlj"].Note; !strings.Contains(note, "(6 against 2)") || !strings.Contains(note, "(30 against 10)") {
+		t.Errorf("another robot is not noted: %q", note)
+	}
+}
+
+func isDrift(row comparison) bool { return row.Verdict != "inconclusive" && row.Verdict != "same" }
+
+// poolEpisodes writes each of the 100 episodes to a file of its own, and returns their lengths.
+func poolEpisodes(t *testing.T, root string) (lengths [100]int) {
+	var mutex sync.Mutex
+	for half, name := range []string{"g1-bottle-early", "g1-bottle-late"} {
+		d, err := lerobot.Open(t.Context(), trajectories(t, name), episodes.Columns{}, func() {})
+		if err != nil {
+			t.Fatal(err)
+		}
+		var all [][]lerobottest.Row
+		err = d.Each(t.Context(), func(e *trajectory.Episode) error {
+			mutex.Lock()
+			defer mutex.Unlock()
+			all = append(all, lerobottest.Rows(e))
+			return nil
+		})
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, rows := range all {
+			number := rows[0].Episode + int64(50*half)
+			for i := range rows {
+				rows[i].Episode = number
+			}
+			lerobottest.WriteRows(t, lerobottest.EpisodePath(root, number), rows)
+			lengths[number] = len(rows)
+		}
+	}
+	return lengths
+}
+
+func TestRandomHalvesRarelyDrift(t *testing.T) {
+	if testing.Short() {
+		t.Skip("analyzes 400 datasets")
+	}
+	p, pool := newProject(t), t.TempDir()
+	lengths, random := poolEpisodes(t, pool), rand.New(rand.NewPCG(1, 0))
+	comparisons := make([][]comparison, 200)
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for split := range comparisons {
+		args := []string{"compare", "--gripper-dims=-1", "--format", "json"}
+		for half := range slices.Chunk(random.Perm(100), 50) {
+			root, frames := filepath.Join(p.dir, fmt.Sprint(split, "-", half[0])), 0
+			for _, number := range half {
+				path := lerobottest.EpisodePath(root, int64(number))
+				if err := cmp.Or(os.MkdirAll(filepath.Dir(path), 0o777), os.Link(lerobottest.EpisodePath(pool, int64(number)), path)); err != nil {
+					t.Fatal(err)
+				}
+				frames += lengths[number]
+			}
+			lerobottest.WriteInfo(t, root, 50, frames, "")
+			args = append(args, root)
+		}
+		group.Go(func() error {
+			rows, err := p.command(args...).Output()
+			return cmp.Or(err, json.Unmarshal(rows, &comparisons[split], json.MatchCaseInsensitiveNames(true)))
+		})
+	}
+	if err := group.Wait(); err != nil {
+		t.Fatal(err)
+	}
+	alarms, byMetric := 0, map[string]int{}
+	for _, rows := range comparisons {
+		if len(rows) < 14 {
+			t.Fatalf("%d metrics were compared, want at least 14", len(rows))
+		}
+		drifts := slices.DeleteFunc(rows, func(row comparison) bool { return !isDrift(row) })
+		alarms += min(len(drifts), 1)
+		for _, row := range drifts {
+			byMetric[row.Metric]++
+		}
+	}
+	if t.Logf("%d of 200 comparisons report a drift: %v", alarms, byMetric); alarms > 16 {
+		t.Error("that is above 8%")
+	}
+}

@@ -1,10 +1,6 @@
 -- Sorts the entrants into boards, within which figures compare: one definition of the metric, and no
 -- input that differs. A board forms around its most common set of items, and a run is ranked on it
 -- only with a value for at least 95% of them.
-CREATE TEMP TABLE entrant_kinds AS
-SELECT kind, min(run), run_id, members, hashed, is_profile, reference, definition, task, preprocessing_digest
-FROM entrants GROUP BY kind ORDER BY definition IS NULL, count(*) DESC, members DESC, min(run);
-
 CREATE TEMP TABLE boards AS
 WITH nearest AS MATERIALIZED (
   SELECT k.*, k.rowid AS place, coalesce((

@@ -1,0 +1,149 @@
+package queries
+
+import (
+	"database/sql"
+	"math"
+	"slices"
+	"strings"
+	"testing"
+
+	"evaldb/db"
+	"evaldb/internal/tabular"
+)
+
+// splitBench has two runs that differ on every holdout item and on no other.
+func splitBench(t testing.TB) bench {
+	b := newBench(t)
+	dataset := b.addSplitDataset(20)
+	b.add(sampleRun{name: "old", dataset: dataset, input: itemKey, scores: scoresOf(20, func(i int) float64 { return float64(i % 2) })},
+		sampleRun{name: "new", dataset: dataset, input: itemKey, scores: append(rightOnFirst(19, 19), math.NaN())})
+	return b
+}
+
+func TestSplitsAndDatasetMetadata(t *testing.T) {
+	b := splitBench(t)
+	b.want("slices baseline=old candidate=new by=split", "slice n missing delta p verdict", "train|9|1|0|1|same; holdout|10|0|1|0.001953|better")
+	b.want("slices baseline=old candidate=new by=position.even", "slice n verdict", "false|9|same; true|10|better")
+	b.want("slices baseline=old candidate=new split=train", "slice n", "question|9")
+	b.want("leaderboard metric=score split=holdout", "run n value ci_low ci_high verdict", "new|10|1|0.7225|1|best; old|10|0|0|0.2775|worse")
+	b.want("regressions baseline=new candidate=old split=train", "item", "")
+	b.want("regressions baseline=new candidate=old split=holdout limit=2", "item delta", "q00000|-1; q00002|-1")
+	b.want("hardest metric=score split=train limit=1", "item mean", "q00001|1")
+	b.want("dependents of=data", "kind name depth", "run|old|1; run|new|1")
+}
+
+func TestValuesWithoutWeightAreNotScores(t *testing.T) {
+	b := newBench(t)
+	b.add(sampleRun{name: "old", scores: []float64{1, 1, 1}}, sampleRun{name: "new", scores: []float64{0, 0.5, 1}, weights: []float64{0, 2, 2}})
+	b.want("regressions baseline=old candidate=new", "item", "q00001")
+	b.want("hardest metric=score limit=2", "item runs missing mean", "q00001|2|0|0.75; q00002|2|0|1")
+}
+
+func TestQueriesOfNumbersReadNoText(t *testing.T) {
+	b := splitBench(t)
+	lines := []string{"leaderboard metric=score", "cost metric=score", "hardest metric=score", "comparable", "agreement a=score b=score", "failures", "dependents of=data"}
+	for _, name := range []string{"regressions", "slices", "slices by=split", "diff", "power metric=score delta=0.1"} {
+		lines = append(lines, name+" baseline=new candidate=old")
+	}
+	var before []*tabular.Table
+	for _, line := range lines {
+		before = append(before, b.ask(line))
+	}
+	raw, err := sql.Open("sqlite", b.Path)
+	if err == nil {
+		defer raw.Close()
+		_, err = raw.Exec("UPDATE packs SET data = x'00'")
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	if _, err := Ask(t.Context(), b.DB, "slices", Args{"baseline": {"old"}, "candidate": {"new"}, "by": {"position.even"}}); err == nil {
+		t.Fatal("text can still be read")
+	}
+	for i, line := range lines {
+		if after := b.ask(line); len(after.Rows) == 0 || !slices.EqualFunc(after.Rows, before[i].Rows, slices.Equal) {
+			t.Errorf("%s: without text it gives %v, and with it %v", line, after.Rows, before[i].Rows)
+		}
+	}
+}
+
+// wholeScans returns the statements of a query that read all of measurements or repeats. It reads
+// the program behind the query plan, since the plan itself names a table only by its alias.
+func wholeScans(b bench, q *Query) (found []string) {
+	b.Helper()
+	var roots tabular.Table
+	if err := b.Query(b.Context(), db.Query{Select: "SELECT rootpage FROM sqlite_schema WHERE tbl_name IN ('measurements', 'repeats')"}, &roots); err != nil {
+		b.Fatal(err)
+	}
+	statements := append(q.setup(), q.statement)
+	for i, statement := range statements {
+		earlier := &Query{Params: q.Params, definitions: []string{strings.Join(statements[:i], "\n;") + "\n;"}}
+		switch h := headOf(statement); {
+		case h.action == fills:
+			statement = statement[strings.Index(statement, "\nSELECT"):]
+		case h.action == createsTable && h.body > 0:
+			statement = statement[h.body:]
+		case h.action != reads:
+			continue // a view is planned with what reads it
+		}
+		program, err := earlier.dryRun(b.Context(), b.DB, "EXPLAIN "+statement)
+		if err != nil {
+			b.Fatalf("%s: %v", q.Name, err)
+		}
+		large := map[string]bool{}
+		for _, op := range program.Records() {
+			switch cursor := op.Text("p1"); op.Text("opcode") {
+			case "OpenRead", "ReopenIdx":
+				large[cursor] = op.Text("p3") == "0" && slices.Contains(roots.Distinct("rootpage"), op.Text("p2"))
+			case "Rewind", "Last", "Count":
+				if large[cursor] {
+					found = append(found, statement)
+				}
+			}
+		}
+	}
+	return found
+}
+
+func TestNoQueryScansAllMeasurements(t *testing.T) {
+	b := splitBench(t)
+	for _, name := range Names() {
+		q, err := Builtin(name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, statement := range wholeScans(b, q) {
+			t.Errorf("%s scans every measurement in:\n%s", name, statement)
+		}
+	}
+	careless, _ := Parse("careless", "CREATE TEMP TABLE t AS SELECT * FROM measurements x WHERE item_id = :item; SELECT * FROM t")
+	if len(wholeScans(b, careless)) != 1 {
+		t.Error("a scan went unnoticed")
+	}
+}
+
+func TestEveryQueryIsDescribedAndCanBeCopied(t *testing.T) {
+	b := splitBench(t)
+	for _, name := range Names() {
+		q, _ := Builtin(name)
+		if q.Description == "" || slices.ContainsFunc(q.Params, func(p Param) bool { return p.Type == anyType || p.Description == "" }) {
+			t.Errorf("%s lacks a description, or has a parameter without a type or description", name)
+		}
+		copied, err := Parse(name, q.Show())
+		if err != nil {
+			t.Fatalf("%s: %v", name, err)
+		}
+		if !slices.Equal(copied.setup(), q.setup()) || copied.Description != q.Description || copied.Needs() != q.Needs() {
+			t.Errorf("%s: what --show prints is another query", name)
+		}
+		result, err := copied.dryRun(t.Context(), b.DB, "SELECT * FROM ("+copied.statement+"\n) LIMIT 0")
+		if err != nil {
+			t.Fatalf("%s: %v", name, err)
+		}
+		for _, column := range slices.Concat(q.Heading, q.Detail) {
+			if !slices.Contains(result.Columns, column) {
+				t.Errorf("%s lays out the column %s, which it lacks", name, column)
+			}
+		}
+	}
+}

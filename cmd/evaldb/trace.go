@@ -33,6 +33,9 @@ func (c *traceCmd) Run(a *app) error {
 		return err
 	}
 	sections := trace.Distinct("section")
+	if c.Item != "" && !slices.Contains(sections, "input") {
+		return fmt.Errorf("%s has no item %q\n  List its items with: evaldb trace %[1]s --metric M", c.Name, c.Item)
+	}
 	if c.Metric != "" && !slices.ContainsFunc(sections, func(section string) bool { return strings.HasSuffix(section, "figure") }) {
 		return fmt.Errorf("%s has no metric %q\n  List its metrics with: evaldb trace %[1]s", c.Name, c.Metric)
 	}

@@ -5,7 +5,7 @@ WITH primaries AS (
   SELECT c.*, m.key AS position, m.value ->> 'min_gain' AS min_gain
   FROM comparisons c, scorecard_rules r, json_each(r.primary_metrics) m WHERE m.value ->> 'metric' = c.metric),
 evidence AS (
-  SELECT pair, inputs, inputs_note, candidate_id, min(coalesce(n, 0)) AS units, max(coalesce(only_baseline, 0)) AS lacking,
+  SELECT pair, inputs, inputs_note, candidate_id, cohort_id, min(coalesce(n, 0)) AS units, max(coalesce(only_baseline, 0)) AS lacking,
          (SELECT count(*) FROM early_items e WHERE e.pair = c.pair) AS early,
          (SELECT sum(weight) FROM guard_results g WHERE g.pair = c.pair AND g.item_id IS NOT NULL AND g.position = (
             SELECT min(position) FROM watched_metrics w WHERE w.pair = c.pair AND w.metric = 'useful_yield')) AS proposals
@@ -29,8 +29,8 @@ listed (pair, rule, position, name, metric, threshold, observed, result, detail,
   UNION ALL
   SELECT pair, 2, 4, 'results before the split', NULL, '0', early, iif(early = 0, 'pass', 'insufficient'),
          iif(early, format('the candidate had a result for %d items before they were given their split', early)),
-         (SELECT cohort_id FROM run_pairs p WHERE p.pair = evidence.pair)
-  FROM evidence, scorecard_rules r WHERE r.split IS NOT NULL
+         cohort_id
+  FROM evidence WHERE cohort_id IS NOT NULL
   UNION ALL
   SELECT pair,
          CASE WHEN verdict = 'worse' THEN 1 WHEN least_gain IS NULL THEN 2

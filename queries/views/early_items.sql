@@ -5,7 +5,7 @@ SELECT DISTINCT p.pair, e.item_id
 FROM run_pairs p
 CROSS JOIN early_results e ON e.step_id = p.cohort_id
 JOIN judged_items j ON j.pair = p.pair AND j.item_id = e.item_id
-WHERE p.split IS NOT NULL AND e.run IN (
+WHERE e.run IN (
   SELECT n.name FROM names n JOIN steps s ON s.id = n.step_id, steps own
   WHERE n.kind = 'run' AND own.id = p.candidate_id
     AND (s.id = own.id OR s.params ->> 'producer' = own.params ->> 'producer'

@@ -9,7 +9,7 @@ SELECT *,
          ELSE 'inconclusive'
        END AS verdict,
        -- The difference and its interval, turned so that more is better.
-       delta * nullif(good_sign, 0) AS gain,
+       delta * nullif(good_sign, 0) + 0.0 AS gain,
        CASE good_sign WHEN 1 THEN ci_low WHEN -1 THEN -ci_high END AS least_gain,
        CASE good_sign WHEN 1 THEN ci_high WHEN -1 THEN -ci_low END AS most_gain,
        iif(plan = 'paired', test ->> iif(good_sign < 0, 'lower', 'higher')) AS wins,

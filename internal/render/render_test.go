@@ -1,0 +1,78 @@
+package render
+
+import (
+	"encoding/json"
+	"strings"
+	"testing"
+	"unicode"
+
+	"pgregory.net/rapid"
+
+	"evaldb/internal/tabular"
+)
+
+func printed(out Output, columns []string, rows ...[]tabular.Cell) string {
+	var text strings.Builder
+	out.To = &text
+	out.Print(&tabular.Table{Columns: columns, Rows: rows})
+	return text.String()
+}
+
+func TestFormats(t *testing.T) {
+	columns := []string{"rougeL_f1", "text"}
+	rows := [][]tabular.Cell{
+		{tabular.RealCell(0.1234567890123), tabular.TextCell("=1+1")},
+		{tabular.IntegerCell(-3), tabular.TextCell("a|b <i> *c* @d\n\x1b[2J")},
+		{{}, tabular.TextCell("-5")},
+	}
+	for format, want := range map[Format]string{
+		Table:    "rougeL_f1  text\n---------  --------------\n 0.123457  =1+1\n       -3  a|b <i> *c* @d\n           \\x1b[2J\n           -5\n",
+		CSV:      "rougeL_f1,text\n0.1234567890123,'=1+1\n-3,\"a|b <i> *c* @d\n\x1b[2J\"\n,-5\n",
+		JSON:     "[\n" + `{"rougeL_f1":0.1234567890123,"text":"=1+1"},` + "\n" + `{"rougeL_f1":-3,"text":"a|b <i> *c* @d\n\u001b[2J"},` + "\n" + `{"rougeL_f1":null,"text":"-5"}` + "\n]\n",
+		Markdown: "| rougeL_f1 | text |\n| --- | --- |\n| 0.123457 | =1+1 |\n| -3 | a\\|b &lt;i> \\*c\\* @&#8203;d<br>\\\\x1b\\[2J |\n|  | -5 |\n",
+	} {
+		if got := printed(Output{Format: format}, columns, rows...); got != want {
+			t.Errorf("%s:\n got %q\nwant %q", format, got, want)
+		}
+	}
+	if got := printed(Output{Format: CSV, Terminal: true}, columns, rows...); strings.Contains(got, "\x1b") {
+		t.Errorf("CSV sent an escape code to a terminal: %q", got)
+	}
+	if got := printed(Output{Format: JSON}, columns); got != "[]\n" {
+		t.Errorf("no rows: %q", got)
+	}
+}
+
+func TestColourChangesNoAlignment(t *testing.T) {
+	row := []tabular.Cell{tabular.TextCell("worse"), tabular.IntegerCell(1)}
+	if got := printed(Output{Colour: true}, []string{"verdict", "n"}, row); !strings.HasSuffix(got, "\x1b[31mworse\x1b[0m    1\n") {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestAnyTextFitsAndNothingIsCut(t *testing.T) {
+	visible := func(text string) int {
+		return len(strings.Map(func(r rune) rune { return map[bool]rune{true: -1, false: r}[unicode.IsSpace(r) || r == '-'] }, text))
+	}
+	rapid.Check(t, func(t *rapid.T) {
+		texts := rapid.SliceOfN(rapid.StringMatching(`[a-z_ 語é\n\t\x1b\x9b]{1,150}`), 1, 12).Draw(t, "cells")
+		columns, want := make([]string, len(texts)), 0
+		for i, text := range texts {
+			columns[i], want = "c", want+1+visible(Plain(text))
+		}
+		table := printed(Output{}, columns, textCells(texts))
+		for line := range strings.Lines(table) {
+			if width(strings.TrimSuffix(line, "\n")) > Width || strings.ContainsFunc(line, actsOnTerminal) {
+				t.Fatalf("a line is too wide or holds a control character: %q", line)
+			}
+		}
+		if visible(table) != want {
+			t.Fatalf("%d of %d bytes are shown:\n%s", visible(table), want, table)
+		}
+		var decoded []map[string]string
+		if err := json.Unmarshal([]byte(printed(Output{Format: JSON}, columns, textCells(texts))), &decoded); err != nil ||
+			len(decoded[0]) != len(texts) || decoded[0]["c"] != texts[0] {
+			t.Fatalf("JSON gives %v, %v", decoded, err)
+		}
+	})
+}

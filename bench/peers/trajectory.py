@@ -6,7 +6,8 @@ Prints a JSON object of metric: [value, ci_low, ci_high]. It takes actions as
 positions and the last dimension as the gripper, and expects every episode to
 move for at least 5 steps. Batch-only metrics get evaldb's bootstrap, with its
 shortcuts: 250 resamples, 128 groups of episodes, and 6 axes for diversity.
-Means get a normal interval. Unlike evaldb, it hashes and stores nothing.
+Means get a normal interval. Unlike evaldb, it hashes and stores nothing, and
+its entropy intervals take the bins as given.
 """
 import argparse
 import json

@@ -204,7 +204,8 @@ func TestAPathIsMeasuredAsTheRecordedProfileWasAndChangesNoFile(t *testing.T) {
 	p.writeRobot("one", swayingArm(1), "")
 	p.writeRobot("two", swayingArm(2), "")
 	database := filepath.Join(p.dir, "eval.db")
-	if p.drift("one", "two"); !os.IsNotExist(second(os.Stat(database))) {
+	p.drift("one", "two")
+	if _, err := os.Stat(database); err == nil {
 		t.Fatal("comparing paths created a database")
 	}
 	p.run("analyze", "one", "--name", "trusted", "--gripper-dims=-1", "--action-type=velocity", "--action-range=-2,2")
@@ -219,8 +220,6 @@ func TestAPathIsMeasuredAsTheRecordedProfileWasAndChangesNoFile(t *testing.T) {
 		t.Error("comparing paths changed the database")
 	}
 }
-
-func second[T any](_ T, err error) error { return err }
 
 func TestBadDataIsRefusedWithItsPlace(t *testing.T) {
 	t.Parallel()

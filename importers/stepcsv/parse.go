@@ -23,6 +23,10 @@ func (h *header) parse(row []string, s *step) (err error) {
 	if s.episode = strings.TrimSpace(row[h.episode]); s.episode == "" {
 		return fmt.Errorf("column %q is empty\n  Give every step its episode", h.names[h.episode])
 	}
+	switch strings.ToLower(s.episode) {
+	case "total", "grand total", "sum", "mean", "average":
+		return fmt.Errorf("the row %q looks like a summary, not a step\n  Delete it, or rename the episode", s.episode)
+	}
 	if whole, isDecimal := strings.CutSuffix(s.episode, ".0"); isDecimal && strings.Trim(whole, "0123456789") == "" && whole != "" {
 		s.episode = whole
 	}

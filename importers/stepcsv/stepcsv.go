@@ -137,7 +137,8 @@ func (d *Dataset) place(h *header, s *step) error {
 		d.byKey[e.key], d.episodes = e, append(d.episodes, e)
 	}
 	if h.frame < 0 {
-		if s.numbers[1] < e.lastTime {
+		// An infinite time is reported later, as any unusable number is.
+		if s.numbers[1] < e.lastTime && !math.IsInf(e.lastTime-s.numbers[1], 0) {
 			return fmt.Errorf("time runs backwards in episode %s, from %g to %g\n  Sort the rows, or number the steps in a column frame_index", e.key, e.lastTime, s.numbers[1])
 		}
 		s.numbers[0], e.lastTime = float64(e.steps), s.numbers[1]

@@ -85,6 +85,7 @@ func TestFaults(t *testing.T) {
 		clean + "1,0.5,9":                         "steps.csv:5: has 3 cells, but the header has 6",
 		clean + "1,0,5,9,1,1,1":                   "steps.csv:5: has 7 cells",
 		clean + ",1,1,1,1,1":                      `steps.csv:5: column "episode_index" is empty`,
+		clean + "Total,1,1,1,1,1":                 `steps.csv:5: the row "Total" looks like a summary`,
 		clean + "1,1,fast,1,1,1":                  `steps.csv:5: column "action_0" holds "fast"`,
 		clean + "1,12:00:01,1,1,1,1":              "a number of seconds",
 		clean + "0,0.25,1,1,1,1":                  "steps.csv:5: time runs backwards in episode 0",

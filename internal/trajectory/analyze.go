@@ -24,6 +24,7 @@ type measured struct {
 	motion
 	steps, group    int
 	contact, grasps float64
+	ranges          []Range   // of each action dimension, then each state dimension
 	features        []float64 // each action dimension's mean, then each one's standard deviation
 }
 
@@ -40,7 +41,7 @@ type analysis struct {
 	episodes   []*measured
 	skipped    []EpisodeInfo
 	steps      int
-	ranges     []Range     // of each action dimension, then each state dimension
+	ranges     []Range     // over all episodes
 	sample     [][]float64 // by action dimension
 }
 
@@ -52,7 +53,7 @@ func Analyze(stream Stream, s Settings) (*Profile, error) {
 	}
 	a := &analysis{Settings: s, stream: stream, byKey: map[string]*measured{}, sample: make([][]float64, s.ActionDims)}
 	a.workspaces.New = func() any { return &workspace{} }
-	a.ranges = slices.Repeat([]Range{{math.Inf(1), math.Inf(-1)}}, s.ActionDims+s.StateDims)
+	a.ranges = emptyRanges(s.ActionDims + s.StateDims)
 	if err := a.measureEpisodes(); err != nil {
 		return nil, err
 	}
@@ -77,14 +78,13 @@ func (a *analysis) measureEpisodes() error {
 	active := a.activeDims()
 	err := a.each(func(w *workspace, e *Episode) error {
 		m := &measured{EpisodeInfo: EpisodeInfo{Key: e.Key, Source: e.Source, Hash: w.hash(e)}, steps: len(e.Times)}
-		ranges, valid := m.describe(w, e)
-		if valid {
+		if m.describe(w, e) {
 			m.timing = w.timing(e)
 			m.motion = w.motion(a.Settings, active, m.timing)
 		} else {
 			m.Fault = firstFault(e, a.Settings)
 		}
-		a.keep(m, ranges, w)
+		a.keep(m, w)
 		return nil
 	})
 	if err != nil {
@@ -109,21 +109,21 @@ func (a *analysis) measureEpisodes() error {
 	return nil
 }
 
-// describe sets the episode's features, and returns each dimension's range.
-func (m *measured) describe(w *workspace, e *Episode) (ranges []Range, valid bool) {
+// describe sets the episode's ranges and features, and reports whether all its numbers are usable.
+func (m *measured) describe(w *workspace, e *Episode) bool {
 	m.features = make([]float64, 2*len(w.actions))
 	_, check := describe(e.Times)
 	for dim, column := range slices.Concat(w.actions, w.states) {
 		r, mean := describe(column)
-		ranges, check = append(ranges, r), check+mean
+		m.ranges, check = append(m.ranges, r), check+mean
 		if dim < len(w.actions) {
 			m.means()[dim], m.sds()[dim] = mean, deviation(column, mean)
 		}
 	}
-	return ranges, !math.IsNaN(check)
+	return !math.IsNaN(check)
 }
 
-func (a *analysis) keep(m *measured, ranges []Range, w *workspace) {
+func (a *analysis) keep(m *measured, w *workspace) {
 	a.Lock()
 	defer a.Unlock()
 	a.byKey[m.Key] = m
@@ -132,9 +132,7 @@ func (a *analysis) keep(m *measured, ranges []Range, w *workspace) {
 		return
 	}
 	a.episodes, a.steps = append(a.episodes, m), a.steps+m.steps
-	for dim, r := range ranges {
-		a.ranges[dim] = Range{min(a.ranges[dim].Low, r.Low), max(a.ranges[dim].High, r.High)}
-	}
+	extend(a.ranges, m.ranges)
 	for dim, column := range w.actions {
 		for i := 0; i < sampledPerEpisode && len(a.sample[dim]) < sampledAtMost; i++ {
 			a.sample[dim] = append(a.sample[dim], column[(2*i+1)*m.steps/(2*sampledPerEpisode)])

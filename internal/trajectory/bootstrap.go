@@ -17,6 +17,9 @@ const (
 	Seed      = 1
 )
 
+// minResampled is the fewest episodes whose resamples say much about other datasets.
+const minResampled = 10
+
 // statistic works out a figure from how often each unit was drawn.
 type statistic func(weights []float64) float64
 
@@ -29,7 +32,7 @@ type statistic func(weights []float64) float64
 // clustering; their percentiles would lie to the wrong side, and can miss the figure itself.
 func bootstrap(value float64, episodes, units int, bounds Range, newStatistic func() statistic) Estimate {
 	estimate := point(value, episodes)
-	if units < 2 {
+	if units < minResampled {
 		return estimate
 	}
 	distances := make([]float64, Resamples)

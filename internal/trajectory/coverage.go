@@ -9,49 +9,12 @@ import (
 )
 
 const (
-	bins = 50
 	// maxGroups bounds the memory and time of resampling pooled steps: beyond
 	// this many episodes, groups of them are resampled.
 	maxGroups = 128
 	// scatterUnits is the dataset's whole sum of squares in a tally.
 	scatterUnits = 1 << 60
 )
-
-// binning cuts a dimension's range into equal bins, closed on the left.
-type binning struct {
-	edges   [bins + 1]float64
-	perUnit float64
-}
-
-func newBinning(r Range) *binning {
-	b := &binning{}
-	width := (r.High - r.Low) / bins
-	for k := range b.edges {
-		b.edges[k] = r.Low + float64(float64(k)*width)
-	}
-	b.edges[bins] = r.High
-	if width > 1e-300 {
-		b.perUnit = 1 / width
-	}
-	return b
-}
-
-// add counts the values that are within the range.
-func (b *binning) add(counts *[bins]int64, x []float64) {
-	low, high, perUnit := b.edges[0], b.edges[bins], b.perUnit
-	for _, v := range x {
-		if k := uint(int((v - low) * perUnit)); k < bins && v >= b.edges[k] && v < b.edges[k+1] {
-			counts[k]++
-		} else if v == high {
-			counts[bins-1]++
-		} else if v >= low && v < high {
-			// Rounding put the guess on the wrong side of an edge.
-			for k = bins - 1; v < b.edges[k]; k-- {
-			}
-			counts[k]++
-		}
-	}
-}
 
 // tally pools the steps of a group of episodes. It holds whole numbers, whose
 // sums do not depend on the order in which episodes arrive.
@@ -139,7 +102,7 @@ func (p *pool) part(from, n int) [][]float64 {
 }
 
 // pooled estimates a figure of the sum of the groups' parts.
-func (a *analysis) pooled(parts [][]float64, bounds Range, figure func(total []float64) float64) Estimate {
+func (a *analysis) pooled(parts [][]float64, bounds Range, figure func(total, weights []float64) float64) Estimate {
 	newStatistic := func() statistic {
 		total := make([]float64, len(parts[0]))
 		return func(weights []float64) float64 {
@@ -149,38 +112,10 @@ func (a *analysis) pooled(parts [][]float64, bounds Range, figure func(total []f
 					floats.AddScaled(total, weight, parts[g])
 				}
 			}
-			return figure(total)
+			return figure(total, weights)
 		}
 	}
 	return bootstrap(newStatistic()(ones(len(parts))), len(a.episodes), len(parts), bounds, newStatistic)
-}
-
-func (a *analysis) entropy(m BatchMetric, p *pool, firstDim, dims int) Result {
-	if a.steps < minPooledSteps {
-		return m.unknown("10 steps")
-	}
-	result := m.judge(a.pooled(p.part(firstDim*bins, dims*bins), Range{0, math.Log2(bins)}, meanEntropy))
-	if a.steps < 200 {
-		result = result.at(Info, "too few steps to judge: needs 200")
-	}
-	return result.needs("values within the given range")
-}
-
-// meanEntropy averages the entropies of histograms laid end to end, in bits.
-func meanEntropy(counts []float64) float64 {
-	if sum(counts) == 0 {
-		return math.NaN()
-	}
-	entropy := 0.0
-	for from := 0; from < len(counts); from += bins {
-		total := sum(counts[from : from+bins])
-		for _, n := range counts[from : from+bins] {
-			if n > 0 {
-				entropy -= float64(n / total * math.Log(n/total))
-			}
-		}
-	}
-	return entropy / math.Ln2 / float64(len(counts)/bins)
 }
 
 func (a *analysis) topTwoVariance(p *pool) Result {
@@ -201,7 +136,7 @@ func (a *analysis) topTwoVariance(p *pool) Result {
 		}
 		sums[dims] += float64(e.steps)
 	}
-	return TopTwoVariance.judge(a.pooled(parts, Range{0, 1}, func(total []float64) float64 {
+	return TopTwoVariance.judge(a.pooled(parts, Range{0, 1}, func(total, _ []float64) float64 {
 		scatter := centredScatter(total, dims)
 		var eigen mat.EigenSym
 		if scatter.Trace() <= 0 {
@@ -226,9 +161,9 @@ func centredScatter(moments []float64, dims int) *mat.SymDense {
 }
 
 func (a *analysis) coverageResults(p *pool) []Result {
-	results := []Result{a.entropy(ActionEntropy, p, 0, a.ActionDims)}
+	results := []Result{a.entropy(ActionEntropy, p, 0, a.ActionDims, a.ActionRange != nil)}
 	if a.StateDims > 0 {
-		results = append(results, a.entropy(StateEntropy, p, a.ActionDims, a.StateDims))
+		results = append(results, a.entropy(StateEntropy, p, a.ActionDims, a.StateDims, a.StateRange != nil))
 	}
 	return append(results, a.topTwoVariance(p))
 }

@@ -88,14 +88,13 @@ func usable(v float64) bool { return v >= -maxMagnitude && v <= maxMagnitude }
 // describe returns a dimension's range and mean. The mean is NaN if any value is unusable.
 func describe(x []float64) (r Range, mean float64) {
 	low, high, total := x[0], x[0], 0.0
-	for _, v := range x {
-		if v < low {
-			low = v
-		}
-		if v > high {
-			high = v
-		}
-		total += v
+	rest := x
+	for ; len(rest) >= 4; rest = rest[4:] { // so that each value need not wait for the last
+		a, b, c, d := rest[0], rest[1], rest[2], rest[3]
+		low, high, total = min(low, min(min(a, b), min(c, d))), max(high, max(max(a, b), max(c, d))), total+((a+b)+(c+d))
+	}
+	for _, v := range rest {
+		low, high, total = min(low, v), max(high, v), total+v
 	}
 	if !usable(low) || !usable(high) {
 		total = math.NaN()

@@ -109,3 +109,12 @@ func addSquaredDistances(total, a, b []float64) {
 		total[i] += float64((a[i] - b[i]) * (a[i] - b[i]))
 	}
 }
+
+func emptyRanges(n int) []Range { return slices.Repeat([]Range{{math.Inf(1), math.Inf(-1)}}, n) }
+
+// extend widens each range to cover its counterpart.
+func extend(ranges, others []Range) {
+	for i, r := range ranges {
+		ranges[i] = Range{min(r.Low, others[i].Low), max(r.High, others[i].High)}
+	}
+}

@@ -188,6 +188,9 @@ func TestLengths(t *testing.T) {
 	got := LengthResults([]float64{100, 101, 102, 103, 104, 105, 106, 107, 20, 30})
 	want(t, got[0], 87.8, Info)
 	want(t, got[2], 0.2, Critical)
+	if got[1].Method != "bootstrap" || LengthResults([]float64{1, 2, 3, 4, 5, 6, 7, 8, 9})[1].Method != "" {
+		t.Error("an interval needs exactly 10 episodes")
+	}
 	want(t, LengthResults([]float64{10, 10, 10, 90, 90, 90})[1], 0.8, Info)
 	want(t, LengthResults([]float64{10, 50, 50, 90})[1], math.Sqrt(800)/50, Warning)
 }
@@ -315,5 +318,26 @@ func TestMedian(t *testing.T) {
 		if got := median(x); got != (sorted[len(x)/2]+sorted[(len(x)-1)/2])/2 {
 			t.Fatalf("the median of %v is not %g", sorted, got)
 		}
+	}
+}
+
+// With many steps, an entropy varies mostly with the extremes that set its bins.
+func TestEntropyIntervalsAllowForTheRange(t *testing.T) {
+	var entropies []Result
+	for seed := range uint64(20) {
+		random, all := rand.New(rand.NewPCG(seed, 9)), make([]*Episode, 100)
+		for i := range all {
+			all[i] = episodeOf(100, func(int) []float64 { return []float64{random.NormFloat64(), random.ExpFloat64()} })
+		}
+		entropies = append(entropies, results(t, Settings{}, all...)[ActionEntropy.Name])
+	}
+	disjoint := 0
+	for _, a := range entropies {
+		for _, b := range entropies {
+			disjoint += oneIf(a.High < b.Low)
+		}
+	}
+	if disjoint > 9 {
+		t.Errorf("%d of 190 pairs of datasets from one source have disjoint intervals", disjoint)
 	}
 }

@@ -5,7 +5,8 @@
 -- heading: against
 CREATE TEMP TABLE request AS
 SELECT row_number() OVER () AS pair,
-       coalesce(:run, min(run) OVER (PARTITION BY inputs_digest, preprocessing_digest, task, role)) AS baseline, run AS candidate,
+       coalesce(:run, min(run) OVER (PARTITION BY inputs_digest, preprocessing_digest, role,
+                                                iif(items = 0 OR hashed_items < items, task))) AS baseline, run AS candidate,
        NULL AS metrics, NULL AS only_reference, NULL AS split, 0.05 AS alpha, 0.05 AS interval_alpha, 0 AS best_effort
 FROM named_runs WHERE is_current AND role != 'reference' AND run IS NOT :run;
 

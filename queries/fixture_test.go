@@ -33,6 +33,7 @@ type sampleRun struct {
 	weights    []float64
 	metric     db.Metric
 	role       db.Role
+	task       string
 	dataset    db.Ref
 	input      func(item int) string
 	perCluster int
@@ -66,7 +67,7 @@ func (r sampleRun) record(tx *db.Tx) error {
 	if r.role == "" {
 		r.role = db.RoleRun
 	}
-	run := tx.NewRun(db.Step{Kind: "import", Name: r.name}, db.Run{Role: r.role, Dataset: r.dataset})
+	run := tx.NewRun(db.Step{Kind: "import", Name: r.name}, db.Run{Role: r.role, Task: r.task, Dataset: r.dataset})
 	series := run.Measure(r.metric)
 	for i, score := range r.scores {
 		member := db.Member{Item: itemKey(i)}

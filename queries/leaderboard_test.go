@@ -42,6 +42,14 @@ func TestLeaderboardNeverRanksWhatDoesNotCompare(t *testing.T) {
 	b.want("hardest metric=score limit=1", "board item runs mean", "1|q00012|2|0; 2|q00000|1|1; 3|q00019|1|0")
 }
 
+func TestTaskPartsBoardsOnlyWithoutHashes(t *testing.T) {
+	b := newBench(t)
+	b.add(sampleRun{name: "a", scores: rightOnFirst(3, 4), input: itemKey, task: "sums"}, sampleRun{name: "b", scores: rightOnFirst(2, 4), input: itemKey},
+		sampleRun{name: "c", scores: rightOnFirst(3, 4), task: "sums"}, sampleRun{name: "d", scores: rightOnFirst(2, 4), task: "riddles"})
+	b.want("leaderboard metric=score", "board run", "1|a; 1|b; 2|c; 3|d")
+	b.want("comparable", "against run", "a|a; a|b; |c; |d")
+}
+
 func TestLeaderboardFollowsDirectionWeightsAndClusters(t *testing.T) {
 	b := newBench(t)
 	loss := db.Metric{Name: "loss", Direction: db.Lower, Definition: db.Reported}
@@ -64,6 +72,7 @@ func TestLeaderboardPairsNoProfiles(t *testing.T) {
 	}
 	b.want("leaderboard metric=score", "rank run inputs method verdict", "1|smooth|||best; 2|rough|independent|unpaired-exact|worse")
 	b.want("hardest metric=score", "item", "")
+	b.want("slices baseline=rough candidate=smooth", "slice verdict", "|untested")
 }
 
 func noisyRuns(runs, items int) (all []sampleRun) {

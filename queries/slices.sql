@@ -63,7 +63,7 @@ WHERE plan = 'paired' OR metrics IS NOT NULL OR place = 1;
 
 SELECT baseline, candidate, inputs, metric, reference, :by AS "by", slice, n, missing,
        test ->> 'baseline' AS baseline_value, test ->> 'candidate' AS candidate_value,
-       delta, ci_low, ci_high, p, p_adjusted, method, verdict,
+       delta, ci_low, ci_high, p, p_adjusted, method, iif(test IS NULL AND plan != 'refused', 'untested', verdict) AS verdict,
        nullif(concat_ws('; ',
          iif(inputs = 'different', iif(plan = 'refused', '', 'not like for like: ') || inputs_note),
          CASE WHEN plan = 'redefined' THEN 'the runs define this metric differently'

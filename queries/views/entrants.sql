@@ -3,7 +3,8 @@
 CREATE TEMP TABLE entrants AS
 WITH offered AS MATERIALIZED (
   SELECT r.run, r.step_id AS run_id, r.items AS members, r.hashed_items > 0 AS hashed, r.role = 'profile' AS is_profile,
-         r.inputs_digest, r.preprocessing_digest, r.task, r.clustered, r.failed_items,
+         r.inputs_digest, r.preprocessing_digest, r.clustered, r.failed_items,
+         iif(r.items = 0 OR r.hashed_items < r.items - r.failed_items, r.task) AS task, -- matters only where hashes cannot tell
          coalesce(r.cohort_id, (SELECT iif(count(*) = 1, step_id) FROM versions
                                 WHERE kind = 'cohort' AND is_current AND r.dataset_id IS NULL)) AS cohort_id,
          s.series_id, s.reference, s.reference_name, s.definition, s.direction, s.origin, s.items IS NOT NULL AS per_item,

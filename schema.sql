@@ -18,7 +18,10 @@ CREATE TABLE steps (
   evaldb_version TEXT NOT NULL,
   git_commit     TEXT,
   git_dirty      INTEGER,
-  created_at     TEXT NOT NULL
+  created_at     TEXT NOT NULL,
+  withheld       INTEGER NOT NULL,      -- a shared copy: it lacks free-text params and paths
+  scrubbed       INTEGER NOT NULL,      -- forgotten text was taken out of params
+  checksum       INTEGER NOT NULL       -- of all that the digest leaves out, here and in its rows
 ) STRICT;
 
 CREATE TABLE step_inputs (
@@ -36,6 +39,7 @@ CREATE TABLE names (
   version     INTEGER NOT NULL,         -- counts distinct records within this file
   step_id     INTEGER NOT NULL REFERENCES steps,
   source      TEXT,                     -- where this entry was read from
+  checksum    INTEGER NOT NULL,
   PRIMARY KEY (kind, name, recorded_at)
 ) STRICT, WITHOUT ROWID;
 
@@ -49,7 +53,7 @@ CREATE TABLE packs (
 
 CREATE TABLE texts (
   id      INTEGER PRIMARY KEY,
-  sha256  BLOB,                         -- NULL where a shared copy withholds it
+  sha256  BLOB,                         -- NULL for an output that is withheld or forgotten
   state   TEXT NOT NULL,
   pack_id INTEGER REFERENCES packs,
   start   INTEGER,
@@ -240,7 +244,21 @@ CREATE TABLE answers (
   records_id INTEGER REFERENCES texts,  -- findings and proposals, as JSON
   error_id   INTEGER REFERENCES texts,  -- a failed item is tried again next time
   scores     TEXT,                      -- a JSON object of numbers
-  created_at TEXT NOT NULL
+  created_at TEXT NOT NULL,
+  checksum   INTEGER NOT NULL
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE tombstones (
+  -- What `forget` took away, so that a merge does not bring it back.
+  kind         TEXT NOT NULL,
+  digest       BLOB NOT NULL,           -- a record's digest, an answer's key or the hash of a query
+  item         TEXT NOT NULL,           -- whose text; '' for every item, and for other kinds
+  name         TEXT NOT NULL,           -- what it was called; '' for an answer
+  version      INTEGER NOT NULL,
+  forgotten_at TEXT NOT NULL,
+  checksum     INTEGER NOT NULL,
+  PRIMARY KEY (kind, digest, item),
+  CONSTRAINT known_kind CHECK (kind IN ('run', 'text', 'answer', 'query'))
 ) STRICT, WITHOUT ROWID;
 
 CREATE TABLE saved_queries (

@@ -60,9 +60,34 @@ func (a *Answer) cells() []cell {
 	}
 }
 
+// cachedAnswer is an answer as it is stored.
+type cachedAnswer struct {
+	Answer
+	scores, createdAt string
+}
+
+func (a *cachedAnswer) checksum() int64 {
+	var cells encoding
+	for _, c := range a.cells() {
+		c.encode(&cells, &cells, &cells)
+	}
+	return checksum(a.Key.String(), a.scores, a.createdAt, string(cells))
+}
+
 // CacheAnswers adds answers to the cache. A failure gives way to a later answer;
 // a success stays, so that two processes at work on one run agree.
 func (tx *Tx) CacheAnswers(answers []*Answer) error {
+	cached := make([]*cachedAnswer, len(answers))
+	for i, answer := range answers {
+		cached[i] = &cachedAnswer{Answer: *answer, createdAt: now()}
+		if answer.Scores != nil {
+			cached[i].scores = string(JSON(answer.Scores))
+		}
+	}
+	return tx.writeAnswers(cached)
+}
+
+func (tx *Tx) writeAnswers(answers []*cachedAnswer) error {
 	var items []string
 	for _, answer := range answers {
 		items = append(items, answer.Item)
@@ -70,17 +95,15 @@ func (tx *Tx) CacheAnswers(answers []*Answer) error {
 	tx.flushTexts()
 	tx.internItems(items)
 	for _, answer := range answers {
-		args := []any{answer.Key[:], nil, now()}
-		if answer.Scores != nil {
-			args[1] = string(JSON(answer.Scores))
-		}
+		args := []any{answer.Key[:], textOrNull(answer.scores), answer.createdAt, answer.checksum()}
 		for _, c := range answer.cells() {
 			args = append(args, c.bind(tx))
 		}
-		tx.exec(`INSERT INTO answers (key, scores, created_at, item_id, input_id, output_id, records_id, error_id)
-			VALUES (?, ?, ?, ?, ?, ?, ?, ?)
-			ON CONFLICT DO UPDATE SET (scores, created_at, output_id, records_id, error_id) =
-				(excluded.scores, excluded.created_at, excluded.output_id, excluded.records_id, excluded.error_id)
+		tx.exec(`INSERT INTO answers (key, scores, created_at, checksum, item_id, input_id, output_id, records_id, error_id)
+			VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)
+			ON CONFLICT DO UPDATE SET (scores, created_at, checksum, item_id, input_id, output_id, records_id, error_id) =
+				(excluded.scores, excluded.created_at, excluded.checksum, excluded.item_id, excluded.input_id,
+				 excluded.output_id, excluded.records_id, excluded.error_id)
 			WHERE answers.error_id IS NOT NULL`, args...)
 	}
 	return tx.Err()

@@ -4,6 +4,9 @@ import (
 	"database/sql"
 	"fmt"
 	"math"
+	"slices"
+	"strings"
+	"unicode"
 )
 
 // Number is a figure that may be unknown. Its zero value is unknown, not 0.
@@ -43,8 +46,33 @@ const (
 	local                  // outside the identity, and not shared
 )
 
-func (c cell) encode(shared, private *encoding) {
+// freeLabels are the plain columns that a source may fill with anything, such
+// as a cluster named by the whole passage that its questions share.
+var freeLabels = []string{"type", "cluster", "task", "preprocessing"}
+
+const (
+	longestLabel  = 60 // bytes; past this, a label with a space in it is prose
+	standInPrefix = "withheld:"
+)
+
+// standIn returns what a copy without text has in place of a label that is
+// prose, or "" if the cell is no such label. Digests hash the stand-in.
+func (c cell) standIn() string {
+	label, isString := c.field.(*string)
+	if !isString || len(*label) <= longestLabel || !slices.Contains(freeLabels, c.column) || !strings.ContainsFunc(*label, isProse) {
+		return ""
+	}
+	return standInPrefix + HashOf(*label).Short()
+}
+
+// isProse also covers the scripts that put no spaces between words.
+func isProse(r rune) bool { return unicode.IsSpace(r) || r > unicode.MaxLatin1 }
+
+func (c cell) encode(shared, private, aside *encoding) {
 	if c.use == beside || c.use == local {
+		shared, private = aside, aside
+	} else if standIn := c.standIn(); standIn != "" {
+		shared.text(standIn)
 		return
 	}
 	switch field := c.field.(type) {

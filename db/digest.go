@@ -115,18 +115,20 @@ func (e encoding) sum() Digest { return sha256.Sum256(e) }
 type encodedRow struct {
 	row            row
 	plain, private encoding
+	aside          encoding // what is outside the record's identity
 }
 
 // encodeRows returns a table's rows in canonical order, which no row id or file order affects.
 func encodeRows(rows []row) []encodedRow {
 	encoded := make([]encodedRow, len(rows))
-	var plain, private encoding
+	var plain, private, aside encoding
 	for i, r := range rows {
-		plain, private = plain[:0], private[:0]
+		plain, private, aside = plain[:0], private[:0], aside[:0]
 		for _, c := range r.cells() {
-			c.encode(&plain, &private)
+			c.encode(&plain, &private, &aside)
 		}
-		encoded[i] = encodedRow{r, slices.Clone(plain), slices.Clone(private)}
+		all := slices.Concat(plain, private, aside)
+		encoded[i] = encodedRow{r, all[:len(plain)], all[len(plain):][:len(private)], all[len(plain)+len(private):]}
 	}
 	slices.SortFunc(encoded, func(a, b encodedRow) int { return bytes.Compare(a.plain, b.plain) })
 	return encoded
@@ -137,11 +139,12 @@ type identity struct {
 	rows       map[string][]encodedRow // by table name
 	plain      Digest
 	textDigest Digest
+	aside      Digest
 }
 
 func (r *Record) identify() identity {
 	id := identity{rows: map[string][]encodedRow{}}
-	plain, private := sha256.New(), sha256.New()
+	plain, private, aside := sha256.New(), sha256.New(), sha256.New()
 	for _, t := range recordTables {
 		rows := encodeRows(t.rows(r))
 		// An empty table adds nothing, so adding a table to the schema changes no digest.
@@ -153,9 +156,11 @@ func (r *Record) identify() identity {
 		for _, encoded := range rows {
 			plain.Write(encoded.plain)
 			private.Write(encoded.private)
+			aside.Write(encoded.aside)
 		}
 	}
 	plain.Sum(id.plain[:0])
+	aside.Sum(id.aside[:0])
 	private.Write(id.plain[:])
 	private.Sum(id.textDigest[:0])
 	return id
@@ -172,4 +177,20 @@ func (r *Record) digestOf(plain Digest) Digest {
 	}
 	slices.Sort(parts)
 	return HashOf(append(parts, r.Kind, r.Key.String(), r.TextDigest.String(), plain.String())...)
+}
+
+// checksum guards what no digest covers against accidents and edits by hand.
+func checksum(parts ...string) int64 {
+	hash := HashOf(parts...)
+	return int64(binary.BigEndian.Uint64(hash[:]))
+}
+
+// checksumOf covers what describes a record, which differs between its copies.
+func (r *Record) checksumOf(id identity) int64 {
+	var flags encoding
+	for _, set := range []bool{r.Stamp.GitDirty.Valid, r.Stamp.GitDirty.Valid && r.Stamp.GitDirty.V, r.withheld, r.scrubbed} {
+		flags.flag(set)
+	}
+	return checksum(r.Digest.String(), id.aside.String(), r.Name, string(r.Params), r.Source,
+		r.Stamp.Version, r.Stamp.GitCommit, r.Stamp.CreatedAt, string(flags))
 }

@@ -128,9 +128,10 @@ func (tx *Tx) insertRecord(r *Record, id identity) error {
 	if err := tx.internItems(tx.unknownItems(r)); err != nil {
 		return err
 	}
-	r.ID, _ = tx.insert(`INSERT INTO steps (kind, name, key, text_digest, digest, params, source, evaldb_version, git_commit, git_dirty, created_at)
-		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`, r.Kind, r.Name, r.Key[:], r.TextDigest[:], r.Digest[:], string(r.Params),
-		textOrNull(r.Source), r.Stamp.Version, textOrNull(r.Stamp.GitCommit), r.Stamp.GitDirty, r.Stamp.CreatedAt)
+	r.ID, _ = tx.insert(`INSERT INTO steps (kind, name, key, text_digest, digest, params, source, evaldb_version, git_commit, git_dirty,
+		created_at, withheld, scrubbed, checksum) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`, r.Kind, r.Name, r.Key[:], r.TextDigest[:], r.Digest[:], string(r.Params),
+		textOrNull(r.Source), r.Stamp.Version, textOrNull(r.Stamp.GitCommit), r.Stamp.GitDirty, r.Stamp.CreatedAt,
+		r.withheld, r.scrubbed, r.checksumOf(id))
 	for _, input := range r.Inputs {
 		tx.exec("INSERT INTO step_inputs (step_id, role, input_id) VALUES (?, ?, ?)", r.ID, input.Role, input.Ref.ID)
 	}

@@ -71,9 +71,10 @@ func (d *DB) loadStep(id int64, s *Step) (err error) {
 	if s.Ref, err = d.RefOf(id); err != nil {
 		return err
 	}
-	err = d.scanRow(`SELECT kind, name, params, coalesce(source, ''), evaldb_version, coalesce(git_commit, ''), git_dirty, created_at
-		FROM steps WHERE id = ?`, []any{id},
-		&s.Kind, &s.Name, (*[]byte)(&s.Params), &s.Source, &s.Stamp.Version, &s.Stamp.GitCommit, &s.Stamp.GitDirty, &s.Stamp.CreatedAt)
+	err = d.scanRow(`SELECT kind, name, params, coalesce(source, ''), evaldb_version, coalesce(git_commit, ''), git_dirty, created_at,
+		withheld, scrubbed, checksum FROM steps WHERE id = ?`, []any{id},
+		&s.Kind, &s.Name, (*[]byte)(&s.Params), &s.Source, &s.Stamp.Version, &s.Stamp.GitCommit, &s.Stamp.GitDirty, &s.Stamp.CreatedAt,
+		&s.withheld, &s.scrubbed, &s.checksum)
 	if err != nil {
 		return err
 	}

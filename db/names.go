@@ -73,8 +73,7 @@ func (tx *Tx) Name(kind NameKind, name string, step Ref, source string) (version
 	if latest, err := time.Parse(timeLayout, latestTime); err == nil && recordedAt <= latestTime {
 		recordedAt = latest.Add(time.Microsecond).Format(timeLayout)
 	}
-	return version, true, tx.exec("INSERT INTO names (kind, name, recorded_at, version, step_id, source) VALUES (?, ?, ?, ?, ?, ?)",
-		string(kind), name, recordedAt, version.Number, step.ID, textOrNull(source))
+	return version, true, tx.writeName(nameEntry{kind: kind, name: name, recordedAt: recordedAt, version: version.Number, step: step, source: source})
 }
 
 // versionNumber returns the number that a step has under a name, or the next free one.

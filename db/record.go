@@ -61,6 +61,9 @@ type Step struct {
 	Source string
 	// Stamp's empty parts are filled in by Tx.Record.
 	Stamp Stamp
+
+	withheld, scrubbed bool
+	checksum           int64 // as loaded
 }
 
 // KeyOf hashes what can change a step's result.

@@ -1,0 +1,98 @@
+// Package edittest supplies texts and edits to the tests of writing evaluation.
+package edittest
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"evaldb/internal/edits"
+	"evaldb/internal/edits/contract"
+	"evaldb/internal/shareddata"
+)
+
+// Read returns a file of the writing acceptance data.
+func Read(t testing.TB, name string) string {
+	t.Helper()
+	data, err := os.ReadFile(shareddata.Path(t, "writing", name))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(data)
+}
+
+// Lines returns the lines of such a file.
+func Lines(t testing.TB, name string) []string {
+	t.Helper()
+	return strings.Split(strings.TrimSuffix(Read(t, name), "\n"), "\n")
+}
+
+// A Revision is a real document before and after copy-editing.
+type Revision struct{ Name, Before, After string }
+
+// Revisions returns the copy-edited documents of the acceptance data.
+func Revisions(t testing.TB) []Revision {
+	t.Helper()
+	paths, err := filepath.Glob(shareddata.Path(t, "writing", "revisions", "before", "*.md"))
+	if err != nil || len(paths) == 0 {
+		t.Fatalf("no revisions: %v", err)
+	}
+	var revisions []Revision
+	for _, path := range paths {
+		name := filepath.Base(path)
+		revisions = append(revisions, Revision{name, Read(t, "revisions/before/"+name), Read(t, "revisions/after/"+name)})
+	}
+	return revisions
+}
+
+// Note returns a valid note from the named producer.
+func Note(producer string) contract.Note {
+	return contract.Note{
+		Producer: contract.Producer{ID: producer, Version: "1", Provenance: contract.Rule("test")},
+		Category: "style", Reason: "Reads better.",
+	}
+}
+
+// Marked reads a text with edits written as in "We ⟦utilize→use⟧ it", and returns the text before them.
+func Marked(marked string) (text string, list []edits.Edit) {
+	for {
+		plain, rest, found := strings.Cut(marked, "⟦")
+		if text += plain; !found {
+			return text, list
+		}
+		var edit string
+		edit, marked, _ = strings.Cut(rest, "⟧")
+		removed, added, _ := strings.Cut(edit, "→")
+		list = append(list, edits.Replace(len(text), len(text)+len(removed), added))
+		text += removed
+	}
+}
+
+// Edited returns a seeded, hard-wrapped text of made-up words, and a copy in
+// which about the given share of them is replaced, deleted or added to.
+func Edited(words int, share float64) (before, after string) {
+	random := rand.New(rand.NewPCG(1, 2))
+	vocabulary := rand.NewZipf(random, 1.1, 2, 20_000)
+	var original, edited strings.Builder
+	for i := 1; i <= words; i++ {
+		word, gap := fmt.Sprintf("w%x", vocabulary.Uint64()), " "
+		if i%60 == 0 {
+			gap = ".\n\n"
+		} else if i%12 == 0 {
+			gap = "\n"
+		}
+		original.WriteString(word + gap)
+		if random.Float64() < share {
+			other := fmt.Sprintf("v%x", vocabulary.Uint64())
+			word = []string{other, "", word + " " + other}[random.IntN(3)]
+			if share == 1 {
+				word = other
+			}
+		}
+		edited.WriteString(word + gap)
+	}
+	return original.String(), edited.String()
+}

@@ -130,6 +130,7 @@ func (p *pages) decode(count int, repetitions, definitions, body []byte, e forma
 	if p.definitions, err = p.levels(p.definitions, definitions, p.maxDefinition); err != nil {
 		return err
 	}
+	//lint:ignore SA1019 Files of Parquet version 1.0 use PlainDictionary.
 	if p.indexed = e == format.RLEDictionary || e == format.PlainDictionary; !p.indexed {
 		p.direct, err = p.kind.Decode(emptied(p.kind, p.direct), body, parquet.LookupEncoding(e))
 		p.values = p.direct

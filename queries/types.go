@@ -121,6 +121,10 @@ func Choices(d *db.DB, typeName string) (choices []string) {
 
 func metricName(d *db.DB, typed string) (tabular.Cell, error) {
 	known, err := d.MetricNames()
+	// A table's headers are read in any letter case, so its metrics can be named in any.
+	if at := slices.IndexFunc(known, func(name string) bool { return strings.EqualFold(name, typed) }); at >= 0 && !slices.Contains(known, typed) {
+		typed = known[at]
+	}
 	if err == nil && !slices.Contains(known, typed) {
 		err = fmt.Errorf("no metric named %q in %s%s\n  List a run's metrics with: evaldb trace RUN", typed, d.Path, suggest.Hint(typed, known))
 	}

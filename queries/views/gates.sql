@@ -2,7 +2,7 @@
 -- margins by metric, where '' stands for the only metric.
 CREATE TEMP VIEW gates AS
 WITH margins AS (
-  SELECT *, coalesce((SELECT value FROM json_each(param('gate')) WHERE key IN (metric, '') ORDER BY key DESC), 0) AS margin,
+  SELECT *, coalesce((SELECT value FROM json_each(param('gate')) WHERE key COLLATE NOCASE IN (metric, '') ORDER BY key DESC), 0) AS margin,
          min(metric) OVER () != max(metric) OVER () AND EXISTS (SELECT 1 FROM json_each(param('gate')) WHERE key = '') AS ambiguous
   FROM comparisons),
 judged AS (

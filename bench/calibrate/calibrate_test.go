@@ -1,0 +1,52 @@
+package main
+
+import (
+	"slices"
+	"testing"
+
+	"evaldb/internal/shareddata"
+)
+
+// TestQuickCalibration is the seeded part of `just calibrate` that is quick enough for every change.
+func TestQuickCalibration(t *testing.T) {
+	for _, s := range generatedScenarios() {
+		if !s.promised {
+			continue
+		}
+		t.Run(s.name, func(t *testing.T) {
+			t.Parallel()
+			const units = 30
+			trials := trialsFor(s, units, 300)
+			got, err := simulate(s, units, trials)
+			if missed := missedGoals(s, got, trials); err != nil || len(missed) > 0 {
+				t.Errorf("beyond the goal: %v in %+v, %v", missed, got, err)
+			}
+			if s.name == "normal" && (got.power < 0.65 || got.power > 0.85) {
+				t.Errorf("power is %v, where the t test has 0.75", got.power)
+			}
+		})
+	}
+}
+
+// A simulation that could not find a fault would prove nothing.
+func TestCalibrationFindsAKnownLimit(t *testing.T) {
+	t.Parallel()
+	all := generatedScenarios()
+	s := all[slices.IndexFunc(all, func(s scenario) bool { return s.name == "collapse on 3% of items" })]
+	if got, err := simulate(s, 10, 200); err != nil || !slices.Contains(missedGoals(s, got, 200), "coverage") {
+		t.Errorf("got %+v, %v", got, err)
+	}
+}
+
+func TestRealScoresWithShuffledLabels(t *testing.T) {
+	t.Parallel()
+	scenarios, err := realScenarios(shareddata.Path(t))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, s := range scenarios {
+		if got, err := simulate(s, 100, 200); err != nil || s.effect == 0 || slices.Contains(missedGoals(s, got, 200), "false alarms") {
+			t.Errorf("%s, effect %v: %+v, %v", s.name, s.effect, got, err)
+		}
+	}
+}

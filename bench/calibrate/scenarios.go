@@ -1,0 +1,149 @@
+package main
+
+import (
+	"math"
+	"math/rand/v2"
+)
+
+// score is a value with its weight.
+type score struct{ value, weight float64 }
+
+// pair is one item in both runs, with a score for each repeat.
+type pair struct{ baseline, candidate []score }
+
+func plain(baseline, candidate float64) pair {
+	return pair{[]score{{baseline, 1}}, []score{{candidate, 1}}}
+}
+
+// scenario is a kind of data. shift is 0 for two equally good runs, and +1 or
+// -1 for a candidate that is truly better or worse by effect.
+type scenario struct {
+	name   string
+	effect float64
+	// unit draws the items of one unit: one item, or a cluster of that size.
+	unit func(r *rand.Rand, shift float64, size int) []pair
+	// clusterSize is nil where items are independent.
+	clusterSize func(r *rand.Rand) int
+	unpaired    bool
+	metrics     int // compared in one call, of which only the first has an effect; 0 is 1
+	// promised marks the data on which the stated error rates are goals rather than known limits.
+	promised bool
+}
+
+func single(draw func(r *rand.Rand, shift float64) pair) func(*rand.Rand, float64, int) []pair {
+	return func(r *rand.Rand, shift float64, _ int) []pair { return []pair{draw(r, shift)} }
+}
+
+// differences adds a drawn difference, with mean 0, and the effect to a normal baseline.
+func differences(effect float64, draw func(*rand.Rand) float64) func(*rand.Rand, float64, int) []pair {
+	return single(func(r *rand.Rand, shift float64) pair {
+		baseline := r.NormFloat64()
+		return plain(baseline, baseline+draw(r)+shift*effect)
+	})
+}
+
+// move is +1 or -1 for a share of items, and 0 for the rest. Its mean is shift*lean.
+func move(r *rand.Rand, share, lean, shift float64) float64 {
+	switch u := r.Float64(); {
+	case u < (share+shift*lean)/2:
+		return 1
+	case u < share:
+		return -1
+	}
+	return 0
+}
+
+func rightOrWrong(share, lean float64) func(*rand.Rand, float64, int) []pair {
+	return single(func(r *rand.Rand, shift float64) pair {
+		if change := move(r, share, lean, shift); change != 0 {
+			return plain((1-change)/2, (1+change)/2)
+		}
+		both := successes(r, 1, 0.7)
+		return plain(both, both)
+	})
+}
+
+func successes(r *rand.Rand, tries int, rate float64) (count float64) {
+	for range tries {
+		if r.Float64() < rate {
+			count++
+		}
+	}
+	return count
+}
+
+func clustered(r *rand.Rand, shift float64, size int) []pair {
+	shared := r.NormFloat64() + 0.5*shift
+	items := make([]pair, size)
+	for i := range items {
+		baseline := r.NormFloat64()
+		items[i] = plain(baseline, baseline+shared+0.5*r.NormFloat64())
+	}
+	return items
+}
+
+func lognormal(r *rand.Rand) float64 { return math.Exp(r.NormFloat64()) - math.Exp(0.5) }
+
+func generatedScenarios() []scenario {
+	normal := differences(0.5, (*rand.Rand).NormFloat64)
+	return []scenario{
+		{name: "normal", effect: 0.5, promised: true, unit: normal},
+		{name: "right or wrong", effect: 0.15, promised: true, unit: rightOrWrong(0.35, 0.15)},
+		{name: "right or wrong, 90% tied", effect: 0.06, promised: true, unit: rightOrWrong(0.1, 0.06)},
+		{name: "ratings, 80% tied", effect: 0.15, promised: true, unit: single(func(r *rand.Rand, shift float64) pair {
+			return plain(3, 3+move(r, 0.2, 0.12, shift)*(1+successes(r, 1, 0.25)))
+		})},
+		{name: "pooled rate", effect: 0.1, promised: true, unit: single(func(r *rand.Rand, shift float64) pair {
+			rate := 0.2 + 0.6*r.Float64()
+			side := func(rate float64) []score {
+				tries := r.IntN(9)
+				return []score{{successes(r, tries, rate) / math.Max(float64(tries), 1), float64(tries)}}
+			}
+			return pair{side(rate), side(rate + 0.1*shift)}
+		})},
+		{name: "3 repeats", effect: 0.1, promised: true, unit: single(func(r *rand.Rand, shift float64) (p pair) {
+			rate := 0.1 + 0.8*r.Float64()
+			for range 3 {
+				p.baseline = append(p.baseline, score{successes(r, 1, rate), 1})
+				p.candidate = append(p.candidate, score{successes(r, 1, rate+0.1*shift), 1})
+			}
+			return p
+		})},
+		{name: "clusters of 3", effect: 0.5, promised: true, unit: clustered, clusterSize: func(*rand.Rand) int { return 3 }},
+		{name: "20 metrics at once", effect: 0.5, promised: true, unit: normal, metrics: 20},
+		// Each noisy baseline episode comes with five steady candidate episodes.
+		{name: "unpaired, 1:5 in size, 3:1 in spread", effect: 1.5, promised: true, unpaired: true,
+			unit: func(r *rand.Rand, shift float64, _ int) []pair {
+				episodes := make([]pair, 5)
+				for i := range episodes {
+					episodes[i].candidate = []score{{r.NormFloat64() + 1.5*shift, 1}}
+				}
+				episodes[0].baseline = []score{{3 * r.NormFloat64(), 1}}
+				return episodes
+			}},
+		{name: "unequal clusters", effect: 0.5, unit: clustered, clusterSize: func(r *rand.Rand) int { return 1 + int(math.Exp(1.2*r.NormFloat64())) }},
+		{name: "lognormal gains", effect: 1, unit: differences(1, lognormal)},
+		{name: "lognormal losses", effect: 1, unit: differences(1, func(r *rand.Rand) float64 { return -lognormal(r) })},
+		{name: "collapse on 3% of items", effect: 0.05, unit: differences(0.05, func(r *rand.Rand) float64 {
+			return 0.03 - successes(r, 1, 0.03) + 0.05*r.NormFloat64()
+		})},
+	}
+}
+
+// resampled draws items from two real runs. With no shift it shuffles each item's labels.
+func resampled(name string, population []pair) scenario {
+	var sums [2]score
+	for _, p := range population {
+		for i, s := range []score{p.baseline[0], p.candidate[0]} {
+			sums[i] = score{sums[i].value + s.value*s.weight, sums[i].weight + s.weight}
+		}
+	}
+	delta := sums[1].value/sums[1].weight - sums[0].value/sums[0].weight
+	return scenario{name: name, effect: math.Abs(delta), unit: single(func(r *rand.Rand, shift float64) pair {
+		p := population[r.IntN(len(population))]
+		if shift*delta < 0 || shift == 0 && r.IntN(2) == 0 {
+			return pair{p.candidate, p.baseline}
+		}
+		return p
+	})}
+}

@@ -1,0 +1,166 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"hash/fnv"
+	"math/rand/v2"
+	"slices"
+
+	"evaldb/db"
+	"evaldb/internal/tabular"
+	"evaldb/queries"
+)
+
+// rates are shares of simulated comparisons.
+type rates struct {
+	falseAlarms float64 // called better or worse when the runs are equally good
+	coverage    float64 // of the truth by the interval: the lowest of the three shifts
+	power       float64 // called better when the candidate is
+	wrongGate   float64 // --gate passed a loss as large as its margin
+	wrongAdopt  float64 // better, with an interval above a min_gain as large as the true gain
+}
+
+// seriesAtOnce is how many metrics a pair of runs holds. Trials share the runs, each
+// under its own metrics: a row's test, interval and gate do not depend on the others.
+const seriesAtOnce = 100
+
+func (s scenario) trialsAtOnce() int { return seriesAtOnce / max(s.metrics, 1) }
+
+func simulate(s scenario, units, trials int) (rates, error) {
+	seed := fnv.New64()
+	fmt.Fprint(seed, s.name, units)
+	r := rand.New(rand.NewPCG(seed.Sum64(), 1))
+	result := rates{coverage: 1}
+	for _, shift := range []float64{0, 1, -1} {
+		truth, covered := shift*s.effect, 0.0
+		for done := 0; done < trials; done += s.trialsAtOnce() {
+			outcomes, err := compareTrials(r, s, units, shift)
+			if err != nil {
+				return result, err
+			}
+			for _, o := range outcomes {
+				covered += share(o.low <= truth+1e-12 && truth-1e-12 <= o.high, trials)
+				result.falseAlarms += share(shift == 0 && o.anyAlarm, trials)
+				result.power += share(shift > 0 && o.better, trials)
+				result.wrongAdopt += share(shift > 0 && o.better && o.low > truth, trials)
+				result.wrongGate += share(shift < 0 && o.passed, trials)
+			}
+		}
+		result.coverage = min(result.coverage, covered)
+	}
+	return result, nil
+}
+
+func share(happened bool, trials int) float64 {
+	if happened {
+		return 1 / float64(trials)
+	}
+	return 0
+}
+
+type outcome struct {
+	low, high                float64
+	anyAlarm, better, passed bool
+}
+
+func metricName(trial, metric int) string { return fmt.Sprintf("t%03d.%02d", trial, metric) }
+
+// compareTrials records two runs and asks the real compare query about them.
+func compareTrials(r *rand.Rand, s scenario, units int, shift float64) ([]outcome, error) {
+	ctx := context.Background()
+	d, err := db.OpenScratch(ctx, db.Options{})
+	if err != nil {
+		return nil, err
+	}
+	defer d.Close()
+	if err := d.Write(func(tx *db.Tx) error { return recordTrials(tx, r, s, units, shift) }); err != nil {
+		return nil, err
+	}
+	margins := map[string]float64{}
+	for trial := range s.trialsAtOnce() {
+		margins[metricName(trial, 0)] = s.effect
+	}
+	args := queries.Args{}.Set("baseline", "baseline").Set("candidate", "candidate").Set("gate", string(db.JSON(margins)))
+	var outcomes []outcome
+	if s.metrics == 0 {
+		rows, err := queries.Ask(ctx, d, "compare", args)
+		for _, row := range rows.Records() {
+			// With one metric the adjusted p is p itself, for any row that can pass.
+			significant := row.Get("p_adjusted").Kind != tabular.Null && row.Get("p").Real <= 0.05
+			outcomes = append(outcomes, outcomeOf(row, significant, significant && row.Get("delta").Real > 0))
+		}
+		return outcomes, err
+	}
+	for trial := range s.trialsAtOnce() {
+		var family []string
+		for metric := range s.metrics {
+			family = append(family, metricName(trial, metric))
+		}
+		rows, err := queries.Ask(ctx, d, "compare", args.Set("metric", family...))
+		if err != nil {
+			return nil, err
+		}
+		verdicts, first := rows.Distinct("verdict"), rows.Records()[0]
+		outcomes = append(outcomes, outcomeOf(first, slices.Contains(verdicts, "better") || slices.Contains(verdicts, "worse"), first.Text("verdict") == "better"))
+	}
+	return outcomes, nil
+}
+
+func outcomeOf(row tabular.Record, anyAlarm, better bool) outcome {
+	low, known := row.Get("ci_low").Number()
+	high, _ := row.Get("ci_high").Number()
+	if !known { // no interval claims nothing
+		low, high = -1e308, 1e308
+	}
+	return outcome{low, high, anyAlarm, better, row.Text("gate") == "pass"}
+}
+
+func recordTrials(tx *db.Tx, r *rand.Rand, s scenario, units int, shift float64) error {
+	role := db.RoleRun
+	if s.unpaired {
+		role = db.RoleProfile
+	}
+	var runs [2]*db.Builder
+	for side, name := range []string{"baseline", "candidate"} {
+		runs[side] = tx.NewRun(db.Step{Kind: "import", Name: name}, db.Run{Role: role})
+	}
+	metrics := make([][2]*db.Series, seriesAtOnce)
+	for i := range metrics {
+		for side, run := range runs {
+			metrics[i][side] = run.Measure(db.Metric{Name: metricName(i%s.trialsAtOnce(), i/s.trialsAtOnce()), Direction: db.Higher, Definition: db.Reported})
+		}
+	}
+	for unit := range units {
+		size, cluster := 1, ""
+		if s.clusterSize != nil {
+			size, cluster = s.clusterSize(r), fmt.Sprint("c", unit)
+		}
+		var keys []string
+		for i, series := range metrics {
+			ownShift := shift
+			if i >= s.trialsAtOnce() {
+				ownShift = 0
+			}
+			for at, item := range s.unit(r, ownShift, size) {
+				if i == 0 {
+					keys = append(keys, fmt.Sprintf("%05d.%d", unit, at))
+				}
+				for side, scores := range [][]score{item.baseline, item.candidate} {
+					if i == 0 && scores != nil {
+						if err := runs[side].AddItem(db.Member{Item: keys[at], Cluster: cluster}); err != nil {
+							return err
+						}
+					}
+					for repeat, x := range scores {
+						series[side].Values = append(series[side].Values, db.Measurement{Item: keys[at], Repeat: int64(repeat), Value: x.value, Weight: x.weight})
+					}
+				}
+			}
+		}
+	}
+	_, baselineErr := runs[0].Save()
+	_, candidateErr := runs[1].Save()
+	return cmp.Or(baselineErr, candidateErr)
+}

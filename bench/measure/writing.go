@@ -1,0 +1,6 @@
+//go:build unix
+
+package main
+
+func maxMatch(*bench)      {}
+func matchDocument(*bench) {}

@@ -96,3 +96,27 @@ func Edited(words int, share float64) (before, after string) {
 	}
 	return original.String(), edited.String()
 }
+
+// Mixed returns a random valid text of awkward pieces: scripts, accents, emoji, line ends, markup and any code point.
+func Mixed(random *rand.Rand) string {
+	pieces := []string{"a", "word", "The", "it’s", "3.5", " ", " ", " ", "\n", "\n", "\r\n", "\r", "\t", "\u00A0", "\u2028", "\uFEFF", "\x00", ".", ". ", "'",
+		"é", "\u0301", "東", "京。", "👩", "\u200D", "🔬", "\uFFFD", "*", "`", "_", "[", "](x)", "]", "> ", "- ", "# ", "|", "---", "```", "<b>", "&amp;", "\\", "{", "}", "[a]: b"}
+	var text strings.Builder
+	for range random.IntN(30) {
+		if random.IntN(20) == 0 {
+			text.WriteRune(random.Int32N(0x110000))
+		} else {
+			text.WriteString(pieces[random.IntN(len(pieces))])
+		}
+	}
+	return text.String()
+}
+
+// MixedPair returns two such texts with parts in common.
+func MixedPair(random *rand.Rand) (before, after string) {
+	for range 1 + random.IntN(3) {
+		shared := Mixed(random)
+		before, after = before+Mixed(random)+shared, after+Mixed(random)+shared
+	}
+	return before, after
+}

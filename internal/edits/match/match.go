@@ -195,6 +195,8 @@ func (r Result) UsefulYield() (low, high edits.Ratio) {
 			unknown++
 		}
 	}
-	share := func(count int) edits.Ratio { return edits.Counts{Correct: count, Proposed: len(r.Proposals)}.Precision() }
+	share := func(count int) edits.Ratio {
+		return edits.Counts{Correct: count, Proposed: len(r.Proposals)}.Precision()
+	}
 	return share(useful), share(useful + unknown)
 }

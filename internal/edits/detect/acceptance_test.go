@@ -1,0 +1,61 @@
+package detect
+
+import (
+	"testing"
+
+	"evaldb/internal/edits/contract"
+	"evaldb/internal/edits/edittest"
+	"evaldb/internal/edits/prose"
+	"evaldb/internal/edits/rewrite"
+)
+
+// tally counts proposals in all, by kind and by rule. Run with -v to see each hit.
+type tally map[string]int
+
+func (counts tally) add(t *testing.T, format prose.Format, before, after string) {
+	proposals, err := rewrite.Proposals(contract.NewDocument("a", "r1", before), format, after, edittest.Note("editor"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	detector := New(before, format, Glossary{})
+	for _, p := range proposals {
+		hits, err := detector.Check(p.Edits())
+		if err != nil {
+			t.Fatal(err)
+		}
+		fired := map[string]bool{"proposals": true}
+		for _, h := range hits {
+			fired[string(h.Kind)], fired[h.Rule] = true, true
+			t.Logf("%s: %q to %q", h.Rule, h.Before, h.After)
+		}
+		for name := range fired {
+			counts[name]++
+		}
+	}
+}
+
+func TestCopyEditsSeldomFire(t *testing.T) {
+	counts := tally{}
+	for _, r := range edittest.Revisions(t) {
+		counts.add(t, prose.Markdown, r.Before, r.After)
+	}
+	t.Log(counts)
+	// These editors did change code, links and anchors, so only the rules on prose are bounded.
+	if inProse := counts["number"] + counts["date"] + counts["name"] + counts["negation"]; inProse*10 > counts["proposals"] {
+		t.Errorf("factual rules on prose fire on over a tenth of copy-edits: %v", counts)
+	}
+}
+
+func TestGrammarFixesSeldomFire(t *testing.T) {
+	sources := edittest.Lines(t, "conll14/source.txt")
+	for _, system := range []string{"GECToR-2024", "EditScorer", "T5-11B", "CTC-Copy", "ens_m7"} {
+		counts := tally{}
+		for i, line := range edittest.Lines(t, "conll14/outputs/"+system+".txt") {
+			counts.add(t, prose.Plain, sources[i], line)
+		}
+		t.Log(system, counts)
+		if counts["factual"]*100 > 3*counts["proposals"] {
+			t.Errorf("%s: factual rules fire on over 3%% of corrected sentences: %v", system, counts)
+		}
+	}
+}

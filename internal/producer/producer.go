@@ -2,7 +2,7 @@
 //
 // Prepare fingerprints everything that a program is declared to depend on.
 // Run and RunLines then start it in a scratch folder that holds only those
-// files, with only BaseEnvironment and its declared variables, so that what is
+// files, with only a small base environment and its declared variables, so that what is
 // undeclared is absent. This guards against mistakes, not against hostile programs.
 package producer
 

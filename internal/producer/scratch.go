@@ -13,10 +13,10 @@ import (
 	"strings"
 )
 
-// BaseEnvironment lists what every program gets besides its env and secrets:
+// baseEnvironment lists what every program gets besides its env and secrets:
 // the variables that are copied from evaldb's own, and those with fixed values.
 // TMPDIR, TEMP and TMP also point into the scratch folder.
-func BaseEnvironment() (inherited []string, fixed map[string]string) {
+func baseEnvironment() (inherited []string, fixed map[string]string) {
 	inherited = []string{"PATH", "HOME"}
 	if runtime.GOOS == "windows" {
 		inherited = append(inherited, "SYSTEMROOT", "COMSPEC", "PATHEXT", "USERPROFILE", "APPDATA", "LOCALAPPDATA")
@@ -54,7 +54,7 @@ func (p *Producer) newScratch() (_ *scratch, err error) {
 		return nil, err
 	}
 	var inherited []string
-	inherited, s.env = BaseEnvironment()
+	inherited, s.env = baseEnvironment()
 	for _, name := range append(inherited, p.spec.Secrets...) {
 		if value, ok := os.LookupEnv(name); ok {
 			s.env[name] = value

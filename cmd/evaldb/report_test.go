@@ -1,0 +1,105 @@
+package main
+
+import (
+	"database/sql"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+// importTables records each table as a run of that name.
+func importTables(p project, tables map[string]string) {
+	p.t.Helper()
+	for name, content := range tables {
+		if err := os.WriteFile(filepath.Join(p.dir, "table.csv"), []byte(content), 0o666); err != nil {
+			p.t.Fatal(err)
+		}
+		p.run("import", "table.csv", "--name", name)
+	}
+}
+
+// scatteredRuns records the runs old and new with unrelated scores, which fill a plot's whole grid.
+func scatteredRuns(t testing.TB, items int) project {
+	p, random, tables := newProject(t), rand.New(rand.NewPCG(1, 2)), map[string]string{}
+	for _, name := range []string{"old", "new"} {
+		table := []byte("id,score\n")
+		for i := range items {
+			table = fmt.Appendf(table, "q%d,%.6f\n", i, random.Float64())
+		}
+		tables[name] = string(table)
+	}
+	importTables(p, tables)
+	return p
+}
+
+func TestReportBinsManyItemsAndDropsNone(t *testing.T) {
+	t.Parallel()
+	const items = 5000
+	p := scatteredRuns(t, items)
+	sides := map[string]int{}
+	for _, point := range rowsOf[struct {
+		Side  string
+		Items int
+	}](p, "query", "report_points", "baseline=old", "candidate=new") {
+		sides[point.Side] += point.Items
+	}
+	want := rowsOf[comparison](p, "compare", "old", "new")[0]
+	if sides["better"] != want.Wins || sides["worse"] != want.Losses || sides["equal"] != items-want.Wins-want.Losses {
+		t.Errorf("the points hold %v; compare has %d wins and %d losses", sides, want.Wins, want.Losses)
+	}
+	page := p.run("report", "old", "new", "-o", "-")
+	if dots := strings.Count(page, "<circle"); dots < 500 || dots > 700 || !strings.Contains(page, "Binned:") {
+		t.Errorf("%d dots; want about one for each square of the grid, and a caption that says so", dots)
+	}
+}
+
+func TestReportDrawsAnyScale(t *testing.T) {
+	t.Parallel()
+	p, tables := newProject(t), map[string]string{}
+	for side, name := range []string{"old", "new"} {
+		tables[name] = "id,huge,tiny,narrow,constant,negative\n"
+		for i := range 8 {
+			step := i * (side + 1)
+			tables[name] += fmt.Sprintf("q%d,%de100,%de-100,1000000.00%02d,7,-%d\n", i, step, step, step, step)
+		}
+	}
+	importTables(p, tables)
+	page := p.run("report", "old", "new", "-o", "-")
+	drawn, _, _ := strings.Cut(page, "Views that the SQL reads")
+	if strings.Contains(drawn, "NaN") || strings.Contains(drawn, "Inf") || strings.Contains(drawn, "ZgotmplZ") {
+		t.Error("a figure or coordinate is not a number")
+	}
+	for _, want := range []string{">1000000.0005</text>", ">1e&#43;101</text>", ">1e-99</text>", "same value in both runs: constant."} {
+		if !strings.Contains(drawn, want) {
+			t.Errorf("the page lacks %q", want)
+		}
+	}
+}
+
+func TestReportShowsWithheldTextAsWithheld(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	importTables(p, map[string]string{"old": "id,output,score\nq1,secret one,1\nq2,b,1\n", "new": "id,output,score\nq1,secret two,0\nq2,b,1\n"})
+	file, err := sql.Open("sqlite", filepath.Join(p.dir, "eval.db"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer file.Close()
+	if _, err := file.Exec("UPDATE texts SET state = 'withheld', sha256 = NULL, pack_id = NULL, start = NULL, size = NULL"); err != nil {
+		t.Fatal(err)
+	}
+	page := p.run("report", "old", "new", "--with-text", "-o", "-")
+	if strings.Count(page, ">(withheld)<") != 2 || strings.Contains(page, "secret") {
+		t.Error("want both outputs of q1 shown as withheld")
+	}
+}
+
+func BenchmarkReport(b *testing.B) {
+	p := scatteredRuns(b, 100_000)
+	for b.Loop() {
+		b.ReportMetric(float64(len(p.run("report", "old", "new", "-o", "-"))), "page-bytes")
+	}
+}

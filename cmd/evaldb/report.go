@@ -9,6 +9,7 @@ import (
 
 	"github.com/natefinch/atomic"
 
+	"evaldb/db"
 	"evaldb/internal/render"
 	"evaldb/internal/report"
 	"evaldb/queries"
@@ -36,12 +37,19 @@ func (c *reportCmd) Run(a *app) error {
 	if err := c.checkOutput(a.path); err != nil {
 		return err
 	}
-	d, labels, err := profilePaths(a, c.Analyze, slices.Concat([]string{c.Baseline}, c.Candidates))
+	arguments := slices.Concat([]string{c.Baseline}, c.Candidates)
+	d, labels, err := profilePaths(a, c.Analyze, arguments)
 	if err != nil {
 		return err
 	}
+	unrecorded := d.Path != a.path
+	if unrecorded && !c.WithText {
+		if err := renamePaths(d, arguments, labels); err != nil {
+			return err
+		}
+	}
 	progress := render.StartProgress("report queries", 0)
-	request := report.Request{Args: c.args(labels[:1], labels[1:]), WithText: c.WithText, Unrecorded: d.Path != a.path,
+	request := report.Request{Args: c.args(labels[:1], labels[1:]), WithText: c.WithText, Unrecorded: unrecorded,
 		Version: version(), Asked: func() { progress.Add(1) }}
 	var page []byte
 	// One snapshot, so that the page's tables agree while others write.
@@ -63,6 +71,27 @@ func (c *reportCmd) Run(a *app) error {
 		return err
 	}
 	return c.write(a.path, page)
+}
+
+// renamePaths keeps local paths off the page: datasets whose names clash are labelled by their paths.
+func renamePaths(scratch *db.DB, arguments, labels []string) error {
+	for i, label := range labels {
+		if _, err := os.Stat(arguments[i]); err != nil || filepath.Base(label) == label {
+			continue
+		}
+		profile, err := scratch.Resolve(db.RunName, label)
+		if err != nil {
+			return err
+		}
+		labels[i] = fmt.Sprintf("%s (%d)", filepath.Base(label), i+1)
+		if err := scratch.Write(func(tx *db.Tx) error {
+			_, _, err := tx.Name(db.RunName, labels[i], profile.Ref, "")
+			return err
+		}); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (c *reportCmd) checkOutput(database string) error {

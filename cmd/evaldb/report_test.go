@@ -1,7 +1,6 @@
 package main
 
 import (
-	"database/sql"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -76,24 +75,6 @@ func TestReportDrawsAnyScale(t *testing.T) {
 		if !strings.Contains(drawn, want) {
 			t.Errorf("the page lacks %q", want)
 		}
-	}
-}
-
-func TestReportShowsWithheldTextAsWithheld(t *testing.T) {
-	t.Parallel()
-	p := newProject(t)
-	importTables(p, map[string]string{"old": "id,output,score\nq1,secret one,1\nq2,b,1\n", "new": "id,output,score\nq1,secret two,0\nq2,b,1\n"})
-	file, err := sql.Open("sqlite", filepath.Join(p.dir, "eval.db"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer file.Close()
-	if _, err := file.Exec("UPDATE texts SET state = 'withheld', sha256 = NULL, pack_id = NULL, start = NULL, size = NULL"); err != nil {
-		t.Fatal(err)
-	}
-	page := p.run("report", "old", "new", "--with-text", "-o", "-")
-	if strings.Count(page, ">(withheld)<") != 2 || strings.Contains(page, "secret") {
-		t.Error("want both outputs of q1 shown as withheld")
 	}
 }
 

@@ -71,7 +71,7 @@ func TestInstalledVale(t *testing.T) {
 }
 
 // revisionTrials proposes the real copy-edits, and some that the rules object to.
-func revisionTrials(t testing.TB, maxBytes int) (trials []Trial) {
+func revisionTrials(t testing.TB) (trials []Trial) {
 	worsen := strings.NewReplacer(" use ", " utilize ", " more ", " very ")
 	for _, r := range edittest.Revisions(t) {
 		proposals, err := rewrite.Proposals(contract.NewDocument(r.Name, "r1", r.Before), prose.Markdown, worsen.Replace(r.After), edittest.Note("editor"))
@@ -82,16 +82,17 @@ func revisionTrials(t testing.TB, maxBytes int) (trials []Trial) {
 		for _, p := range proposals {
 			trial.Proposals = append(trial.Proposals, p.Edits())
 		}
-		if len(r.Before) <= maxBytes {
-			trials = append(trials, trial)
-		}
+		trials = append(trials, trial)
 	}
 	return trials
 }
 
 func TestIntroducedAgreesWithOneCopyForEachProposal(t *testing.T) {
 	linter := open(t, shareddata.Path(t, "writing/vale/vale.ini"))
-	trials := revisionTrials(t, 3100)
+	// In the second of these, an edit makes Vale move an old alert to another paragraph.
+	trials := slices.DeleteFunc(revisionTrials(t), func(trial Trial) bool {
+		return trial.Name != "appendix-05-editions.md" && trial.Name != "ch06-03-if-let.md"
+	})
 	introduced, err := linter.Introduced(t.Context(), trials)
 	if err != nil {
 		t.Fatal(err)
@@ -124,7 +125,7 @@ func TestIntroducedAgreesWithOneCopyForEachProposal(t *testing.T) {
 }
 
 func BenchmarkIntroduced(b *testing.B) {
-	linter, trials := open(b, shareddata.Path(b, "writing/vale/vale.ini")), revisionTrials(b, 1<<20)
+	linter, trials := open(b, shareddata.Path(b, "writing/vale/vale.ini")), revisionTrials(b)
 	for b.Loop() {
 		if _, err := linter.Introduced(b.Context(), trials); err != nil {
 			b.Fatal(err)

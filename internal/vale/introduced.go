@@ -60,8 +60,7 @@ func (l *Linter) Introduced(ctx context.Context, trials []Trial) ([][][]Alert, e
 			}
 			before := r.sortInto(trials[r.trial].Text, baseline[r.trial], false)
 			after := r.sortInto(copies[i].Text, alerts[i], true)
-			if elsewhere := len(r.members); len(added(before[elsewhere], after[elsewhere])) > 0 {
-				// One of them acts at a distance, as by removing an acronym's definition. Halve until it is alone.
+			if !attributable(before, after) {
 				half := len(r.members) / 2
 				pending = append(pending, round{r.trial, r.members[:half]}, round{r.trial, r.members[half:]})
 				continue
@@ -150,6 +149,26 @@ func (r round) sortInto(text string, alerts []Alert, edited bool) [][]Alert {
 		groups[at] = append(groups[at], a)
 	}
 	return groups
+}
+
+// attributable reports whether each new alert can be put down to the proposal in
+// its passage. It cannot if one arose elsewhere, as when an acronym loses its
+// definition, or may only have moved, as Vale misplaces some. Such a round is halved.
+func attributable(before, after [][]Alert) bool {
+	lost := map[string]bool{}
+	for group := range before {
+		for _, a := range added(after[group], before[group]) {
+			lost[a.Check] = true
+		}
+	}
+	for group := range before {
+		for _, a := range added(before[group], after[group]) {
+			if elsewhere := group == len(before)-1; elsewhere || lost[a.Check] {
+				return false
+			}
+		}
+	}
+	return true
 }
 
 // added returns as many alerts of each rule as it gained, choosing those whose match is new.

@@ -81,6 +81,7 @@ func TestOrdinaryFixesAreQuiet(t *testing.T) {
 		"Pick ⟦one→a⟧ pot on the ⟦1st→first⟧ shelf of ⟦5GB→5 GB⟧.",
 		"⟦Its→It's⟧ hot, so ⟦dont→don't⟧ touch ⟦Rome→Rome's⟧ kiln.",
 		"It is ⟦not able→unable⟧ to dry, ⟦perhaps→maybe⟧.",
+		"Over ⟦→a ⟧million ⟦ID→IDs⟧ are ⟦infront→in front⟧, with advantages and ⟦disadvantage→disadvantages⟧.",
 		"⟦Me→I⟧ and ⟦the→my⟧ kiln.",
 		"⟦pull request→Pull requests⟧ go to ⟦Github→GitHub⟧.",
 		"Run `make⟦ →\n⟧test` in 30⟦ →\n⟧days.",

@@ -51,13 +51,13 @@ func (c casing) nameChanges(before, after []word) difference {
 	for _, words := range [][]word{before, after} {
 		for i, w := range words {
 			if c.isName(words, i) {
-				isName[stem(w.lower)] = true
+				isName[w.nameKey()] = true
 			}
 		}
 	}
 	key := func(w word) string {
-		if isName[stem(w.lower)] {
-			return stem(w.lower)
+		if isName[w.nameKey()] {
+			return w.nameKey()
 		}
 		return ""
 	}
@@ -66,6 +66,14 @@ func (c casing) nameChanges(before, after []word) difference {
 		return d
 	}
 	return compare(distinct(removed), distinct(added))
+}
+
+// nameKey is the stem, also for an acronym as short as "IDs".
+func (w word) nameKey() string {
+	if base, plural := strings.CutSuffix(w.text, "s"); plural && len(base) == 2 && base == strings.ToUpper(base) {
+		return strings.ToLower(base)
+	}
+	return stem(w.lower)
 }
 
 func distinct(features []feature) []feature {
@@ -79,9 +87,12 @@ func distinct(features []feature) []feature {
 
 // negationChanges counts negations, so "not able" to "unable" is no change, and "able" to "unable" is one.
 func negationChanges(before, after []word) difference {
-	present := map[string]bool{}
-	for _, w := range slices.Concat(before, after) {
-		present[w.lower] = true
+	gained := map[string]int{}
+	for _, w := range before {
+		gained[w.lower]--
+	}
+	for _, w := range after {
+		gained[w.lower]++
 	}
 	key := func(w word) string {
 		if w.is("no", "not", "never", "none", "nothing", "nobody", "nowhere", "neither", "without", "cannot", "non", "unless") ||
@@ -89,7 +100,9 @@ func negationChanges(before, after []word) difference {
 			return "not"
 		}
 		for _, prefix := range []string{"un", "non", "dis", "in", "im", "il", "ir"} {
-			if base, ok := strings.CutPrefix(w.lower, prefix); ok && len(base) > 3 && present[base] && !w.is("inside", "inform", "display", "import") {
+			// A prefix counts only where one form takes the other's place, and not in "infront" to "in front".
+			base, ok := strings.CutPrefix(w.lower, prefix)
+			if ok && len(base) > 3 && gained[base]*gained[w.lower] < 0 && gained[prefix]*gained[base] <= 0 && !w.is("inside", "inform", "display", "import") {
 				return "not"
 			}
 		}

@@ -107,6 +107,9 @@ func prefixOf(words []word, i int) (prefix string, start int) {
 		}
 		prefix = strings.ReplaceAll(w.text, "−", "-") + prefix
 	}
+	if at(words, start-1).is("a") && slices.Contains(amounts, words[i].lower) { // over a million
+		start--
+	}
 	switch at(words, start-2).lower + " " + at(words, start-1).lower {
 	case "at least":
 		return "≥" + prefix, start - 2

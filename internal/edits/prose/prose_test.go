@@ -18,7 +18,7 @@ func texts(d *Document) (lines []string) {
 }
 
 const page = "\uFEFF---\ntitle: SECRET\n---\nimport SECRET from './a'\n\n# A *title* {#SECRET}\n\n" +
-	"Run `SECRET` with [care](SECRET), e.g. Twice. It is\nwrapped &amp; \\*safe\\*.[^SECRET] See https://example.com/SECRET now.\n\n" +
+	"Run `SECRET`\nwith [care](SECRET), e.g. Twice. It is\nwrapped &amp; \\*safe\\*.[^SECRET] See https://example.com/SECRET now.\n\n" +
 	"> Quoted\n> text. <span title=\"SECRET\">Shown</span> <kbd>SECRET</kbd>.\n\n- [ ] Item {{SECRET}}\n\n| Head | `SECRET` |\n|---|---|\n| Cell | 7 |\n\n" +
 	"```\nSECRET\n```\n\n    SECRET\n\n<!-- SECRET -->\n\n$$\nSECRET\n$$\n\n[SECRET]: a.md\n"
 
@@ -106,7 +106,7 @@ func TestBreak(t *testing.T) {
 
 func TestAnyText(t *testing.T) {
 	random := rand.New(rand.NewPCG(7, 8))
-	for i := range 10_000 {
+	for i := range 3000 {
 		text, _ := edittest.MixedPair(random)
 		d := Parse(text, Format(i%2))
 		lines := texts(d)

@@ -3,6 +3,7 @@ package db
 import (
 	"database/sql"
 	"fmt"
+	"slices"
 
 	"github.com/go-json-experiment/json"
 )
@@ -24,12 +25,8 @@ func (d *DB) Answers(keys []Digest) ([]*Answer, error) {
 		hexKeys[i] = key.String()
 	}
 	answers := make([]*Answer, len(keys))
-	selections := ""
-	for _, c := range new(Answer).cells() {
-		selections += ", " + c.selection()
-	}
 	var scan rowScanner
-	err := d.eachRow("SELECT wanted.key, t.scores"+selections+" FROM json_each(?) wanted CROSS JOIN answers t ON t.key = unhex(wanted.value)",
+	err := d.eachRow("SELECT wanted.key, t.scores"+answerSelections()+" FROM json_each(?) wanted CROSS JOIN answers t ON t.key = unhex(wanted.value)",
 		[]any{string(JSON(hexKeys))}, func(rows *sql.Rows) error {
 			values, err := scan.next(rows)
 			if err != nil {
@@ -64,6 +61,43 @@ func (a *Answer) cells() []cell {
 type cachedAnswer struct {
 	Answer
 	scores, createdAt string
+	damaged           bool // as loaded
+}
+
+// eachAnswer visits the whole cache.
+func (d *DB) eachAnswer(visit func(*cachedAnswer) error) error {
+	var scan rowScanner
+	return d.eachRow("SELECT t.key, t.scores, t.created_at, t.checksum"+answerSelections()+" FROM answers t", nil, func(rows *sql.Rows) error {
+		values, err := scan.next(rows)
+		if err != nil {
+			return err
+		}
+		a, rest := &cachedAnswer{}, values[4:]
+		a.Key.Scan(values[0])
+		a.scores, _ = values[1].(string)
+		a.createdAt, _ = values[2].(string)
+		for _, c := range a.cells() {
+			rest = c.load(rest)
+		}
+		a.damaged = values[3] != a.checksum() || a.Input == nil
+		return visit(a)
+	})
+}
+
+func answerSelections() (selections string) {
+	for _, c := range new(Answer).cells() {
+		selections += ", " + c.selection()
+	}
+	return selections
+}
+
+// texts returns the texts that an answer has, its input first.
+func (a *Answer) texts() []*Text {
+	return slices.DeleteFunc([]*Text{a.Input, a.Output, a.Records, a.Error}, func(text *Text) bool { return text == nil })
+}
+
+func (a *Answer) uses(texts map[int64]bool) bool {
+	return slices.ContainsFunc(a.texts(), func(text *Text) bool { return texts[text.ID] })
 }
 
 func (a *cachedAnswer) checksum() int64 {

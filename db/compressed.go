@@ -34,7 +34,7 @@ func (d *DB) decompressIfNeeded() error {
 	if _, err := compressed.ReadAt(magic, 0); err != nil || !bytes.Equal(magic, zstdMagic) {
 		return nil
 	}
-	if d.access != ReadOnly {
+	if !d.access.reads() {
 		return d.compressedIsReadOnly()
 	}
 	info, err := compressed.Stat()

@@ -1,38 +1,68 @@
 package db
 
-import "fmt"
+import (
+	"database/sql"
+	"fmt"
+	"slices"
+)
 
-// Copier copies records from one file into a transaction on another, by content.
+// Copier copies records from one file into a transaction on another, by
+// content. It refuses a record or text that does not match its digest.
 type Copier struct {
 	from   *DB
 	to     *Tx
 	copied map[int64]Ref // by id in from
+	// texts and hidden map ids in from to texts in to: those copied as they
+	// are, and those that lose their hash. Equal texts stay equal in both.
+	texts, hidden map[int64]Text
+	absent        map[int64]TextState // why from lacks a text, once needed
+	// redact, if set, prepares a record for sharing and says whether its texts are kept.
+	redact func(*Record) (keepTexts bool)
 }
 
 // NewCopier starts copying records from a file into tx.
 func (tx *Tx) NewCopier(from *DB) *Copier {
-	return &Copier{from: from, to: tx, copied: map[int64]Ref{}}
+	return &Copier{from: from, to: tx, copied: map[int64]Ref{}, texts: map[int64]Text{}, hidden: map[int64]Text{}}
 }
 
 // Copy copies a step and all that it depends on, unless the destination has
 // them, and returns the step as it is there.
 func (c *Copier) Copy(step Ref) (Ref, error) {
-	if ref, done := c.copied[step.ID]; done || step.IsZero() {
-		return ref, nil
-	}
-	there := step
-	if c.to.find("SELECT id FROM steps WHERE digest = ?", []any{step.Digest[:]}, &there.ID) {
-		c.copied[step.ID] = there
+	if there, held := c.find(step); held {
 		return there, nil
 	}
 	r, err := c.from.Load(step.ID)
 	if err != nil {
 		return Ref{}, err
 	}
-	if err := c.repoint(r); err != nil {
+	if err := c.from.checkRecord(r, r.identify()); err != nil {
 		return Ref{}, err
 	}
-	if err := c.to.insertRecord(r, r.identify()); err != nil {
+	for _, ref := range r.steps() {
+		if *ref, err = c.Copy(*ref); err != nil {
+			return Ref{}, err
+		}
+	}
+	if c.redact == nil || c.redact(r) {
+		var texts []*Text
+		r.eachCell(func(cell cell) {
+			if text, isText := cell.text(); isText {
+				texts = append(texts, *text)
+			}
+		})
+		err = c.copyTexts(texts)
+	} else {
+		err = c.withholdTexts(r)
+	}
+	if err != nil {
+		return Ref{}, err
+	}
+	id := r.identify()
+	// Its withheld texts may have turned out to be ones that the destination holds.
+	if id.textDigest != r.TextDigest && r.hasAllHashes() {
+		return Ref{}, c.from.damaged(r, "its outputs or other texts were exchanged")
+	}
+	if err := c.to.insertRecord(r, id); err != nil {
 		return Ref{}, err
 	}
 	c.copied[step.ID] = r.Ref
@@ -57,52 +87,93 @@ func (c *Copier) CopyRun(run Ref) (Ref, error) {
 	return c.Copy(run)
 }
 
-// repoint makes a loaded record's steps and texts those of the destination.
-func (c *Copier) repoint(r *Record) error {
-	var refs []*Ref
-	var texts []*Text
-	for i := range r.Inputs {
-		refs = append(refs, &r.Inputs[i].Ref)
+// find returns a step as it is in the destination, if it is there.
+func (c *Copier) find(step Ref) (there Ref, held bool) {
+	if there, held = c.copied[step.ID]; held || step.IsZero() {
+		return there, true
 	}
-	for _, s := range r.Series {
-		refs = append(refs, &s.Run, &s.Metric.ReferenceRun)
+	if there = step; c.to.find("SELECT id FROM steps WHERE digest = ?", []any{step.Digest[:]}, &there.ID) {
+		c.copied[step.ID] = there
+		return there, true
 	}
-	r.eachCell(func(cell cell) {
-		switch field := cell.field.(type) {
-		case *Ref:
-			refs = append(refs, field)
-		case **Text:
-			if *field != nil {
-				texts = append(texts, *field)
-			}
-		}
-	})
-	for _, ref := range refs {
-		// Steps are numbered after their inputs, so this also rules out a cycle.
-		if ref.ID >= r.ID {
-			return fmt.Errorf("%s: step %d depends on a later one, so the file is damaged", c.from.Path, r.ID)
-		}
-		var err error
-		if *ref, err = c.Copy(*ref); err != nil {
-			return err
-		}
-	}
-	return c.copyTexts(texts)
+	return Ref{}, false
 }
 
+// checkRecord keeps a change by hand from gaining a fresh checksum when a record is copied or rewritten.
+func (d *DB) checkRecord(r *Record, id identity) error {
+	if problem := r.problem(id); problem != "" {
+		return d.damaged(r, problem)
+	}
+	if at := slices.IndexFunc(r.Series, func(s *Series) bool { return !s.isIntact() }); at >= 0 {
+		return d.damaged(r, "the values of "+r.Series[at].Metric.Name+" were changed")
+	}
+	return nil
+}
+
+func (d *DB) damaged(r *Record, problem string) error {
+	return fmt.Errorf("%s: %s %s is damaged: %s\n  Find what is affected with: evaldb verify --db %[1]s", d.Path, r.Kind, r.Name, problem)
+}
+
+// copyTexts turns texts of the source into those of the destination.
 func (c *Copier) copyTexts(texts []*Text) error {
-	for from, to := range TextBatches(len(texts), func(i int) []*Text { return texts[i : i+1] }) {
-		contents, err := c.from.ReadTexts(texts[from:to])
-		if err != nil {
-			return err
-		}
-		for i, text := range texts[from:to] {
-			if contents[i].Held() {
-				*text = *c.to.StoreText(contents[i].Text)
-			} else {
-				*text = *c.to.absentText(text.Hash, contents[i].State)
-			}
+	var unread []*Text
+	for _, text := range texts {
+		if _, copied := c.texts[text.ID]; !copied {
+			c.texts[text.ID], unread = Text{}, append(unread, text)
 		}
 	}
+	err := c.from.eachContent(unread, func(text *Text, content Content) error {
+		var there *Text
+		if content.Held() {
+			there = c.to.StoreText(content.Text)
+		} else {
+			there = c.to.absentText(text.Hash, content.State)
+		}
+		if c.texts[text.ID] = *there; there.Hash != text.Hash && c.to.Err() == nil {
+			return fmt.Errorf("%s: a text does not match its hash\n  Find what is affected with: evaldb verify --db %[1]s", c.from.Path)
+		}
+		return c.to.Err()
+	})
+	for _, text := range texts {
+		*text = c.texts[text.ID]
+	}
+	return err
+}
+
+// withholdTexts leaves a record the hashes of its inputs, and of its other texts only which are equal.
+func (c *Copier) withholdTexts(r *Record) error {
+	r.eachCell(func(cell cell) {
+		text, isText := cell.text()
+		if !isText {
+			return
+		}
+		if cell.use == publicHash {
+			*text = c.to.absentText((*text).Hash, c.absentState(*text, true))
+			return
+		}
+		there, known := c.hidden[(*text).ID]
+		if !known {
+			there = *c.to.absentText(Digest{}, c.absentState(*text, false))
+			c.hidden[(*text).ID] = there
+		}
+		*text = &there
+	})
 	return c.to.Err()
+}
+
+func (c *Copier) absentState(text *Text, keepsHash bool) TextState {
+	if c.absent == nil {
+		c.absent = map[int64]TextState{}
+		c.to.fail(c.from.eachRow("SELECT id, state FROM texts WHERE state IN ('forgotten', 'declared')", nil, func(rows *sql.Rows) error {
+			var id int64
+			var state TextState
+			err := rows.Scan(&id, &state)
+			c.absent[id] = state
+			return err
+		}))
+	}
+	if state := c.absent[text.ID]; state == Forgotten || state == Declared && keepsHash {
+		return state
+	}
+	return Withheld
 }

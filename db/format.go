@@ -1,6 +1,7 @@
 package db
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 
@@ -11,6 +12,7 @@ import (
 const applicationID = 0x65766462
 
 // migrations[i] turns a file of format version i+1 into one of version i+2.
+// The last must leave every definition as schema.sql words it.
 var migrations []string
 
 // FormatVersion is the version of the files that this build writes.
@@ -20,9 +22,12 @@ type format struct{ application, version, objects int }
 
 func (f format) isBlank() bool { return f == format{} }
 
+// readFormat avoids pragma_user_version and the like, which a file can hide with views of its own.
 func (d *DB) readFormat() (f format, err error) {
-	err = d.scanRow(`SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema)
-		FROM pragma_application_id, pragma_user_version`, nil, &f.application, &f.version, &f.objects)
+	err = d.Read(func() error {
+		return cmp.Or(d.scanRow("SELECT count(*) FROM sqlite_schema", nil, &f.objects),
+			d.scanRow("PRAGMA application_id", nil, &f.application), d.scanRow("PRAGMA user_version", nil, &f.version))
+	})
 	return f, err
 }
 
@@ -69,7 +74,7 @@ func (d *DB) initialise() error {
 // migrate brings an older file up to date in one transaction. A reader
 // migrates a temporary copy, so that reading never changes a file.
 func (d *DB) migrate() error {
-	if d.access == ReadOnly {
+	if d.access.reads() {
 		if err := d.switchToWritableCopy(); err != nil {
 			return err
 		}

@@ -18,7 +18,7 @@ func now() string { return time.Now().UTC().Format(timeLayout) }
 
 // Record stores a step with all that it made, and fills in r.Ref. If the file
 // already holds the same content, nothing is added and added is false; the
-// record's series become the current ones either way.
+// record's series become the current ones either way, and a shared copy gets its text back.
 func (tx *Tx) Record(r *Record) (added bool, err error) {
 	if err := tx.complete(r); err != nil {
 		return false, err
@@ -26,7 +26,12 @@ func (tx *Tx) Record(r *Record) (added bool, err error) {
 	id := r.identify()
 	r.TextDigest = id.textDigest
 	r.Digest = r.digestOf(id.plain)
-	if tx.find("SELECT id FROM steps WHERE digest = ?", []any{r.Digest[:]}, &r.ID) {
+	var withheld bool
+	if tx.find("SELECT id, withheld FROM steps WHERE digest = ?", []any{r.Digest[:]}, &r.ID, &withheld) {
+		if tx.touched[r.ID] = true; withheld {
+			_, err := tx.restore(r.ID, r, id, func([]*Text) error { return nil })
+			tx.fail(err)
+		}
 		return false, tx.Reselect(r.Ref)
 	}
 	tx.stamp(&r.Stamp)
@@ -132,6 +137,9 @@ func (tx *Tx) insertRecord(r *Record, id identity) error {
 		created_at, withheld, scrubbed, checksum) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`, r.Kind, r.Name, r.Key[:], r.TextDigest[:], r.Digest[:], string(r.Params),
 		textOrNull(r.Source), r.Stamp.Version, textOrNull(r.Stamp.GitCommit), r.Stamp.GitDirty, r.Stamp.CreatedAt,
 		r.withheld, r.scrubbed, r.checksumOf(id))
+	tx.touched[r.ID] = true
+	// Recording a removed run again is deliberate. A merge never gets here with one.
+	tx.exec("DELETE FROM tombstones WHERE kind = 'run' AND digest = ?", r.Digest[:])
 	for _, input := range r.Inputs {
 		tx.exec("INSERT INTO step_inputs (step_id, role, input_id) VALUES (?, ?, ?)", r.ID, input.Role, input.Ref.ID)
 	}

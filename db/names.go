@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 	"unicode"
 
 	"evaldb/internal/suggest"
@@ -62,23 +61,27 @@ func (tx *Tx) Name(kind NameKind, name string, step Ref, source string) (version
 	}
 	version = Version{Ref: step, Name: name, Number: tx.versionNumber(kind, name, step.ID), Current: true}
 	var latestStep int64
-	var latestTime string
-	tx.find("SELECT step_id, recorded_at FROM names WHERE kind = ? AND name = ? ORDER BY recorded_at DESC LIMIT 1",
-		[]any{string(kind), name}, &latestStep, &latestTime)
+	var latestTime, latestSource string
+	tx.find("SELECT step_id, recorded_at, coalesce(source, '') FROM names WHERE kind = ? AND name = ? ORDER BY recorded_at DESC LIMIT 1",
+		[]any{string(kind), name}, &latestStep, &latestTime, &latestSource)
+	entry := nameEntry{kind: kind, name: name, recordedAt: latestTime, version: version.Number, step: step, source: source}
 	if latestStep == step.ID {
+		if latestSource == "" && source != "" { // a shared copy withheld it
+			tx.writeName(entry)
+		}
 		return version, false, tx.Err()
 	}
-	recordedAt := now()
 	// The latest entry may come from a machine whose clock is ahead.
-	if latest, err := time.Parse(timeLayout, latestTime); err == nil && recordedAt <= latestTime {
-		recordedAt = latest.Add(time.Microsecond).Format(timeLayout)
-	}
-	return version, true, tx.writeName(nameEntry{kind: kind, name: name, recordedAt: recordedAt, version: version.Number, step: step, source: source})
+	entry.recordedAt = max(now(), justAfter(latestTime))
+	return version, true, tx.writeName(entry)
 }
 
 // versionNumber returns the number that a step has under a name, or the next free one.
+// A forgotten run's number goes to no other.
 func (tx *Tx) versionNumber(kind NameKind, name string, step int64) (number int) {
-	tx.find(`SELECT coalesce(max(version) FILTER (WHERE step_id = ?), max(version) + 1, 1) FROM names WHERE kind = ? AND name = ?`,
+	tx.find(`SELECT coalesce(max(version) FILTER (WHERE step_id = ?1), max(version) + 1, 1)
+		FROM (SELECT step_id, version FROM names WHERE kind = ?2 AND name = ?3
+		      UNION ALL SELECT NULL, version FROM tombstones WHERE kind = 'run' AND ?2 = 'run' AND name = ?3)`,
 		[]any{step, string(kind), name}, &number)
 	return number
 }
@@ -130,6 +133,11 @@ func (d *DB) Resolve(kind NameKind, label string) (Version, error) {
 			return v, nil
 		}
 		numbers = append(numbers, "@"+strconv.Itoa(v.Number))
+	}
+	if kind == RunName {
+		if err := d.forgottenRun(name, number); err != nil {
+			return Version{}, err
+		}
 	}
 	if len(versions) > 0 {
 		return Version{}, &UnknownNameError{fmt.Sprintf("%s %q has no version %q\n  Its versions are %s", kind, name, number, strings.Join(numbers, ", "))}

@@ -26,7 +26,10 @@ const (
 	ReadOnly      Access = iota
 	ReadWrite            // the file must exist
 	CreateOrWrite        // a file that is created and records nothing is removed again
+	TablesOnly           // ReadOnly, for merge and verify, which read no view and so accept altered ones
 )
+
+func (a Access) reads() bool { return a == ReadOnly || a == TablesOnly }
 
 // Options tell a DB about the process that uses it.
 type Options struct {
@@ -54,7 +57,8 @@ type DB struct {
 	scratch string      // a temporary folder to remove on Close
 	pool    *sql.DB
 	conn    *sql.Conn
-	tx      *Tx // the open transaction, if any
+	tx      *Tx  // the open transaction, if any
+	untidy  bool // rows were left that nothing uses
 	packs   packCache
 	// dataVersion is SQLite's count of other processes' commits when packs was last checked.
 	dataVersion int64
@@ -119,10 +123,14 @@ func (d *DB) open() error {
 	if err := d.connect(); err != nil {
 		return err
 	}
+	tablesOnly := d.access == TablesOnly
 	if err := d.checkFormat(); err != nil {
 		return err
 	}
-	if d.access == ReadOnly && d.scratch != "" {
+	if err := d.checkDefinitions(tablesOnly); err != nil {
+		return err
+	}
+	if d.access.reads() && d.scratch != "" {
 		// Where an open file can be removed, not even a kill leaves its text behind.
 		os.RemoveAll(d.scratch)
 	}
@@ -130,7 +138,7 @@ func (d *DB) open() error {
 }
 
 func (d *DB) connect() error {
-	mode := map[Access]string{ReadOnly: "ro", ReadWrite: "rw", CreateOrWrite: "rwc"}[d.access]
+	mode := map[Access]string{ReadOnly: "ro", TablesOnly: "ro", ReadWrite: "rw", CreateOrWrite: "rwc"}[d.access]
 	dsn, err := dataSource(d.file, mode)
 	if err != nil {
 		return err
@@ -153,7 +161,7 @@ func (d *DB) connect() error {
 	if d.opened, err = os.Stat(d.file); err != nil {
 		return err
 	}
-	return d.installGuards()
+	return errors.Join(d.disableTriggers(), d.installGuards())
 }
 
 // dataSource builds a URL, since a joined string opens the wrong file for ?, # and %.
@@ -162,7 +170,7 @@ func dataSource(path, mode string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	settings := "mode=" + mode + "&_busy_timeout=1000&_foreign_keys=1&_defensive=1&_dqs=0&_pragma=trusted_schema(0)"
+	settings := "mode=" + mode + "&_busy_timeout=1000&_foreign_keys=1&_defensive=1&_dqs=0&_pragma=trusted_schema(0)&_pragma=secure_delete(1)"
 	rooted := "/" + strings.TrimPrefix(filepath.ToSlash(absolute), "/")
 	return (&url.URL{Scheme: "file", Path: rooted, RawQuery: settings}).String(), nil
 }
@@ -208,7 +216,7 @@ func (d *DB) removeIfUnused() {
 	}
 	defer d.exec("ROLLBACK")
 	var used bool
-	row := d.conn.QueryRowContext(context.Background(), "SELECT EXISTS (SELECT 1 FROM steps) OR EXISTS (SELECT 1 FROM saved_queries)")
+	row := d.conn.QueryRowContext(context.Background(), "SELECT EXISTS (SELECT 1 FROM steps) OR EXISTS (SELECT 1 FROM saved_queries) OR EXISTS (SELECT 1 FROM tombstones)")
 	if row.Scan(&used) == nil && !used {
 		os.Remove(d.file)
 	}

@@ -87,13 +87,13 @@ func TestMigrationChangesAFileOnlyForAWriter(t *testing.T) {
 	before := must(os.ReadFile(path))
 	released := migrations
 	defer func() { migrations = released }()
-	migrations = append(migrations[:len(released):len(released)], "ALTER TABLE items ADD COLUMN added TEXT DEFAULT 'new'")
+	migrations = append(migrations[:len(released):len(released)], "CREATE VIEW added_view AS SELECT 'new' AS added")
 
-	wantRows(t, openAt(t, path, ReadOnly), "SELECT key, added FROM items", "1|new")
+	wantRows(t, openAt(t, path, ReadOnly), "SELECT key, added FROM items, added_view", "1|new")
 	if !bytes.Equal(before, must(os.ReadFile(path))) {
 		t.Error("a reader changed the file")
 	}
-	wantRows(t, openAt(t, path, ReadWrite), "SELECT user_version, key, added FROM pragma_user_version, items", fmt.Sprint(FormatVersion(), "|1|new"))
+	wantRows(t, openAt(t, path, ReadWrite), "SELECT user_version, key, added FROM pragma_user_version, items, added_view", fmt.Sprint(FormatVersion(), "|1|new"))
 }
 
 func manyItems(n int) []sampleItem {

@@ -33,14 +33,18 @@ func (tx *Tx) ReselectSeries(s SeriesEntry) error {
 	return tx.markCurrentSeries(s.Step)
 }
 
+// rankOfSeries is 1 for a current series s of metric m.
+const rankOfSeries = "row_number() OVER (PARTITION BY s.run_id, m.name, m.reference, s.origin ORDER BY s.selected_at DESC, s.digest, s.id)"
+
+const everyStep = 0
+
 // markCurrentSeries settles is_current for the runs that a step measured.
 // Digests break ties, so that the order of merges changes nothing.
 func (tx *Tx) markCurrentSeries(step int64) error {
 	return tx.exec(`UPDATE series SET is_current = ranked.is_current
-		FROM (SELECT s.id, row_number() OVER (PARTITION BY s.run_id, m.name, m.reference, s.origin
-		                                      ORDER BY s.selected_at DESC, s.digest, s.id) = 1 AS is_current
+		FROM (SELECT s.id, `+rankOfSeries+` = 1 AS is_current
 		      FROM series s JOIN metrics m ON m.id = s.metric_id
-		      WHERE s.run_id IN (SELECT run_id FROM series WHERE step_id = ?)) ranked
+		      WHERE s.run_id IN (SELECT run_id FROM series WHERE step_id BETWEEN ?1 AND iif(?1, ?1, 1e18))) ranked
 		WHERE series.id = ranked.id AND series.is_current != ranked.is_current`, step)
 }
 

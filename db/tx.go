@@ -19,6 +19,14 @@ type Tx struct {
 	writer     textWriter
 	// lastSelection is the latest series.selected_at, once known.
 	lastSelection int64
+
+	touched  map[int64]bool  // steps that were recorded or restored
+	revealed map[int64]int64 // restored texts, by the withheld text that each replaces
+	// refused holds forgotten texts that were offered again, as far as memory allows.
+	refused            []string
+	refusedBytes       int
+	forgottenElsewhere map[int64]bool // texts that a merged file has forgotten
+	effects            []Effect
 }
 
 // Write runs change in one transaction, and commits only if it returns nil and
@@ -32,8 +40,18 @@ func (d *DB) Write(change func(*Tx) error) error {
 			if err := d.dropPacksIfChanged(); err != nil {
 				return err
 			}
-			return change(tx)
+			if err := change(tx); err != nil {
+				return err
+			}
+			if err := tx.spreadRevealed(); err != nil {
+				return err
+			}
+			return tx.keepForgotten()
 		})
+		if err == nil && d.untidy {
+			// The change is committed, and what a failure here leaves is harmless.
+			d.untidy = d.tidy() != nil
+		}
 		if !errors.Is(err, errReplaced) {
 			return err
 		}
@@ -73,7 +91,8 @@ func (d *DB) transact(change func(*Tx) error) error {
 	if err := d.patiently(func() error { return d.exec("BEGIN IMMEDIATE") }); err != nil {
 		return err
 	}
-	tx := &Tx{DB: d, statements: map[string]*sql.Stmt{}, itemIDs: map[string]int64{}}
+	tx := &Tx{DB: d, statements: map[string]*sql.Stmt{}, itemIDs: map[string]int64{},
+		touched: map[int64]bool{}, revealed: map[int64]int64{}}
 	d.tx = tx
 	defer func() { d.tx = nil }()
 	err := change(tx)

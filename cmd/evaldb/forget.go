@@ -1,3 +1,128 @@
 package main
 
-type forgetCmd struct{}
+import (
+	"bufio"
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"golang.org/x/term"
+
+	"evaldb/db"
+	"evaldb/internal/render"
+	"evaldb/internal/tabular"
+)
+
+type forgetCmd struct {
+	Name        string   `arg:"" help:"A run to remove, or a dataset whose text to forget."`
+	Items       []string `arg:"" optional:"" name:"item" help:"Forget only the text of these items." sep:"none"`
+	Text        bool     `help:"Of a run, forget the text and keep the numbers."`
+	AllVersions bool     `help:"Remove every version of the run."`
+	As          string   `help:"Which is meant, if a dataset and a run have the name: dataset or run." enum:",dataset,run" default:"" placeholder:"KIND"`
+	Yes         bool     `help:"Do not ask."`
+}
+
+func (*forgetCmd) Help() string {
+	return `A run goes with its scores and cached answers. Text goes from every version of the name and from all that was made from it, and the numbers stay. It cannot be undone, and a merge does not bring it back.
+
+Examples:
+  evaldb forget mine@2
+  evaldb forget meetings
+  evaldb forget meetings choir`
+}
+
+func (c *forgetCmd) Run(a *app) error {
+	p, err := a.record(db.ReadWrite)
+	if err != nil {
+		return err
+	}
+	target, err := c.target(p.DB)
+	if err != nil {
+		return err
+	}
+	if !c.Yes {
+		effects, err := p.DB.PreviewForget(target)
+		if err != nil {
+			return err
+		}
+		if err := printEffects(a.out, effects); err != nil {
+			return err
+		}
+		if !confirm(a, "Forget this for good?") {
+			return errors.New("nothing was forgotten\n  To forget what is listed for good, repeat with --yes")
+		}
+	}
+	effects, err := p.DB.Forget(target)
+	if err == nil && c.Yes {
+		err = printEffects(a.out, effects)
+	}
+	if err != nil {
+		return err
+	}
+	if target.Text {
+		note("forgotten, with its numbers kept\n  Its source files and other copies of the database still hold the text; importing it again will not store it")
+	} else {
+		note("forgotten\n  A merge will not bring it back, but an import, run or repro that makes it again will")
+	}
+	return nil
+}
+
+func (c *forgetCmd) target(d *db.DB) (db.Target, error) {
+	kind := db.NameKind(cmp.Or(c.As, string(db.RunName)))
+	version, err := d.Resolve(kind, c.Name)
+	if dataset, noDataset := d.Resolve(db.DatasetName, c.Name); c.As == "" && noDataset == nil {
+		if err == nil {
+			return db.Target{}, exitf(statusUsage, "%q names a dataset and a run\n  Say which with --as dataset or --as run", c.Name)
+		}
+		kind, version, err = db.DatasetName, dataset, nil
+	}
+	if err != nil {
+		return db.Target{}, err
+	}
+	target := db.Target{Versions: []db.Version{version}, Text: c.Text || len(c.Items) > 0 || kind == db.DatasetName, Items: c.Items}
+	if strings.Contains(c.Name, "@") {
+		return target, nil
+	}
+	if target.Versions, err = d.VersionsOf(kind, c.Name); len(target.Versions) > 1 && !target.Text && !c.AllVersions {
+		return target, exitf(statusUsage, "%s has %d versions\n  Name one, such as the current %[1]s@%[3]d, or add --all-versions", c.Name, len(target.Versions), version.Number)
+	}
+	return target, err
+}
+
+func printEffects(out render.Output, effects []db.Effect) error {
+	if len(effects) == 0 && out.Format.ForPeople() {
+		note("the file holds none of this text")
+		return nil
+	}
+	rows := &tabular.Table{Columns: []string{"name", "kind", "items", "effect"}}
+	for _, e := range effects {
+		var items tabular.Cell
+		if e.Items > 0 {
+			items = count(e.Items)
+		}
+		rows.Add([]tabular.Cell{text(e.Name), text(e.Kind), items, text(string(e.Action))})
+	}
+	return out.Print(rows)
+}
+
+// confirm asks at a terminal. Anywhere else the answer is no.
+func confirm(a *app, question string) (agreed bool) {
+	if !term.IsTerminal(int(os.Stdin.Fd())) {
+		return false
+	}
+	fmt.Fprint(os.Stderr, render.Plain(question), " [y/N] ")
+	answer := make(chan string, 1)
+	go func() {
+		line, _ := bufio.NewReader(os.Stdin).ReadString('\n')
+		answer <- strings.ToLower(strings.TrimSpace(line))
+	}()
+	select {
+	case line := <-answer:
+		return slices.Contains([]string{"y", "yes"}, line)
+	case <-a.ctx.Done():
+		return false
+	}
+}

@@ -1,3 +1,172 @@
 package main
 
-type shareCmd struct{}
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/alecthomas/kong"
+
+	"evaldb/db"
+	"evaldb/internal/render"
+	"evaldb/internal/tabular"
+)
+
+type shareCmd struct {
+	Out            string   `arg:"" help:"The file to write. A name that ends in .zst is compressed as a whole."`
+	Runs           []string `arg:"" optional:"" name:"run" help:"Only these runs, with their references and provenance." sep:"none"`
+	WithText       withText `help:"Keep all text. As --with-text=DATASET, keep only that dataset's and what was made from it."`
+	WithoutQueries bool     `help:"Leave out saved queries, whose SQL is otherwise kept as it is."`
+	forceFlag
+}
+
+// withText is a flag that may have a value, and may be repeated.
+type withText struct {
+	all      bool
+	datasets []string
+}
+
+func (*withText) IsBool() bool { return true }
+
+func (w *withText) Decode(ctx *kong.DecodeContext) error {
+	if ctx.Scan.Peek().Type != kong.FlagValueToken {
+		w.all = true
+		return nil
+	}
+	w.datasets = append(w.datasets, ctx.Scan.Pop().String())
+	return nil
+}
+
+func (*shareCmd) Help() string {
+	return `The copy gives the same numbers. By default it has names, item keys, numbers and the hashes of inputs, and no sources, outputs, prompts or paths.
+
+Examples:
+  evaldb share results.db.zst
+  evaldb share pair.db lead centroid
+  evaldb share review.db --with-text=meetings`
+}
+
+func (c *shareCmd) Run(a *app) error {
+	if c.WithText.all && len(c.WithText.datasets) > 0 {
+		return exitf(statusUsage, "--with-text keeps all text, and --with-text=DATASET only some\n  Give one of them")
+	}
+	d, err := a.read()
+	if err != nil {
+		return err
+	}
+	sharing, err := c.sharing(d)
+	if err := cmp.Or(err, c.checkOutput(a, c.Out)); err != nil {
+		return err
+	}
+	if _, err := os.Lstat(c.Out + "-journal"); err == nil {
+		return fmt.Errorf("%s-journal belongs to an unfinished write, and would damage a new file of that name\n  Name another file", c.Out)
+	}
+	var shared db.Shared
+	files := stagedFiles{}
+	defer files.discard()
+	progress := render.StartProgress("copying records", 0)
+	err = files.stage(c.Out, func(out io.Writer) (err error) {
+		shared, err = d.Share(out, sharing, func() { progress.Add(1) })
+		return err
+	})
+	if progress.Stop(); err != nil {
+		return err
+	}
+	if err := files.publish(); err != nil {
+		return err
+	}
+	return c.print(a.out, shared)
+}
+
+func (c *shareCmd) sharing(d *db.DB) (db.Sharing, error) {
+	sharing := db.Sharing{AllText: c.WithText.all, WithoutQueries: c.WithoutQueries, Compress: strings.HasSuffix(strings.ToLower(c.Out), ".zst")}
+	if _, err := d.Resolve(db.DatasetName, c.Out); err == nil && c.WithText.all {
+		return sharing, spacedDataset(c.Out)
+	}
+	if _, err := d.Resolve(db.RunName, c.Out); err == nil {
+		return sharing, exitf(statusUsage, "%s is a run, and the file to write comes first\n  As in: evaldb share OUT.db %[1]s", c.Out)
+	}
+	for _, label := range c.Runs {
+		run, err := d.Resolve(db.RunName, label)
+		if _, unknown := errors.AsType[*db.UnknownNameError](err); unknown && c.WithText.all {
+			if _, notDataset := d.Resolve(db.DatasetName, label); notDataset == nil {
+				err = spacedDataset(label)
+			}
+		}
+		if err != nil {
+			return sharing, err
+		}
+		sharing.Runs = append(sharing.Runs, run)
+	}
+	for _, label := range c.WithText.datasets {
+		dataset, err := d.Resolve(db.DatasetName, label)
+		if err != nil {
+			// A reference that was imported without --on belongs to no dataset, and is named itself.
+			var notRun error
+			if dataset, notRun = d.Resolve(db.RunName, label); notRun != nil {
+				return sharing, err
+			}
+		}
+		sharing.TextOf = append(sharing.TextOf, dataset)
+	}
+	return sharing, nil
+}
+
+func spacedDataset(name string) error {
+	return exitf(statusUsage, "%s is a dataset, and a bare --with-text keeps all text\n  To keep only its text, write --with-text=%[1]s", name)
+}
+
+func (c *shareCmd) print(out render.Output, shared db.Shared) error {
+	records := &tabular.Table{Columns: []string{"name", "kind", "text"}}
+	for _, r := range shared.Records {
+		state := "withheld"
+		if r.WithText {
+			state = "kept"
+		}
+		records.Add([]tabular.Cell{text(r.Name), text(r.Kind), text(state)})
+	}
+	if err := out.Print(records); err != nil {
+		return err
+	}
+	if out.Format.ForPeople() {
+		if err := out.Break(); err != nil {
+			return err
+		}
+	} else {
+		out = render.To(os.Stderr, render.Table)
+	}
+	return out.Facts(c.facts(shared)...)
+}
+
+func (c *shareCmd) facts(shared db.Shared) []render.Fact {
+	const (
+		texts    = "sources, outputs, edits, metadata, titles, alert messages and error text, and the hashes of single outputs"
+		settings = "prompts, commands and other free-text settings; local paths; the producers' cache"
+	)
+	kept := "names (of datasets, runs, metrics, tasks and backends); item keys, types and clusters; all numbers and numeric settings; " +
+		"the hashes of inputs and of whole records; clean-up and scorecard rules, and the cohort's seed; commits and times"
+	leftOut := texts + "; " + settings
+	switch {
+	case c.WithText.all && len(c.Runs) == 0:
+		kept, leftOut = "everything: all text, prompts, settings and local paths, and "+render.Count(shared.Answers, "cached answer"), ""
+	case c.WithText.all:
+		kept, leftOut = "everything about these records: all text, prompts, settings and local paths", "the producers' cache"
+	case len(c.WithText.datasets) > 0:
+		kept += "; and all text of the records marked kept"
+		leftOut = settings + "; and of the records marked withheld, " + texts
+	}
+	facts := []render.Fact{{Label: "wrote", Text: c.Out}, {Label: "kept", Text: kept}}
+	if len(shared.Queries) > 0 {
+		facts = append(facts, render.Fact{Text: "the SQL of the saved queries " + strings.Join(shared.Queries, ", ") + " (--without-queries leaves them out)"})
+	}
+	if leftOut != "" {
+		facts = append(facts, render.Fact{Label: "left out", Text: leftOut})
+	}
+	if len(shared.RulesLeftOut) > 0 {
+		facts = append(facts, render.Fact{Text: "the scorecard rules of " + strings.Join(shared.RulesLeftOut, ", ") + ", which need other runs"})
+	}
+	return facts
+}

@@ -1,4 +1,4 @@
--- The steps behind the traced run, nearest first: what they read, their settings and their commit.
+-- The steps behind the traced run, nearest first: what they read, their settings, their commit and any tombstone.
 CREATE TEMP VIEW trace_steps AS
 WITH RECURSIVE behind (step_id, depth) AS (
   SELECT step_id, 0 FROM traced
@@ -17,7 +17,7 @@ described AS MATERIALIZED (
 SELECT s.place, j.key AS rank, s.section, j.value ->> 0 AS name, j.value ->> 1 AS value, j.value ->> 2 AS detail, s.id AS step
 FROM described s, json_each(json_array(
   json_array('name', s.label, concat_ws(', ', s.items || ' items', nullif(s.failed_items, 0) || ' failed')),
-  json_array('source', s.read_from, NULL),
+  json_array('source', coalesce(s.read_from, iif(s.withheld AND s.kind IN ('import', 'analyze'), '(withheld)')), NULL),
   json_array('commit', coalesce(s.git_commit, '(none recorded)'),
              concat_ws(', ', CASE s.git_dirty WHEN 1 THEN 'with uncommitted changes' WHEN 0 THEN 'clean' END,
                        iif(s.git_commit IS NOT NULL AND s.kind = 'import',
@@ -28,4 +28,13 @@ UNION ALL
 SELECT s.place + 1, row_number() OVER (), s.section || ' setting',
        iif(p.setting GLOB 'settings.*', substr(p.setting, 10), p.setting), p.value, NULL, s.id
 FROM described s CROSS JOIN step_settings p ON p.step = s.id
-WHERE p.setting != 'declared_commit';
+WHERE p.setting != 'declared_commit'
+UNION ALL
+SELECT s.place, 100, s.section, 'tombstone',
+       CASE WHEN min(x.item) = '' THEN 'all text forgotten'
+            WHEN count(*) = 1 THEN format('the text of %s forgotten', x.item)
+            ELSE format('the text of %d items forgotten', count(*)) END,
+       'on ' || substr(max(x.forgotten_at), 1, 19) || 'Z', s.id
+FROM described s CROSS JOIN tombstones x ON x.kind = 'text' AND x.digest = s.digest
+WHERE x.item IN ('', coalesce(param('item'), x.item))
+GROUP BY s.id;

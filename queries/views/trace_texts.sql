@@ -26,7 +26,8 @@ SELECT 62, j.key, 'input', j.value ->> 0, j.value ->> 1, NULL, m.step_id
 FROM traced t CROSS JOIN members m ON m.step_id = t.corpus_id AND m.item_id = t.item_id
 LEFT JOIN text_values x ON x.id = m.input_id,
 json_each(json_array(
-  json_array('source file', coalesce(m.source, (SELECT source FROM steps WHERE id = m.step_id) || coalesce(':' || m.line, ''))),
+  json_array('source file', coalesce(m.source, (SELECT coalesce(source, iif(withheld, '(withheld)')) FROM steps WHERE id = m.step_id)
+                                               || coalesce(':' || m.line, ''))),
   json_array('source revision', m.revision),
   json_array('source sha256', x.sha256))) j
 WHERE j.value ->> 1 IS NOT NULL;

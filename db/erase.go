@@ -1,0 +1,88 @@
+package db
+
+import (
+	"database/sql"
+	"fmt"
+	"slices"
+)
+
+// erase takes the contents of texts out of the file. Forgotten ones keep their
+// hash; unused ones are left blank for tidy.
+func (tx *Tx) erase(forgotten, unused []int64) error {
+	if len(forgotten)+len(unused) == 0 {
+		return tx.Err()
+	}
+	const chosen = " IN (SELECT value FROM json_each(?))"
+	all := string(JSON(slices.Concat(forgotten, unused)))
+	packs, err := column[int64](tx.DB, "SELECT DISTINCT pack_id FROM texts WHERE pack_id IS NOT NULL AND id"+chosen, all)
+	if err != nil {
+		return err
+	}
+	tx.exec("DELETE FROM loose_texts WHERE text_id"+chosen, all)
+	tx.exec("UPDATE texts SET state = 'forgotten', pack_id = NULL, start = NULL, size = NULL WHERE id"+chosen, all)
+	tx.exec("UPDATE texts SET state = 'withheld', sha256 = NULL WHERE id"+chosen, string(JSON(unused)))
+	tx.writer, tx.untidy = textWriter{}, true
+	return tx.repack(packs)
+}
+
+// repack rewrites packs with only the texts that still point into them.
+func (tx *Tx) repack(packs []int64) error {
+	type place struct{ id, start, size int64 }
+	places := map[int64][]place{}
+	err := tx.eachRow("SELECT pack_id, id, start, size FROM texts WHERE pack_id IN (SELECT value FROM json_each(?)) ORDER BY pack_id, start, size",
+		[]any{string(JSON(packs))}, func(rows *sql.Rows) error {
+			var pack int64
+			var p place
+			err := rows.Scan(&pack, &p.id, &p.start, &p.size)
+			places[pack] = append(places[pack], p)
+			return err
+		})
+	if err != nil {
+		return err
+	}
+	for _, pack := range packs {
+		var kept []byte
+		for _, p := range places[pack] {
+			content, err := tx.loadPack(pack)
+			if err != nil {
+				return err
+			}
+			text, err := slicePack(content, pack, p.start, p.size)
+			if err != nil {
+				return err
+			}
+			if p.start != int64(len(kept)) {
+				tx.exec("UPDATE texts SET start = ? WHERE id = ?", len(kept), p.id)
+			}
+			kept = append(kept, text...)
+		}
+		tx.writer.pack = openPack{id: pack, content: kept, dirty: true}
+		tx.flushPack()
+	}
+	tx.writer.pack = openPack{}
+	return tx.Err()
+}
+
+// tidy deletes rows that nothing uses. Foreign keys are off for it, since SQLite
+// would scan every table for each row. The last text stays, so that no id is used twice.
+func (d *DB) tidy() error {
+	if err := d.exec("PRAGMA foreign_keys = OFF"); err != nil {
+		return err
+	}
+	defer d.exec("PRAGMA foreign_keys = ON")
+	return d.transact(func(tx *Tx) error {
+		tx.exec("DELETE FROM texts WHERE sha256 IS NULL AND id < (SELECT max(id) FROM texts) AND id NOT IN (" + selectUsedTexts() + ")")
+		tx.exec("DELETE FROM packs WHERE id NOT IN (SELECT pack_id FROM texts WHERE pack_id IS NOT NULL)")
+		return tx.exec("DELETE FROM items WHERE id NOT IN (SELECT item_id FROM measurements UNION ALL " +
+			selectUsed(func(c cell) bool { return c.use == itemKey }) + ")")
+	})
+}
+
+// vacuum rebuilds the file, since a page may keep old bytes between its rows.
+func (d *DB) vacuum() error {
+	if err := d.patiently(func() error { return d.exec("VACUUM") }); err != nil {
+		return fmt.Errorf("%s: it is forgotten, but the file could not be rebuilt to clear its unused bytes: %s\n"+
+			"  Free as much space as the file takes, and run: sqlite3 %[1]s VACUUM", d.Path, firstLine(err))
+	}
+	return nil
+}

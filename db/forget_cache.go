@@ -1,0 +1,97 @@
+package db
+
+import (
+	"database/sql"
+	"slices"
+)
+
+// itemText is a text in its use by an item. A text of 0 stands for an answer of scores alone.
+type itemText struct {
+	item string
+	text int64
+}
+
+// answered tells which cached answers belong to some records. A run keeps no
+// answer's key, so they are known by their item and texts.
+type answered struct{ inputs, results map[itemText]bool }
+
+func newAnswered() answered { return answered{map[itemText]bool{}, map[itemText]bool{}} }
+
+func (a answered) add(item string, c cell) {
+	if text, isText := c.text(); isText && c.use == publicHash {
+		a.inputs[itemText{item, (*text).ID}] = true
+	} else if isText {
+		a.results[itemText{item, (*text).ID}] = true
+	}
+}
+
+func (a answered) addRun(r *Record) {
+	hasResult := map[string]bool{}
+	r.eachRecordRow(func(_, item string, cells []cell) {
+		for _, c := range cells {
+			_, isText := c.text()
+			hasResult[item] = hasResult[item] || isText && c.use != publicHash
+			a.add(item, c)
+		}
+	})
+	for _, m := range r.Members {
+		if r.Kind == "run" && !hasResult[m.Item] {
+			a.results[itemText{m.Item, 0}] = true
+		}
+	}
+}
+
+// dropThoseInUse spares the answers that a remaining run may have come from.
+func (a answered) dropThoseInUse(tx *Tx) error {
+	var texts []int64
+	for result := range a.results {
+		texts = append(texts, result.text)
+	}
+	if err := tx.eachHolding(texts, func(h holding) {
+		if !h.public {
+			delete(a.results, itemText{h.item, h.text})
+		}
+	}); err != nil || !slices.Contains(texts, 0) {
+		return err
+	}
+	return tx.eachRow(`SELECT i.key FROM steps s CROSS JOIN members m ON m.step_id = s.id JOIN items i ON i.id = m.item_id
+		WHERE s.kind = 'run' AND NOT EXISTS (SELECT 1 FROM outputs WHERE step_id = s.id AND item_id = m.item_id)
+		  AND NOT EXISTS (SELECT 1 FROM attachments WHERE step_id = s.id AND item_id = m.item_id)`, nil, func(rows *sql.Rows) error {
+		var item string
+		err := rows.Scan(&item)
+		delete(a.results, itemText{item, 0})
+		return err
+	})
+}
+
+func (a answered) holds(answer *cachedAnswer) bool {
+	texts := answer.texts()
+	if len(texts) == 0 {
+		return false
+	}
+	input, result := itemText{answer.Item, texts[0].ID}, itemText{item: answer.Item}
+	if len(texts) > 1 {
+		result.text = texts[1].ID
+	}
+	// A scorer's input is an output, but an output may also equal its item's input.
+	return a.inputs[input] && a.results[result] || a.results[input] && (!a.inputs[input] || answer.Output == nil && answer.Records == nil)
+}
+
+// dropAnswers deletes cached answers, leaving a tombstone for each.
+func (tx *Tx) dropAnswers(doomed func(*cachedAnswer) bool) error {
+	var keys []Digest
+	err := tx.eachAnswer(func(a *cachedAnswer) error {
+		if doomed(a) {
+			keys = append(keys, a.Key)
+		}
+		return nil
+	})
+	for _, key := range keys {
+		tx.exec("DELETE FROM answers WHERE key = ?", key[:])
+		tx.addTombstone(tombstone{kind: answerTombstone, digest: key, forgottenAt: now()})
+	}
+	if len(keys) > 0 {
+		tx.effects = append(tx.effects, Effect{Kind: "cache", Name: "answers of producers and scorers", Action: Removed, Items: len(keys)})
+	}
+	return tx.fail(err)
+}

@@ -1,0 +1,110 @@
+package db
+
+import (
+	"cmp"
+	"database/sql"
+	"maps"
+	"slices"
+	"strings"
+)
+
+// Shorter strings match by chance.
+const (
+	shortestQuotedText = 8
+	shortestExcerpt    = 16
+)
+
+// scrubQuotes takes out of settings and saved queries the strings that hold one
+// of the texts, or are an excerpt of one and of no text that stays. leaving lists all texts that go.
+func (tx *Tx) scrubQuotes(texts, leaving []int64, steps map[int64]*node) error {
+	if len(texts)+len(tx.refused) == 0 {
+		return nil
+	}
+	users := map[string][]int64{} // the steps that have each string
+	err := tx.eachRow("SELECT id, kind, params FROM steps", nil, func(rows *sql.Rows) error {
+		var r Record
+		err := rows.Scan(&r.ID, &r.Kind, (*[]byte)(&r.Params))
+		r.scrubParams(func(text string) bool {
+			if len(text) >= shortestQuotedText {
+				users[text] = append(users[text], r.ID)
+			}
+			return false
+		})
+		return err
+	})
+	queries, queriesErr := tx.SavedQueries()
+	if err = cmp.Or(err, queriesErr); err != nil {
+		return err
+	}
+	candidates := slices.Collect(maps.Keys(users))
+	for _, q := range queries {
+		candidates = append(candidates, q.SQL)
+	}
+	quotes, err := tx.quotesOf(candidates, texts, leaving)
+	if err != nil {
+		return err
+	}
+	quoting := map[int64]bool{}
+	for quote := range quotes {
+		for _, step := range users[quote] {
+			quoting[step] = true
+		}
+	}
+	for _, step := range slices.Sorted(maps.Keys(quoting)) {
+		r, mismatch, err := tx.loadToRewrite(step)
+		if err != nil {
+			return err
+		}
+		r.scrubParams(func(text string) bool { return quotes[text] })
+		tx.rewrite(r, nil, mismatch)
+		tx.affect(steps[step], ParamsScrubbed, 0)
+	}
+	for _, q := range queries {
+		if quotes[q.SQL] {
+			tx.exec("DELETE FROM saved_queries WHERE name = ?", q.Name)
+			tx.addTombstone(tombstone{kind: queryTombstone, digest: HashOf(q.SQL), name: q.Name, forgottenAt: now()})
+			tx.effects = append(tx.effects, Effect{Kind: "saved query", Name: q.Name, Action: Removed})
+		}
+	}
+	return tx.Err()
+}
+
+func (tx *Tx) quotesOf(candidates []string, texts, leaving []int64) (map[string]bool, error) {
+	quotes, excerpts := map[string]bool{}, map[string]bool{}
+	if len(candidates) == 0 {
+		return quotes, nil
+	}
+	compare := func(text string) {
+		text = strings.TrimSpace(text)
+		for _, candidate := range candidates {
+			if len(text) >= shortestQuotedText && strings.Contains(candidate, text) {
+				quotes[candidate] = true
+			} else if len(candidate) >= shortestExcerpt && !excerpts[candidate] && strings.Contains(text, candidate) {
+				excerpts[candidate] = true
+			}
+		}
+	}
+	for _, text := range tx.refused {
+		compare(text)
+	}
+	err := tx.eachHeldText("id IN", texts, compare)
+	if err == nil && len(excerpts) > 0 {
+		// A prompt's template is part of every input, and belongs to none.
+		err = tx.eachHeldText("id NOT IN", leaving, func(text string) {
+			maps.DeleteFunc(excerpts, func(excerpt string, _ bool) bool { return strings.Contains(text, excerpt) })
+		})
+	}
+	maps.Copy(quotes, excerpts)
+	return quotes, err
+}
+
+func (tx *Tx) eachHeldText(relation string, ids []int64, visit func(string)) error {
+	texts, err := tx.textsWhere("size > 0 AND "+relation+" (SELECT value FROM json_each(?))", string(JSON(ids)))
+	if err != nil {
+		return err
+	}
+	return tx.eachContent(texts, func(_ *Text, content Content) error {
+		visit(content.Text)
+		return nil
+	})
+}

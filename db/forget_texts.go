@@ -1,0 +1,184 @@
+package db
+
+import (
+	"cmp"
+	"database/sql"
+	"maps"
+	"slices"
+)
+
+// An input is forgotten by its hash, which stays so that it is known when it
+// comes again. Any other text is forgotten by its place: the item is pointed at a
+// text without hash or content, and the old one goes if nothing else uses it.
+// So forgetting an item whose answer is "yes" takes no other item's "yes".
+
+type forgetting struct {
+	*Tx
+	*scope
+	forgotten map[int64]bool  // texts that already are
+	twins     map[int64]*Text // by the text that each stands for
+	answered  answered
+}
+
+func (tx *Tx) forgetTexts(only map[int64]bool) error {
+	scope, err := tx.forgottenScope()
+	if err != nil {
+		return err
+	}
+	f := &forgetting{Tx: tx, scope: scope, twins: map[int64]*Text{}, answered: newAnswered()}
+	if f.forgotten, err = tx.forgottenTexts(); err != nil {
+		return err
+	}
+	fresh := slices.DeleteFunc(slices.Collect(maps.Keys(scope.inputs)), func(id int64) bool { return f.forgotten[id] })
+	for _, n := range scope.order {
+		if len(scope.items[n.ID]) > 0 && (only == nil || only[n.ID] || len(fresh) > 0) {
+			if err := f.forgetIn(n); err != nil {
+				return err
+			}
+		}
+	}
+	tx.flushTexts()
+	if len(fresh)+len(f.twins) > 0 {
+		if err := cmp.Or(f.reportOtherHolders(fresh), f.reportUnlinked(), tx.dropAnswers(f.coversAnswer)); err != nil {
+			return err
+		}
+	}
+	unused, err := column[int64](tx.DB, "SELECT id FROM texts WHERE sha256 IS NOT NULL AND state != 'forgotten' AND id NOT IN ("+selectUsedTexts()+")")
+	if err != nil {
+		return err
+	}
+	unused = slices.DeleteFunc(unused, func(id int64) bool { return scope.inputs[id] })
+	gone := slices.Concat(fresh, slices.DeleteFunc(slices.Clone(unused), func(id int64) bool { return f.twins[id] == nil }))
+	if err := tx.scrubQuotes(gone, slices.Concat(fresh, unused), scope.steps); err != nil {
+		return err
+	}
+	return tx.erase(fresh, unused)
+}
+
+// forgetIn rewrites one record.
+func (f *forgetting) forgetIn(n *node) error {
+	r, mismatch, err := f.loadToRewrite(n.ID)
+	if err != nil {
+		return err
+	}
+	tables, items := map[string]bool{}, map[string]bool{}
+	r.eachRecordRow(func(table, item string, cells []cell) {
+		if !f.covers(n.ID, item) {
+			return
+		}
+		for _, c := range cells {
+			f.answered.add(item, c)
+			if c.conceal() {
+				tables[table] = true
+			}
+			text, isText := c.text()
+			if !isText || f.forgotten[(*text).ID] {
+				continue
+			}
+			if c.use != publicHash {
+				*text, tables[table], items[item] = f.twinOf(*text), true, true
+			} else if f.inputs[(*text).ID] {
+				items[item] = true
+			}
+		}
+	})
+	described := false
+	if f.named[n.ID] && n.isDataset && f.items[n.ID][everyItem] {
+		// A dataset's own settings are its title and description.
+		described = r.scrubParams(func(text string) bool { return true })
+	}
+	if len(tables) > 0 || described {
+		f.rewrite(r, tables, mismatch)
+	}
+	if len(items) > 1 {
+		delete(items, everyItem)
+	}
+	if len(items) > 0 && f.made[n.ID] {
+		f.affect(n, TextForgotten, len(items))
+	} else if len(items) > 0 {
+		f.affect(n, SameTextGone, len(items))
+	}
+	return f.Err()
+}
+
+// loadToRewrite also returns how far off the record's checksum is. Damage must
+// neither stand in the way of forgetting nor be hidden by it.
+func (tx *Tx) loadToRewrite(step int64) (r *Record, mismatch int64, err error) {
+	tx.flushTexts()
+	if r, err = tx.LoadRows(step); err != nil {
+		return nil, 0, err
+	}
+	return r, r.checksum ^ r.checksumOf(r.identify()), nil
+}
+
+func (f *forgetting) twinOf(text *Text) *Text {
+	if f.twins[text.ID] == nil {
+		f.twins[text.ID] = f.absentText(Digest{}, Forgotten)
+	}
+	return f.twins[text.ID]
+}
+
+// reportOtherHolders lists the records that use one of the texts outside the scope.
+func (f *forgetting) reportOtherHolders(freshInputs []int64) error {
+	held, err := column[int64](f.DB, "SELECT id FROM texts WHERE size > 0 AND id IN (SELECT value FROM json_each(?))",
+		string(JSON(slices.AppendSeq(slices.Clone(freshInputs), maps.Keys(f.twins)))))
+	if err != nil {
+		return err
+	}
+	type finding struct {
+		step   int64
+		action Action
+	}
+	items := map[finding]map[string]bool{}
+	err = f.eachHolding(held, func(h holding) {
+		key := finding{h.step, SameTextStays}
+		if f.inputs[h.text] {
+			key.action = SameTextGone
+		}
+		if !f.covers(h.step, h.item) {
+			if items[key] == nil {
+				items[key] = map[string]bool{}
+			}
+			items[key][h.item] = true
+		}
+	})
+	for _, n := range f.order {
+		for _, action := range []Action{SameTextGone, SameTextStays} {
+			if count := len(items[finding{n.ID, action}]); count > 0 {
+				f.affect(n, action, count)
+			}
+		}
+	}
+	return err
+}
+
+// reportUnlinked lists the runs that may have been made from a forgotten dataset, though nothing shows it.
+func (f *forgetting) reportUnlinked() error {
+	counts := map[int64]int{}
+	var last holding
+	err := f.eachRow(`SELECT r.step_id, d.step_id, i.key FROM runs r CROSS JOIN datasets d
+		CROSS JOIN members m ON m.step_id = d.step_id JOIN items i ON i.id = m.item_id
+		WHERE `+unlinkedRun+` AND d.step_id IN (SELECT value FROM json_each(?))
+		  AND EXISTS (SELECT 1 FROM outputs o JOIN texts t ON t.id = o.output_id WHERE o.step_id = r.step_id AND o.item_id = m.item_id AND t.size > 0)
+		ORDER BY 1, 3`, []any{string(JSON(slices.Collect(maps.Keys(f.named))))}, func(rows *sql.Rows) error {
+		var h holding
+		var dataset int64
+		err := rows.Scan(&h.step, &dataset, &h.item)
+		if f.covers(dataset, h.item) && h != last {
+			counts[h.step], last = counts[h.step]+1, h
+		}
+		return err
+	})
+	for _, run := range slices.Sorted(maps.Keys(counts)) {
+		f.affect(f.steps[run], UnlinkedStays, counts[run])
+	}
+	return err
+}
+
+func (f *forgetting) coversAnswer(a *cachedAnswer) bool {
+	if a.uses(f.inputs) || f.answered.holds(a) {
+		return true
+	}
+	// An error may quote any text of its item, and is not worth keeping.
+	return a.Error != nil && slices.ContainsFunc(f.order, func(n *node) bool { return f.items[n.ID][a.Item] })
+}

@@ -1,0 +1,266 @@
+package db
+
+import (
+	"cmp"
+	"database/sql"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// Merging says how to merge.
+type Merging struct {
+	// SkipDamaged takes what is intact from a file that fails verification.
+	SkipDamaged bool
+	// MayForget lets the other files' tombstones take away what this one holds.
+	MayForget bool
+	// Advance is told of each record that is checked or copied.
+	Advance func()
+}
+
+// Change is one thing that a merge did, or left undone.
+type Change struct{ File, Kind, Name, Status string }
+
+// WouldForgetError stops a merge that brings tombstones for what the file holds.
+type WouldForgetError struct{ Effects []Effect }
+
+func (*WouldForgetError) Error() string {
+	return "the merge would forget some of what this file holds"
+}
+
+// merger takes one file into the transaction.
+type merger struct {
+	*Copier
+	Merging
+	checked       Verification
+	changes       []Change
+	forgottenHere map[int64]bool // texts, once needed
+}
+
+// Merge adds what other files hold to this one, in one transaction.
+func (d *DB) Merge(others []*DB, merging Merging) (changes []Change, err error) {
+	erased := false
+	err = d.Write(func(tx *Tx) error {
+		var lastStep int64
+		tx.find("SELECT coalesce(max(id), 0) FROM steps", nil, &lastStep)
+		mergers := make([]*merger, len(others))
+		buried := false
+		// Every tombstone comes first, so that no file's runs depend on its place in the list.
+		for i, other := range others {
+			mergers[i] = &merger{Copier: tx.NewCopier(other), Merging: merging}
+			added, err := mergers[i].takeTombstones()
+			if buried = buried || added; err != nil {
+				return err
+			}
+		}
+		for _, m := range mergers {
+			if err := cmp.Or(m.from.Read(m.takeRecords), tx.Err()); err != nil {
+				return err
+			}
+			if err := tx.spreadRevealed(); err != nil {
+				return err
+			}
+		}
+		if buried || len(tx.touched) > 0 && tx.mayHoldForgotten() {
+			if err := tx.honourTombstones(nil); err != nil {
+				return err
+			}
+		}
+		lost := slices.DeleteFunc(slices.Clone(tx.effects), func(e Effect) bool { return !buried || !e.IsLoss() || e.step > lastStep })
+		if len(lost) > 0 && !merging.MayForget {
+			return &WouldForgetError{lost}
+		}
+		changes, erased = nil, slices.ContainsFunc(tx.effects, Effect.IsLoss)
+		for _, m := range mergers {
+			if err := m.from.Read(m.takeCacheAndQueries); err != nil {
+				return err
+			}
+			changes = append(changes, m.changes...)
+		}
+		for _, e := range tx.effects {
+			if e.IsLoss() {
+				changes = append(changes, Change{Kind: e.Kind, Name: e.Name, Status: string(e.Action) + ", by a tombstone"})
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	if erased {
+		err = d.vacuum()
+	}
+	return changes, err
+}
+
+func (m *merger) report(kind, name, format string, args ...any) {
+	m.changes = append(m.changes, Change{m.from.Path, kind, name, fmt.Sprintf(format, args...)})
+}
+
+// takeTombstones reports whether the other file has forgotten something that this one has not.
+func (m *merger) takeTombstones() (added bool, err error) {
+	stones, err := m.from.tombstones("1")
+	if err != nil {
+		return false, err
+	}
+	for _, t := range stones {
+		if !t.damaged && m.to.addTombstone(t) && (t.kind == runTombstone || t.kind == textTombstone) {
+			added = true
+			m.report("tombstone", strings.TrimSpace(fmt.Sprintf("%s@%d %s", t.name, t.version, t.item)), "new")
+		}
+	}
+	inputs, err := m.from.textsWhere("state = 'forgotten' AND sha256 IS NOT NULL")
+	for _, input := range inputs {
+		if held, found := m.to.lookUpText(input.Hash); !found {
+			held.state = Forgotten
+			m.to.writer.rows.add(held.ID, input.Hash[:], string(Forgotten), nil, nil, nil)
+		} else if held.state != Forgotten {
+			if m.to.forgottenElsewhere == nil {
+				m.to.forgottenElsewhere = map[int64]bool{}
+			}
+			m.to.forgottenElsewhere[held.ID], added = true, true
+		}
+	}
+	m.to.flushTexts()
+	return added, cmp.Or(err, m.to.Err())
+}
+
+func (m *merger) verify() (err error) {
+	if m.checked, err = m.from.Verify(m.Advance); err != nil {
+		return err
+	}
+	faults := slices.DeleteFunc(slices.Clone(m.checked.Faults), func(f Fault) bool { return f.Rebuildable })
+	if len(faults) > 0 && !m.SkipDamaged {
+		f := faults[0]
+		return fmt.Errorf("%s fails verification, so nothing was merged: %s: %s\n"+
+			"  List its faults with evaldb verify --db %[1]s, or take what is intact with --skip-damaged", m.from.Path, strings.TrimSpace(f.Kind+" "+f.Name), f.Problem)
+	}
+	return nil
+}
+
+func (m *merger) takeRecords() error {
+	if err := m.verify(); err != nil {
+		return err
+	}
+	order, byID, err := m.from.graph()
+	if err != nil {
+		return err
+	}
+	damaged, forgotten := m.checked.damagedSteps, map[int64]bool{}
+	for _, n := range order {
+		if _, held := m.find(n.Ref); !held && m.to.buriedAt(runTombstone, n.Digest) != "" {
+			forgotten[n.ID] = true
+		}
+	}
+	addDescendants(order, forgotten)
+	// What depends on a damaged record is still good where this file has its own copy of that.
+	lacking := map[int64]bool{}
+	for _, n := range order {
+		if _, held := m.copied[n.ID]; !held && (damaged[n.ID] || slices.ContainsFunc(n.inputs, func(id int64) bool { return lacking[id] })) {
+			lacking[n.ID] = true
+		}
+	}
+	if err := m.restoreShared(order); err != nil {
+		return err
+	}
+	for _, n := range order {
+		switch _, held := m.copied[n.ID]; {
+		case held:
+		case forgotten[n.ID]:
+			m.report(n.kind, n.label, "left out: forgotten")
+		case damaged[n.ID]:
+			m.report(n.kind, n.label, "left out: damaged")
+		case lacking[n.ID]:
+			m.report(n.kind, n.label, "left out: depends on a damaged record")
+		default:
+			if _, err := m.Copy(n.Ref); err != nil {
+				return err
+			}
+			if m.Advance(); n.kind == "score" {
+				m.report(n.kind, n.label, "new")
+			}
+		}
+	}
+	return cmp.Or(m.takeInputs(), m.takeSelection(), m.takeNames(byID))
+}
+
+// takeSelection gives each series the later of its two times of selection.
+func (m *merger) takeSelection() error {
+	steps := map[int64]bool{}
+	err := m.from.eachRow("SELECT step_id, digest, selected_at FROM series", nil, func(rows *sql.Rows) error {
+		var step, selectedAt, id int64
+		var digest Digest
+		err := rows.Scan(&step, &digest, &selectedAt)
+		here, held := m.copied[step]
+		if held && !m.checked.damagedSteps[step] &&
+			m.to.find("SELECT id FROM series WHERE step_id = ? AND digest = ? AND selected_at < ?", []any{here.ID, digest[:], selectedAt}, &id) {
+			m.to.exec("UPDATE series SET selected_at = ? WHERE id = ?", selectedAt, id)
+			steps[here.ID] = true
+		}
+		return err
+	})
+	for step := range steps {
+		m.to.markCurrentSeries(step)
+	}
+	return cmp.Or(err, m.to.Err())
+}
+
+// takeNames joins the two logs, and reports each name that gained a version or moved.
+func (m *merger) takeNames(steps map[int64]*node) error {
+	entries, err := m.from.nameLog()
+	entries = slices.DeleteFunc(entries, func(e nameEntry) bool {
+		_, held := m.copied[e.step.ID]
+		if held && e.damaged {
+			m.report("name", e.name, "left out: damaged")
+		}
+		return !held || e.damaged
+	})
+	for len(entries) > 0 && err == nil {
+		n := 1
+		for n < len(entries) && entries[n].kind == entries[0].kind && entries[n].name == entries[0].name {
+			n++
+		}
+		err, entries = m.takeName(entries[:n], steps), entries[n:]
+	}
+	return err
+}
+
+func (m *merger) takeName(entries []nameEntry, steps map[int64]*node) error {
+	kind, name := entries[0].kind, entries[0].name
+	before, err := m.to.VersionsOf(kind, name)
+	if err != nil {
+		return err
+	}
+	theirs := map[int64]nameEntry{}
+	for _, e := range entries {
+		here := m.copied[e.step.ID]
+		theirs[here.ID] = e
+		e.step = here
+		m.to.mergeName(e)
+	}
+	after, err := m.to.VersionsOf(kind, name)
+	for _, v := range after {
+		at := slices.IndexFunc(before, func(old Version) bool { return old.ID == v.ID })
+		e, named := theirs[v.ID]
+		if !named {
+			continue
+		}
+		status := fmt.Sprintf("name clash: kept as version %d", v.Number)
+		switch {
+		case at >= 0 && v.Current && !before[at].Current:
+			status = fmt.Sprintf("version %d", v.Number)
+		case at >= 0:
+			continue
+		case len(before) == 0:
+			m.report(steps[e.step.ID].kind, v.Label(), "new")
+			continue
+		case e.version != v.Number:
+			status += fmt.Sprintf(" (%d there)", e.version)
+		}
+		if v.Current {
+			status += ", now current"
+		}
+		m.report(steps[e.step.ID].kind, v.Label(), "%s", status)
+	}
+	return cmp.Or(err, m.to.Err())
+}

@@ -1,0 +1,131 @@
+package db
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// What stands in a step's params for a string that is gone.
+const (
+	withheldMark  = "(withheld)"
+	forgottenMark = "(forgotten)"
+)
+
+// sharedStrings lists, by kind of step, the paths in params whose strings are
+// names or hashes. Any other string is free text. Array indexes are not part of
+// a path, and * is any one key.
+var sharedStrings = map[string][]string{
+	"import":      append([]string{"format", "declared_commit"}, sharedConditions...),
+	"analyze":     append([]string{"files_sha256"}, sharedConditions...),
+	"materialize": {"version", "task", "adapter.id", "cleaner_version"},
+	"run":         append([]string{"backend", "task", "config_form", "preprocessing_profile", "directions", "producer"}, sharedFingerprint...),
+	"score":       append([]string{"metrics.*"}, sharedFingerprint...),
+	"match":       {"versions.*", "glossary", "vale_rules", "documents", "producer_name"},
+	"cohort":      {"seed"},
+	"rules":       {"baseline", "candidates", "reference", "split", "primary.metric", "guards.metric", "guards.per"},
+	"repro":       {"experiment"},
+}
+
+var sharedConditions = []string{"conditions.prompt", "conditions.prompt_template", "conditions.task", "conditions.task_version",
+	"conditions.filter", "conditions.shots", "conditions.robot", "conditions.clock", "conditions.action_type",
+	"conditions.gripper_dims", "conditions.detected_grippers", "conditions.action_range", "conditions.state_range"}
+
+// The other labels of a fingerprint name local files, or hash one short value each.
+var sharedFingerprint = []string{"fingerprint.backend", "fingerprint.chunking", "fingerprint.runtime lock", "fingerprint.model revision"}
+
+// freeSections are the parts of params in which even the keys are a user's or another tool's.
+var freeSections = []string{"settings", "fingerprint", "outside_programs"}
+
+// settingWords make up the keys that are shared within a free section, as in max_new_tokens.
+const settingWords = ` action alpha args backend batch beam beams best bootstrap chunk chunking chunks command config count dims do dtype
+	early effort env epoch epochs few fewshot fps frequency gen generate generation gripper high id invalid iters k kwargs length limit low map max
+	min model n name new ngram no num numpy of options overlap p params penalty plan presence preprocessing prompt prompts provider random range
+	rate reasoning reduce repeat repeats repetition resamples retries revision sample samples seed sentences set settings shot shots shuffle
+	size skip source state steps stop stopping system task temperature threshold timeout token tokenize tokens top torch truncation type user
+	version word words `
+
+func isSettingKey(key string) bool {
+	known := strings.Fields(settingWords)
+	words := strings.FieldsFunc(key, func(r rune) bool { return r == '_' || r == '-' })
+	return len(words) > 0 && !slices.ContainsFunc(words, func(word string) bool { return !slices.Contains(known, word) })
+}
+
+// paramsEditor rewrites the free text in a step's params.
+type paramsEditor struct {
+	shared  []string
+	replace func(text string) string
+	// dropKeys leaves out the keys that may be private.
+	dropKeys bool
+	changed  bool
+}
+
+func (e *paramsEditor) isShared(path string) bool {
+	parent := path[:strings.LastIndex(path, ".")+1]
+	return slices.Contains(e.shared, path) || slices.Contains(e.shared, parent+"*")
+}
+
+func (e *paramsEditor) edit(value jsontext.Value, path string) jsontext.Value {
+	switch value.Kind() {
+	case '"':
+		var text string
+		json.Unmarshal(value, &text)
+		// Another tool fills in the conditions, and may put anything there.
+		if e.isShared(path) && !(strings.HasPrefix(path, "conditions.") && len(text) > longestLabel && strings.ContainsFunc(text, isProse)) {
+			return value
+		}
+		if replacement := e.replace(text); replacement != text {
+			e.changed = true
+			return JSON(replacement)
+		}
+	case '[':
+		var elements []jsontext.Value
+		json.Unmarshal(value, &elements)
+		for i := range elements {
+			elements[i] = e.edit(elements[i], path)
+		}
+		return JSON(elements)
+	case '{':
+		var members map[string]jsontext.Value
+		json.Unmarshal(value, &members)
+		section, _, _ := strings.Cut(path, ".")
+		edited := make(map[string]jsontext.Value, len(members))
+		for key, member := range members {
+			within := strings.TrimPrefix(path+"."+key, ".")
+			if e.dropKeys && slices.Contains(freeSections, section) && !e.isShared(within) && !(section == "settings" && isSettingKey(key)) {
+				edited["others"] = JSON("withheld")
+			} else {
+				edited[key] = e.edit(member, within)
+			}
+		}
+		return JSON(edited)
+	}
+	return value
+}
+
+// withholdParams leaves params only the listed strings, and the numbers and booleans under keys that cannot be private.
+func (s *Step) withholdParams() {
+	e := paramsEditor{shared: sharedStrings[s.Kind], dropKeys: true, replace: func(text string) string {
+		if text == forgottenMark {
+			return text
+		}
+		return withheldMark
+	}}
+	s.Params = e.edit(s.Params, "")
+}
+
+// scrubParams forgets the free-text strings that match, and reports whether there were any.
+func (s *Step) scrubParams(matches func(text string) bool) bool {
+	e := paramsEditor{shared: sharedStrings[s.Kind], replace: func(text string) string {
+		if text != withheldMark && text != forgottenMark && matches(text) {
+			return forgottenMark
+		}
+		return text
+	}}
+	if edited := e.edit(s.Params, ""); e.changed {
+		s.Params, s.scrubbed = edited, true
+	}
+	return e.changed
+}

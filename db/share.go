@@ -1,0 +1,195 @@
+package db
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/klauspost/compress/zstd"
+)
+
+// Sharing says what goes into a copy.
+type Sharing struct {
+	Runs []Version // none means the whole file
+	// AllText keeps all text. Otherwise only the datasets and runs in TextOf keep theirs, with what was made from them.
+	AllText        bool
+	TextOf         []Version
+	WithoutQueries bool
+	Compress       bool
+}
+
+// SharedRecord is a dataset or run in a copy.
+type SharedRecord struct {
+	Kind, Name string
+	WithText   bool
+}
+
+// Shared says what went into a copy.
+type Shared struct {
+	Records []SharedRecord
+	Queries []string
+	Answers int
+	// RulesLeftOut names scorecard rules that need a run which the copy lacks.
+	RulesLeftOut []string
+}
+
+// Share builds a new file from what is allowed in it, and writes that to out. advance is told of each record.
+func (d *DB) Share(out io.Writer, sharing Sharing, advance func()) (shared Shared, err error) {
+	built, err := OpenScratch(d.ctx, Options{})
+	if err != nil {
+		return shared, err
+	}
+	defer built.Close()
+	err = built.Write(func(tx *Tx) error {
+		return d.Read(func() (err error) {
+			shared, err = tx.NewCopier(d).share(sharing, advance)
+			// The source has honoured its tombstones already.
+			clear(tx.touched)
+			return err
+		})
+	})
+	if err != nil {
+		return shared, err
+	}
+	compact := filepath.Join(built.scratch, "compact.db")
+	if err := built.exec("VACUUM INTO ?", compact); err != nil {
+		return shared, built.explain(err)
+	}
+	return shared, writeOut(out, compact, sharing.Compress)
+}
+
+func writeOut(out io.Writer, path string, compress bool) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	if !compress {
+		_, err = io.Copy(out, file)
+		return err
+	}
+	encoder, err := zstd.NewWriter(out, zstd.WithEncoderLevel(zstd.SpeedBetterCompression))
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(encoder, file)
+	return cmp.Or(err, encoder.Close())
+}
+
+func (c *Copier) share(sharing Sharing, advance func()) (shared Shared, err error) {
+	order, byID, err := c.from.graph()
+	if err != nil {
+		return shared, err
+	}
+	chosen, rulesLeftOut, err := c.from.stepsToShare(order, sharing.Runs)
+	if err != nil {
+		return shared, err
+	}
+	withText := stepsWithText(order, sharing.TextOf)
+	for _, v := range sharing.TextOf {
+		if !chosen[v.ID] {
+			return shared, fmt.Errorf("%s is not behind any of these runs\n  Leave out --with-text=%[1]s, or name a run that needs it", v.Label())
+		}
+	}
+	if !sharing.AllText {
+		c.redact = func(r *Record) bool {
+			r.withhold(withText[r.ID])
+			return withText[r.ID]
+		}
+	}
+	for _, n := range order {
+		if !chosen[n.ID] {
+			continue
+		}
+		if _, err := c.Copy(n.Ref); err != nil {
+			return shared, err
+		}
+		advance()
+		if n.isDataset || n.isRun {
+			shared.Records = append(shared.Records, SharedRecord{n.kind, n.label, sharing.AllText || withText[n.ID]})
+		}
+	}
+	for _, id := range rulesLeftOut {
+		shared.RulesLeftOut = append(shared.RulesLeftOut, byID[id].label)
+	}
+	whole := len(sharing.Runs) == 0
+	if err := cmp.Or(c.shareNames(sharing.AllText), c.shareTombstones(whole, sharing.AllText)); err != nil {
+		return shared, err
+	}
+	if !sharing.WithoutQueries {
+		changes, err := c.copyQueries()
+		if err != nil {
+			return shared, err
+		}
+		for _, change := range changes {
+			shared.Queries = append(shared.Queries, change.Name)
+		}
+	}
+	if whole && sharing.AllText {
+		var cache cacheChanges
+		if cache, err = c.copyAnswers(nil); cache.damaged > 0 {
+			err = c.from.damagedPart("cache")
+		}
+		shared.Answers = cache.added
+	}
+	return shared, err
+}
+
+// withhold rebuilds a record's step from the fields that may be shared, and empties its local cells.
+func (r *Record) withhold(keepLabels bool) {
+	r.Step = Step{Ref: r.Ref, Kind: r.Kind, Name: r.Name, Params: r.Params, Inputs: r.Inputs,
+		Stamp:    Stamp{Version: r.Stamp.Version, GitCommit: r.Stamp.GitCommit, GitDirty: r.Stamp.GitDirty, CreatedAt: r.Stamp.CreatedAt},
+		withheld: true, scrubbed: r.scrubbed}
+	r.withholdParams()
+	r.eachCell(func(c cell) {
+		if c.use == local || !keepLabels {
+			c.conceal()
+		}
+	})
+}
+
+func (d *DB) damagedPart(part string) error {
+	return fmt.Errorf("%s: its %s is damaged\n  Find what is affected with: evaldb verify --db %[1]s", d.Path, part)
+}
+
+// shareNames keeps version numbers as they are, so that NAME@N means the same in both files.
+func (c *Copier) shareNames(withPaths bool) error {
+	entries, err := c.from.nameLog()
+	for _, e := range entries {
+		there, copied := c.copied[e.step.ID]
+		if !copied {
+			continue
+		}
+		if e.damaged {
+			return c.from.damagedPart("log of names")
+		}
+		entry := nameEntry{kind: e.kind, name: e.name, recordedAt: e.recordedAt, version: e.version, step: there}
+		if withPaths {
+			entry.source = e.source
+		}
+		c.to.writeName(entry)
+	}
+	return cmp.Or(err, c.to.Err())
+}
+
+// shareTombstones leaves out those of answers and queries along with the text, since their digests hash it.
+func (c *Copier) shareTombstones(whole, allText bool) error {
+	copied := map[Digest]bool{}
+	for ref := range maps.Values(c.copied) {
+		copied[ref.Digest] = true
+	}
+	stones, err := c.from.tombstones("1")
+	for _, t := range stones {
+		if t.damaged {
+			return c.from.damagedPart("list of tombstones")
+		}
+		if copied[t.digest] || whole && (allText || slices.Contains([]string{runTombstone, textTombstone}, t.kind)) {
+			c.to.addTombstone(t)
+		}
+	}
+	return cmp.Or(err, c.to.Err())
+}

@@ -1,0 +1,110 @@
+package db
+
+import (
+	"errors"
+	"maps"
+	"slices"
+
+	"github.com/go-json-experiment/json"
+)
+
+// stepsToShare chooses runs with their series, references, datasets and cohorts,
+// and whatever else needs no further run. It also lists the current rules that do need one.
+func (d *DB) stepsToShare(order []*node, runs []Version) (chosen map[int64]bool, rulesLeftOut []int64, err error) {
+	chosen = map[int64]bool{}
+	if len(runs) == 0 {
+		for _, n := range order {
+			chosen[n.ID] = true
+		}
+		return chosen, nil, nil
+	}
+	for _, run := range runs {
+		chosen[run.ID] = true
+	}
+	for _, query := range []string{
+		"SELECT step_id FROM series WHERE run_id IN (SELECT value FROM json_each(?))",
+		// Queries find a dataset's cohort by name.
+		`SELECT c.step_id FROM versions c JOIN names n ON n.kind = 'dataset' AND n.name = c.name
+		 WHERE c.kind = 'cohort' AND c.is_current AND n.step_id IN (SELECT value FROM json_each(?))`,
+	} {
+		more, err := d.idSet(query, string(JSON(slices.Collect(maps.Keys(chosen)))))
+		if err != nil {
+			return nil, nil, err
+		}
+		maps.Copy(chosen, more)
+		addAncestors(order, chosen)
+	}
+	for _, n := range order {
+		if !n.isRun && !n.isDataset && len(n.inputs) > 0 && !slices.ContainsFunc(n.inputs, func(id int64) bool { return !chosen[id] }) {
+			chosen[n.ID] = true
+		}
+	}
+	rules, err := d.versions("v.kind = ? AND v.is_current", string(RulesName))
+	if err != nil {
+		return nil, nil, err
+	}
+	for _, v := range rules {
+		if applies, err := d.rulesApply(v, chosen); err != nil {
+			return nil, nil, err
+		} else if applies {
+			chosen[v.ID] = true
+		} else {
+			rulesLeftOut = append(rulesLeftOut, v.ID)
+		}
+	}
+	return chosen, rulesLeftOut, nil
+}
+
+// rulesApply reports whether a scorecard would recommend the same from the chosen steps alone.
+func (d *DB) rulesApply(rules Version, chosen map[int64]bool) (bool, error) {
+	header, err := d.LoadHeader(rules.ID)
+	if err != nil {
+		return false, err
+	}
+	var named struct {
+		Baseline, Reference string
+		Candidates          []string
+	}
+	if err := json.Unmarshal(header.Params, &named, json.MatchCaseInsensitiveNames(true)); err != nil {
+		return false, d.damagedPart("scorecard")
+	}
+	for _, label := range append([]string{named.Baseline, named.Reference}, named.Candidates...) {
+		if label == "" {
+			continue
+		}
+		run, err := d.Resolve(RunName, label)
+		if _, unknown := errors.AsType[*UnknownNameError](err); unknown || err == nil && !chosen[run.ID] {
+			return false, nil
+		} else if err != nil {
+			return false, err
+		}
+		if !slices.Contains(named.Candidates, label) {
+			continue
+		}
+		// The same producer may have seen held-out items early under another name, which counts against it.
+		var hidden bool
+		err = d.scanRow(`SELECT EXISTS (SELECT 1 FROM names n JOIN steps s ON s.id = n.step_id
+			WHERE n.kind = 'run' AND s.params ->> 'producer' = (SELECT params ->> 'producer' FROM steps WHERE id = ?1)
+			  AND n.name IN (SELECT run FROM early_results WHERE step_id IN (SELECT value FROM json_each(?2)))
+			GROUP BY n.name HAVING NOT max(s.id IN (SELECT value FROM json_each(?2))))`,
+			[]any{run.ID, string(JSON(slices.Collect(maps.Keys(chosen))))}, &hidden)
+		if err != nil || hidden {
+			return false, err
+		}
+	}
+	return true, nil
+}
+
+// stepsWithText returns the datasets and the steps that were made from them alone.
+func stepsWithText(order []*node, datasets []Version) map[int64]bool {
+	withText := map[int64]bool{}
+	for _, v := range datasets {
+		withText[v.ID] = true
+	}
+	for _, n := range order {
+		if sources := n.sources(); len(sources) > 0 && !slices.ContainsFunc(sources, func(id int64) bool { return !withText[id] }) {
+			withText[n.ID] = true
+		}
+	}
+	return withText
+}

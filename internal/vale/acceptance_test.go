@@ -89,9 +89,9 @@ func revisionTrials(t testing.TB) (trials []Trial) {
 
 func TestIntroducedAgreesWithOneCopyForEachProposal(t *testing.T) {
 	linter := open(t, shareddata.Path(t, "writing/vale/vale.ini"))
-	// In the second of these, an edit makes Vale move an old alert to another paragraph.
+	// With several edits at once, Vale drops an alert in the first of these, and moves one in the second.
 	trials := slices.DeleteFunc(revisionTrials(t), func(trial Trial) bool {
-		return trial.Name != "appendix-05-editions.md" && trial.Name != "ch06-03-if-let.md"
+		return trial.Name != "ch03-01-variables-and-mutability.md" && trial.Name != "ch06-03-if-let.md"
 	})
 	introduced, err := linter.Introduced(t.Context(), trials)
 	if err != nil {

@@ -3,10 +3,8 @@ package vale
 import (
 	"context"
 	"slices"
-	"sort"
 
 	"evaldb/internal/edits"
-	"evaldb/internal/edits/prose"
 )
 
 // A Trial is a document with proposals to try on it, each a list of edits.
@@ -21,8 +19,10 @@ const bytesPerCall = 32 << 20
 // Introduced returns, for each proposal of each trial, the alerts that it adds when
 // applied: those of a rule that then fires more often. Their Line and Span are not meaningful.
 //
-// Proposals in different passages are tried in one copy of the document, and all
-// copies in one call, so the cost follows the most proposals in one passage, not their total.
+// A copy of the document for each proposal would cost their product. So each is tried in
+// its passage alone, which lacks context, and in a copy shared with proposals in other
+// passages, where Vale can drop or misplace a repeated match. Only if the two
+// disagree does it get a copy of its own.
 func (l *Linter) Introduced(ctx context.Context, trials []Trial) ([][][]Alert, error) {
 	originals := make([]Document, len(trials))
 	introduced := make([][][]Alert, len(trials))
@@ -37,6 +37,9 @@ func (l *Linter) Introduced(ctx context.Context, trials []Trial) ([][][]Alert, e
 	}
 	baseline, err := l.Lint(ctx, originals)
 	if err != nil {
+		return nil, err
+	}
+	if err := l.tryInPassages(ctx, trials, pending); err != nil {
 		return nil, err
 	}
 	for len(pending) > 0 {
@@ -60,115 +63,63 @@ func (l *Linter) Introduced(ctx context.Context, trials []Trial) ([][][]Alert, e
 			}
 			before := r.sortInto(trials[r.trial].Text, baseline[r.trial], false)
 			after := r.sortInto(copies[i].Text, alerts[i], true)
-			if !attributable(before, after) {
-				half := len(r.members) / 2
-				pending = append(pending, round{r.trial, r.members[:half]}, round{r.trial, r.members[half:]})
-				continue
-			}
-			for m, member := range r.members {
-				introduced[r.trial][member.proposal] = added(before[m], after[m])
-			}
+			pending = append(pending, r.settle(before, after, introduced[r.trial])...)
 		}
 		pending = pending[len(copies):]
 	}
 	return introduced, nil
 }
 
-// A round is proposals of one trial whose passages are apart, in document order.
-type round struct {
-	trial   int
-	members []member
-}
-
-type member struct {
-	proposal int
-	passage  edits.Range
-	growth   int
-}
-
-func plan(t int, trial Trial) ([]round, error) {
-	parsed := prose.Parse(trial.Text, prose.FormatOf(trial.Name))
-	var members []member
-	var alone, shared []round
-	for p, list := range trial.Proposals {
-		change, err := parsed.Change(list)
-		if err != nil {
-			return nil, err
+// tryInPassages sets local for the members of shared rounds.
+func (l *Linter) tryInPassages(ctx context.Context, trials []Trial, rounds []round) error {
+	var excerpts []Document
+	index := map[Document]int{}
+	add := func(excerpt Document) int {
+		if _, known := index[excerpt]; !known {
+			index[excerpt], excerpts = len(excerpts), append(excerpts, excerpt)
 		}
-		if len(list) == 0 {
+		return index[excerpt]
+	}
+	pairs := map[*member][2]int{}
+	for _, r := range rounds {
+		if len(r.members) == 1 {
 			continue
 		}
-		m := member{proposal: p, passage: parsed.Passage(edits.Extent(list))}
-		for _, e := range list {
-			m.growth += e.Growth()
-		}
-		if change.Break() != prose.Intact { // an open fence would hide the others' alerts
-			alone = append(alone, round{t, []member{m}})
-		} else {
-			members = append(members, m)
-		}
-	}
-	slices.SortStableFunc(members, func(a, b member) int { return a.passage.Start - b.passage.Start })
-	for _, m := range members {
-		at := slices.IndexFunc(shared, func(r round) bool { return r.members[len(r.members)-1].passage.End <= m.passage.Start })
-		if at < 0 {
-			at, shared = len(shared), append(shared, round{trial: t})
-		}
-		shared[at].members = append(shared[at].members, m)
-	}
-	return append(shared, alone...), nil
-}
-
-func (r round) apply(trial Trial) (string, error) {
-	var all []edits.Edit
-	for _, m := range r.members {
-		all = append(all, trial.Proposals[m.proposal]...)
-	}
-	return edits.Apply(trial.Text, all)
-}
-
-// sortInto returns the alerts in each member's passage, then those elsewhere.
-func (r round) sortInto(text string, alerts []Alert, edited bool) [][]Alert {
-	passages := make([]edits.Range, len(r.members))
-	shift := 0
-	for i, m := range r.members {
-		passages[i].Start = m.passage.Start + shift
-		if edited {
-			shift += m.growth
-		}
-		passages[i].End = m.passage.End + shift
-	}
-	p := newPage(text)
-	groups := make([][]Alert, len(passages)+1)
-	for _, a := range alerts {
-		_, span, placed := p.claimed(a)
-		at := sort.Search(len(passages), func(i int) bool { return passages[i].End > span.Start })
-		if !placed || at < len(passages) && span.Start < passages[at].Start {
-			at = len(passages)
-		}
-		groups[at] = append(groups[at], a)
-	}
-	return groups
-}
-
-// attributable reports whether each new alert can be put down to the proposal in
-// its passage. It cannot if one arose elsewhere, as when an acronym loses its
-// definition, or may only have moved, as Vale misplaces some. Such a round is halved.
-func attributable(before, after [][]Alert) bool {
-	lost := map[string]bool{}
-	for group := range before {
-		for _, a := range added(after[group], before[group]) {
-			lost[a.Check] = true
-		}
-	}
-	for group := range before {
-		for _, a := range added(before[group], after[group]) {
-			if elsewhere := group == len(before)-1; elsewhere || lost[a.Check] {
-				return false
+		trial := trials[r.trial]
+		for i, m := range r.members {
+			edited, err := edits.ApplyWithin(trial.Text, m.passage, trial.Proposals[m.proposal])
+			if err != nil {
+				return err
 			}
+			pairs[&r.members[i]] = [2]int{add(Document{trial.Name, m.passage.Of(trial.Text)}), add(Document{trial.Name, edited})}
 		}
 	}
-	return true
+	alerts, err := l.lint(ctx, excerpts)
+	if err != nil {
+		return err
+	}
+	for m, pair := range pairs {
+		m.local = added(alerts[pair[0]], alerts[pair[1]])
+	}
+	return nil
+}
+
+// settle records what a shared round shows, and returns rounds for what it leaves in doubt.
+func (r round) settle(before, after, introduced [][]Alert) (retries []round) {
+	if elsewhere := len(r.members); len(added(before[elsewhere], after[elsewhere])) > 0 {
+		// One member acts at a distance, as by removing an acronym's definition.
+		half := len(r.members) / 2
+		return []round{{r.trial, r.members[:half]}, {r.trial, r.members[half:]}}
+	}
+	for i, m := range r.members {
+		alerts := added(before[i], after[i])
+		if slices.EqualFunc(alerts, m.local, func(a, b Alert) bool { return a.Check == b.Check && a.Match == b.Match }) {
+			introduced[m.proposal] = alerts
+		} else {
+			retries = append(retries, round{r.trial, []member{m}})
+		}
+	}
+	return retries
 }
 
 // added returns as many alerts of each rule as it gained, choosing those whose match is new.

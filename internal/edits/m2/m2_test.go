@@ -92,9 +92,9 @@ func FuzzParse(f *testing.F) {
 }
 
 func BenchmarkUnrelatedAtTheLimit(b *testing.B) {
-	sentences, _ := Parse(block(strings.Repeat("a ", 220)))
+	sentences, _ := Parse(block(strings.Repeat("a ", 150)))
 	for b.Loop() {
-		if _, err := Score(sentences, []string{strings.Repeat("b ", 220)}); err != nil {
+		if _, err := Score(sentences, []string{strings.Repeat("b ", 150)}); err != nil {
 			b.Fatal(err)
 		}
 	}

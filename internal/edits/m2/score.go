@@ -17,8 +17,8 @@ const (
 	// MaxTokens is the most that a sentence or its correction may have.
 	MaxTokens = 2000
 	// maxVertices bounds a search whose cost is its square. Only texts that share
-	// nearly nothing reach it, at about 220 tokens each.
-	maxVertices = 50_000
+	// nearly nothing reach it, at about 150 tokens each.
+	maxVertices = 25_000
 )
 
 // A Result is one sentence's counts against the annotator chosen for it.

@@ -109,27 +109,35 @@ const longestAnchor = 4
 // anchors returns the starts of the longest series of phrases that occur once
 // in each sequence, and in the same order.
 func (al *aligner) anchors(from, to pair, length int) []pair {
-	type phrase [longestAnchor]int32
-	type sightings struct{ inA, inB, j int32 }
-	at := func(sequence []int32, start int) (p phrase) {
-		copy(p[:], sequence[start:start+length])
-		return p
+	// Phrases are known by a hash. A collision can cost an anchor, but never pairs unequal tokens.
+	hash := func(phrase []int32) (sum uint64) {
+		for _, token := range phrase {
+			sum = (sum + uint64(token) + 1) * 0x9E3779B97F4A7C15
+		}
+		return sum
 	}
-	seen := make(map[phrase]sightings, to.i-from.i)
+	const unseen, repeated = -1, -2
+	first := make(map[uint64]int32, to.i-from.i) // each phrase's first place in a, counted from from.i
+	inB := slices.Repeat([]int{unseen}, to.i-from.i)
 	for i := from.i; i+length <= to.i; i++ {
-		p := at(al.a, i)
-		seen[p] = sightings{inA: seen[p].inA + 1}
+		key := hash(al.a[i : i+length])
+		if at, seen := first[key]; seen {
+			inB[at] = repeated
+		} else {
+			first[key] = int32(i - from.i)
+		}
 	}
 	for j := from.j; j+length <= to.j; j++ {
-		p := at(al.b, j)
-		if s, ok := seen[p]; ok {
-			seen[p] = sightings{s.inA, s.inB + 1, int32(j)}
+		if at, seen := first[hash(al.b[j:j+length])]; seen && inB[at] == unseen {
+			inB[at] = j
+		} else if seen {
+			inB[at] = repeated
 		}
 	}
 	var unique []pair
-	for i := from.i; i+length <= to.i; i++ {
-		if s := seen[at(al.a, i)]; s.inA == 1 && s.inB == 1 {
-			unique = append(unique, pair{i, int(s.j)})
+	for at, j := range inB {
+		if j >= 0 && al.a[from.i+at] == al.b[j] {
+			unique = append(unique, pair{from.i + at, j})
 		}
 	}
 	return longestRising(unique)

@@ -3,6 +3,7 @@ package table
 import (
 	"math"
 	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 
@@ -117,4 +118,29 @@ func TestWorkbookSheetsAndDates(t *testing.T) {
 	}, map[string]string{"B2": "0.00%", "C2": "dd/mm/yyyy", "D2": "0.00E+00"}), none)
 	b.Want("SELECT run, item, metric, value FROM scores ORDER BY 1, 3", "a-Sheet1|1|x|0.123456789; a-Sheet1|1|y|1e-07; a-new|1|x|2")
 	wantMetadata(t, b, entries[0].ID, `{"asked":"2024-03-15"}`)
+}
+
+func TestMergedCells(t *testing.T) {
+	b := intaketest.New(t, Format())
+	merged := func(name string, ranges ...string) string {
+		path := saveWorkbook(t, filepath.Join(b.Folder, name), map[string][][]any{"Sheet1": {{"Nothing to import"}}, "Data": {
+			{"Results"}, {"run", "id", "score", "cluster"},
+			{"old", "q1", 0.25, "x"}, {nil, "q2", 0.5}, {}, {nil, "q3", 0.75},
+			{"new", "q1", 1, "y"}, {nil, "q2"},
+		}}, nil)
+		book, err := excelize.OpenFile(path)
+		check(t, err)
+		for _, cells := range append(ranges, "A1:D1", "A7:A8", "A3:A6", "D3:D4", "D7:D8") {
+			check(t, book.MergeCell("Data", cells[:2], cells[3:]))
+		}
+		check(t, book.Save())
+		return path
+	}
+	b.Import(merged("a.xlsx"), none)
+	b.Want("SELECT run, item, value FROM scores ORDER BY 1, 2", "new|q1|1; old|q1|0.25; old|q2|0.5; old|q3|0.75")
+	b.Want("SELECT group_concat(coalesce(cluster, '-'), '') FROM (SELECT cluster FROM members ORDER BY 1)", "-xxyy")
+
+	if _, err := b.Try(merged("b.xlsx", "C7:C8"), none); err == nil || !strings.Contains(err.Error(), `b.xlsx:8: column "score": "1" is merged with the cell above`) {
+		t.Errorf("a merged score: got the error %v", err)
+	}
 }

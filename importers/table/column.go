@@ -12,9 +12,6 @@ import (
 	"evaldb/db"
 )
 
-// firstDate is the year 1954 as a spreadsheet counts days. Unix times are larger still.
-const firstDate = 20000
-
 // column is what a first reading found in one column.
 type column struct {
 	index int
@@ -30,6 +27,7 @@ type column struct {
 	percents   bool
 	structured bool
 	small      bool // it holds a number too small to be a date
+	notRecent  bool // it holds something other than a recent date, as a spreadsheet counts days
 	marks      mark // the decimal marks that some value needs
 	commas     bool // it has a value such as 1,234
 	// decimal reads values such as 1,234. It is zero if nothing tells how.
@@ -47,6 +45,7 @@ func (c *column) observe(value cell) {
 		c.notWhole = !whole
 	}
 	c.structured, c.small = c.structured || value.kind == structured, c.small || r.withPoint < firstDate
+	c.notRecent = c.notRecent || r.withPoint < firstRecentDate || r.withPoint >= lastRecentDate
 	if r.form == words && !c.manyWords {
 		if c.firstWords == "" {
 			c.firstWords = strings.Clone(value.text)
@@ -103,6 +102,8 @@ func (c *column) score(value cell, oneScale bool) (db.Number, error) {
 	switch {
 	case r.form == missing:
 		return db.Number{}, nil
+	case value.merged:
+		return refuse("is merged with the cell above, so one value would count several times", "Give each row its own value; if the column is no metric, name it with --metadata-column")
 	case r.form == words:
 		return refuse("is not a number", "Correct it or leave it empty; if the column is no metric, name it with --metadata-column")
 	case math.IsInf(x, 0):

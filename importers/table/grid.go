@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
+
+	"evaldb/db"
 )
 
 const (
@@ -28,6 +30,8 @@ const (
 type cell struct {
 	text string
 	kind cellKind
+	// merged says that the text is that of a spreadsheet cell which starts further up.
+	merged bool
 }
 
 func (c cell) blank() bool { return strings.TrimSpace(c.text) == "" }
@@ -36,6 +40,10 @@ func (c cell) blank() bool { return strings.TrimSpace(c.text) == "" }
 type row struct {
 	line  int64
 	cells []cell
+}
+
+func (r row) blank() bool {
+	return !slices.ContainsFunc(r.cells, func(c cell) bool { return !c.blank() })
 }
 
 // at returns a column's cell, which is absent where there is no such column.
@@ -62,7 +70,7 @@ type grid struct {
 // eachRow visits the rows that hold anything, and adds the place to an error.
 func (g *grid) eachRow(visit func(row) error) error {
 	return g.scan(func(r row) error {
-		if !slices.ContainsFunc(r.cells, func(c cell) bool { return !c.blank() }) {
+		if r.blank() {
 			return nil
 		}
 		return g.at(r.line, visit(r))
@@ -84,6 +92,9 @@ func columnName(header string) string {
 	// The one capital in the names of metrics that evaldb computes.
 	if rest, found := strings.CutPrefix(name, "rougel"); found {
 		return "rougeL" + rest
+	}
+	if db.KnownDirection(name) != db.Neither { // "Exact match" is exact_match
+		return strings.ReplaceAll(name, " ", "_")
 	}
 	return name
 }

@@ -196,9 +196,9 @@ func cellOf(value jsontext.Value) cell {
 		return cell{}
 	case '"':
 		text, _ := jsontext.AppendUnquote(nil, value) // already found valid
-		return cell{string(text), quoted}
+		return cell{text: string(text), kind: quoted}
 	case '{', '[':
-		return cell{string(db.JSON(value)), structured}
+		return cell{text: string(db.JSON(value)), kind: structured}
 	}
-	return cell{string(value), literal}
+	return cell{text: string(value), kind: literal}
 }

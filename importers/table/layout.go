@@ -123,6 +123,9 @@ func (l *layout) assign(job *intake.Job) error {
 			if !c.empty() {
 				l.leftOut = append(l.leftOut, c.name+" (a row index)")
 			}
+		case job.As != intake.AsDataset && !describesItems(c) && !expected && c.looksLikeDates():
+			job.Note("%s: column %q is kept as metadata, since all its numbers look like spreadsheet dates\n  If it is a metric, name it with --higher-is-better or --lower-is-better", l.place, c.name)
+			l.metadata = append(l.metadata, c)
 		case job.As != intake.AsDataset && !describesItems(c) && c.isMetric(expected):
 			l.metrics, marks = append(l.metrics, c), marks|c.marks
 		case c.empty():
@@ -145,8 +148,7 @@ func (l *layout) assign(job *intake.Job) error {
 
 // describesItems reports a column that is no metric, whatever it holds.
 func describesItems(c *column) bool {
-	namesDate := slices.Contains([]string{"date", "day", "timestamp", "created", "at"}, c.name[strings.LastIndexAny(c.name, " _.")+1:])
-	return namesDate && !c.small || isUnnamed(c.name) || strings.HasPrefix(c.name, "metadata.") || (c.name == "index" || c.name == "level_0") && !c.notWhole
+	return c.namedAsDate() || isUnnamed(c.name) || strings.HasPrefix(c.name, "metadata.") || (c.name == "index" || c.name == "level_0") && !c.notWhole
 }
 
 // labelOf drops a wrapper's name, so that {"scores": {"f1": 1}} is the metric f1.

@@ -180,3 +180,16 @@ func BenchmarkImportCSV(b *testing.B) {
 		bench.Import(bench.File("big.csv", table.String()), none)
 	}
 }
+
+func TestUnformattedDatesAreNoMetric(t *testing.T) {
+	const metrics = "SELECT metric FROM summaries WHERE run = 'a' ORDER BY 1"
+	b := intaketest.New(t, Format())
+	path := b.File("a.csv", "id,asked,input_tokens,Latency ms,area\n1,45366,45366,45366,45366\n2,45367.5,45367,45367,120\n")
+	b.Import(path, none)
+	b.Want(metrics, "area; input_tokens; latency_ms")
+	if !strings.Contains(b.Notes, `column "asked" is kept as metadata`) {
+		t.Errorf("the notes are %q", b.Notes)
+	}
+	b.Import(path, intake.Options{HigherIsBetter: []string{"asked"}})
+	b.Want(metrics, "area; asked; input_tokens; latency_ms")
+}

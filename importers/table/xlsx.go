@@ -63,8 +63,13 @@ func importWorkbook(job *intake.Job, path, name, idName string) error {
 		if len(sheets) > 1 {
 			g.place, name = path+"["+sheet+"]", name+"-"+sheet
 		}
+		merges, err := book.merges(sheet)
+		if err != nil {
+			return book.unreadable(err)
+		}
 		g.scan = func(visit func(row) error) error {
 			var r row
+			merged := merger{ahead: merges}
 			return book.scan(sheet, func(line int64, fields []string) error {
 				if line <= headers[sheet].line {
 					return nil
@@ -72,6 +77,7 @@ func importWorkbook(job *intake.Job, path, name, idName string) error {
 				if err := g.fill(&r, line, fields); err != nil {
 					return err
 				}
+				merged.fill(&r)
 				return visit(r)
 			})
 		}

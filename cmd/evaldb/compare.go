@@ -64,6 +64,9 @@ func (c *compareCmd) Run(a *app) error {
 	if err != nil {
 		return err
 	}
+	if c.Reference != "" && len(rows.Distinct("reference")) == 0 && !slices.Contains(rows.Distinct("verdict"), "refused") {
+		return exitf(statusError, "none of these metrics is scored against a reference named %q\n  See each metric's reference with: evaldb trace RUN", c.Reference)
+	}
 	if err := checkComparable(rows); err != nil {
 		return err
 	}

@@ -3,10 +3,12 @@ package producer
 import (
 	"crypto/sha256"
 	"encoding/hex"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -88,10 +90,37 @@ func (p *Producer) collectFiles() error {
 		}
 		faults = append(faults, p.add(p.name(value), nil))
 	}
-	for _, dep := range p.spec.Deps {
+	for _, dep := range slices.Concat(p.spec.Deps, p.reachableSources()) {
 		faults = append(faults, p.add(p.name(dep), nil))
 	}
 	return errors.Join(faults...)
+}
+
+// reachableSources lists code and prompts that the program would find although the
+// scratch folder lacks them: itself, if PATH leads into the project, and those that an
+// argument, variable or parameter names by an absolute path. Other files named that way
+// may be logs that it writes, which must not change its key.
+func (p *Producer) reachableSources() []string {
+	var sources []string
+	if program, err := p.findProgram(); err == nil && p.external && within(p.spec.Root, program) && !isInstalled(program, program) {
+		sources = append(sources, program)
+	}
+	named := slices.AppendSeq(slices.Clone(p.spec.Command[1:]), maps.Values(p.spec.Env))
+	for value := range maps.Values(p.spec.Params) {
+		var text string
+		if json.Unmarshal(value, &text) == nil {
+			named = append(named, text)
+		}
+	}
+	extensions := strings.Fields(".py .js .mjs .ts .rb .sh .pl .r .jl .jar .j2 .jinja .tmpl .md .yaml .yml .toml")
+	for _, arg := range named {
+		_, path := splitOption(arg)
+		name := strings.ToLower(filepath.Base(path))
+		if filepath.IsAbs(path) && (slices.Contains(extensions, filepath.Ext(name)) || strings.Contains(name, "prompt")) && exists(path) {
+			sources = append(sources, path)
+		}
+	}
+	return sources
 }
 
 // isOwnProgram reports whether a bare program name means an executable beside the config.

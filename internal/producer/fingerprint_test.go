@@ -69,6 +69,24 @@ func TestFilesOutsideTheProjectAreKeyedWithoutTheirFolder(t *testing.T) {
 	}
 }
 
+func TestSourcesReachedAroundTheScratchFolderAreKeyed(t *testing.T) {
+	outside, dir := project(t, "tool.py", "1", "calls.log", ""), project(t, "bin/summarize", "1", "my_prompt.txt", "1")
+	os.Chmod(filepath.Join(dir, "bin", "summarize"), 0o755)
+	t.Setenv("PATH", filepath.Join(dir, "bin"))
+	fingerprint := func() Fingerprint {
+		return must(Prepare(Spec{Dir: dir, Command: []string{"summarize", filepath.Join(outside, "tool.py"), filepath.Join(outside, "calls.log")},
+			Env: map[string]string{"PROMPT": filepath.Join(dir, "my_prompt.txt")}})).Fingerprint()
+	}
+	before := fingerprint()
+	write(t, outside, "tool.py", "2")
+	write(t, outside, "calls.log", "a line")
+	write(t, dir, "bin/summarize", "2")
+	write(t, dir, "my_prompt.txt", "2")
+	if got := strings.Join(fingerprint().Changes(before), "; "); got != "file bin/summarize changed; file my_prompt.txt changed; outside file tool.py changed" {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestInterpreterIsRecordedBesideTheKey(t *testing.T) {
 	self := must(os.Executable())
 	hash, _, _ := hashFile(self)

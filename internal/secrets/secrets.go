@@ -115,7 +115,7 @@ func FromJSON(value jsontext.Value) (jsontext.Value, error) {
 			if container == '{' && length%2 == 1 {
 				secretNext, headersNext = IsName(text) || decoder.StackDepth() == headersDepth, isHeaders(text)
 			} else {
-				secretNext = container == '[' && strings.HasPrefix(text, "--") && !strings.Contains(text, "=") && IsName(text[2:])
+				secretNext = container == '[' && strings.HasPrefix(text, "--") && !strings.Contains(text, "=") && (IsName(text[2:]) || text == "--key")
 				token = jsontext.String(FromText(text))
 			}
 		}

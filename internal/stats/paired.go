@@ -89,6 +89,9 @@ func surveyPairs(pairs []Pair, r *Result) (*pairedSample, error) {
 			r.Lower++
 		}
 	}
+	if largest == 0 {
+		largest = 1 // values that are all 0 give no scale, so the floor for ties takes that of a rate
+	}
 	s.valueFactor, s.exp = scaleFor(largest)
 	s.weightFactor, _ = scaleFor(heaviest)
 	s.largest = largest * s.valueFactor

@@ -14,6 +14,7 @@ SELECT *, nullif(concat_ws('; ',
     WHEN 'bounded' THEN format('some outcomes are unknown, so there are only bounds (%.4g to %.4g against %.4g to %.4g)',
                                baseline_figure, coalesce(baseline_high, baseline_figure),
                                candidate_figure, coalesce(candidate_high, candidate_figure))
+    WHEN 'regrouped' THEN 'the runs put items in different clusters, so import both with the same ones'
     WHEN 'noise' THEN 'both figures are within rounding noise'
     WHEN 'other-items' THEN 'no per-item values, and the two figures cover different items'
     WHEN 'overlap' THEN 'no per-item values, so intervals were checked for overlap, which is weaker than a test and unadjusted'
@@ -41,6 +42,7 @@ SELECT *, nullif(concat_ws('; ',
   iif(plan = 'paired' AND clustered, format('n counts clusters, of %d items', paired_items)),
   iif(plan = 'paired' AND only_baseline > 0, format('left out: %d with a value only in the baseline', only_baseline)),
   iif(plan = 'paired' AND only_candidate > 0, format('left out: %d with a value only in the candidate', only_candidate)),
+  iif(lost_repeats > 0, format('left out: %d repeats with no value in the candidate', lost_repeats)),
   iif(in_neither > 0, format('left out: %d with a value in neither run', in_neither)),
   iif(plan != 'refused' AND baseline_failed + candidate_failed > 0,
       format('items with an error: %d in the baseline, %d in the candidate', baseline_failed, candidate_failed))

@@ -10,10 +10,11 @@ judged AS (
     WHEN param('gate') IS NULL OR plan = 'refused' THEN NULL
     WHEN ambiguous THEN 'invalid: a bare margin needs just one metric, so name it as METRIC=MARGIN'
     WHEN coalesce(baseline_items, candidate_items) IS NULL THEN format('invalid: %s has no per-item values', coalesce(metric, 'the comparison'))
-    WHEN good_sign = 0 THEN format('invalid: %s has no direction, so import it with --higher-is-better or --lower-is-better', metric)
+    WHEN good_sign = 0 THEN format('invalid: %s has no direction, or opposite ones in the two runs; set it at import with --higher-is-better or --lower-is-better', metric)
     WHEN verdict = 'worse' AND p IS NOT NULL AND gain < -margin THEN format('regression: worse by %.4g, beyond the margin of %g', -gain, margin)
     WHEN inputs = 'different' THEN 'insufficient: the inputs differ'
-    WHEN only_baseline > 0 THEN format('insufficient: the candidate lacks %d of the baseline''s values', only_baseline)
+    WHEN only_baseline + lost_repeats > 0 THEN
+      format('insufficient: the candidate lacks %d of the baseline''s values', only_baseline + lost_repeats)
     WHEN n >= 6 AND least_gain >= -margin THEN format('pass: the interval''s bad end is within the margin of %g', margin)
     WHEN verdict = 'same' AND plan = 'paired' AND (baseline_id = candidate_id OR (
            SELECT count(*) > 0 AND min(coalesce(b.output_id = c.output_id, 0))

@@ -18,6 +18,8 @@ facts AS (
                format('both declare the preprocessing %s, with different steps', b.preprocessing),
                format('the declared preprocessing is %s against %s', b.preprocessing, c.preprocessing))
          END AS preprocessing_change,
+         b.clustered AND c.clustered AND EXISTS (
+           SELECT 1 FROM shared_items s WHERE s.baseline_id = p.baseline_id AND s.candidate_id = p.candidate_id AND s.regrouped) AS regrouped,
          iif(b.task != c.task, format('the task is %s against %s', b.task, c.task)) AS task_change
   FROM counted p JOIN runs b ON b.step_id = p.baseline_id JOIN runs c ON c.step_id = p.candidate_id)
 SELECT *,

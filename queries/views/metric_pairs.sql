@@ -25,6 +25,7 @@ matched AS (
            WHEN b.definition != c.definition THEN 'redefined'
            WHEN b.value_high > b.value OR c.value_high > c.value THEN 'bounded'
            WHEN max(abs(b.value), abs(c.value)) < b.noise_floor THEN 'noise'
+           WHEN p.pairable AND p.regrouped THEN 'regrouped'
            WHEN b.items IS NOT NULL AND c.items IS NOT NULL THEN iif(p.pairable, 'paired', 'unpaired')
            -- Headlines over different items do not compare.
            WHEN p.pairable AND p.shared < max(p.baseline_members, p.candidate_members)

@@ -7,7 +7,7 @@ SELECT v.label AS run, v.name, v.is_current, v.source, r.*,
         ORDER BY is_current DESC, name) AS dataset,
        (SELECT c.step_id FROM versions c JOIN names n ON n.kind = 'dataset' AND n.name = c.name
         WHERE c.kind = 'cohort' AND c.is_current AND n.step_id = coalesce(d.source_id, d.step_id)
-        ORDER BY c.name) AS cohort_id
+        ORDER BY c.recorded_at DESC) AS cohort_id
 FROM versions v
 CROSS JOIN runs r ON r.step_id = v.step_id
 LEFT JOIN datasets d ON d.step_id = r.dataset_id

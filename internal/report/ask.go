@@ -5,6 +5,7 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 
@@ -41,6 +42,8 @@ func newAsker(ctx context.Context, d *db.DB, request Request) *asker {
 	if slices.Equal(args["best_effort"], []string{"false"}) {
 		delete(args, "best_effort")
 	}
+	// Any query that can quote text is told whether it may, whatever its default.
+	args.Set("with_text", strconv.FormatBool(request.WithText))
 	return &asker{ctx: ctx, db: d, args: args, sources: map[string][]source{}, asked: request.Asked}
 }
 

@@ -34,11 +34,7 @@ func (p *page) addProfiles(a *asker) {
 }
 
 func (p *page) addProvenance(a *asker) {
-	var withText queries.Args
-	if p.WithText {
-		withText = queries.Args{"with_text": {"true"}}
-	}
-	steps := a.ask("steps", "report_steps", withText)
+	steps := a.ask("steps", "report_steps", nil)
 	p.Steps = tableOf(steps.Without("source"))
 	p.Paths = tableOf(steps.Where(func(r tabular.Record) bool { return has(r, "source") }).Select("step", "source"))
 	// The forest plot covers metrics, and hashes say nothing to a reader.

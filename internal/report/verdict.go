@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"evaldb/internal/tabular"
@@ -180,7 +181,7 @@ func (p *page) addDecisions(a *asker) {
 	for _, rule := range rules.Records() {
 		name, experiment := rule.Text("candidate"), rule.Text("experiment")
 		if decisions[experiment] == nil {
-			args := queries.Args{}.Set("experiment", experiment)
+			args := queries.Args{}.Set("experiment", experiment).Set("with_text", strconv.FormatBool(p.WithText))
 			decisions[experiment], checks[experiment] = a.ask("decision", "scorecard", args), a.ask("decision", "scorecard_checks", args)
 		}
 		for _, r := range having(decisions[experiment], "candidate", name).Records() {

@@ -59,29 +59,12 @@ func importWorkbook(job *intake.Job, path, name, idName string) error {
 	}
 	job.SkipFiles(path, "sheets that are hidden or have no id column", others)
 	for _, sheet := range sheets {
-		g, name := &grid{place: path}, name
+		place, name := path, name
 		if len(sheets) > 1 {
-			g.place, name = path+"["+sheet+"]", name+"-"+sheet
+			place, name = path+"["+sheet+"]", name+"-"+sheet
 		}
-		merges, err := book.merges(sheet)
+		g, err := book.grid(sheet, place, headers[sheet])
 		if err != nil {
-			return book.unreadable(err)
-		}
-		g.scan = func(visit func(row) error) error {
-			var r row
-			merged := merger{ahead: merges}
-			return book.scan(sheet, func(line int64, fields []string) error {
-				if line <= headers[sheet].line {
-					return nil
-				}
-				if err := g.fill(&r, line, fields); err != nil {
-					return err
-				}
-				merged.fill(&r)
-				return visit(r)
-			})
-		}
-		if err := g.setHeader(headers[sheet]); err != nil {
 			return err
 		}
 		if err := importGrid(job, g, name); err != nil {
@@ -89,6 +72,30 @@ func importWorkbook(job *intake.Job, path, name, idName string) error {
 		}
 	}
 	return nil
+}
+
+// grid is the rows of a sheet below its header.
+func (w workbook) grid(sheet, place string, header record) (*grid, error) {
+	merges, err := w.merges(sheet)
+	if err != nil {
+		return nil, w.unreadable(err)
+	}
+	g := &grid{place: place}
+	g.scan = func(visit func(row) error) error {
+		var r row
+		merged := merger{ahead: merges}
+		return w.scan(sheet, func(line int64, fields []string) error {
+			if line <= header.line {
+				return nil
+			}
+			if err := g.fill(&r, line, fields); err != nil {
+				return err
+			}
+			merged.fill(&r)
+			return visit(r)
+		})
+	}
+	return g, g.setHeader(header)
 }
 
 func (w workbook) unreadable(cause error) error {

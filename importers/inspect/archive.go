@@ -14,10 +14,10 @@ import (
 	"strings"
 
 	"github.com/klauspost/compress/flate"
-	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
 
 	"evaldb/importers/evallog"
+	"evaldb/internal/textfile"
 )
 
 const (
@@ -44,29 +44,11 @@ func (l *log) readArchive(name string) error {
 	if err != nil {
 		return err
 	}
-	limit := freeExpansion + maxRatio*info.Size()
-	file, err := os.Open(name)
+	file, done, err := openZip(name)
 	if err != nil {
 		return err
 	}
-	defer file.Close()
-	if compressed, err := decompressor(file); err != nil {
-		return damaged(name, err)
-	} else if compressed != nil {
-		defer compressed.Close()
-		// A zip is read from its end, so it must be a file.
-		if file, err = os.CreateTemp("", "evaldb-*.eval"); err != nil {
-			return err
-		}
-		defer os.Remove(file.Name())
-		defer file.Close()
-		// Its members are compressed already, so it cannot grow much.
-		if _, err := io.CopyN(file, compressed, freeExpansion+20*info.Size()); err == nil {
-			return fmt.Errorf("%s: expands to more than the limit of %d MiB plus 20 times its size\n  Decompress it, if you trust it", name, freeExpansion>>20)
-		} else if err != io.EOF {
-			return damaged(name, err)
-		}
-	}
+	defer done()
 	size, err := file.Seek(0, io.SeekEnd)
 	if err != nil {
 		return err
@@ -77,7 +59,7 @@ func (l *log) readArchive(name string) error {
 	}
 	reader.RegisterDecompressor(zstd.ZipMethodWinZip, zstd.ZipDecompressor(zstd.WithDecoderMaxWindow(maxWindow)))
 	reader.RegisterDecompressor(zip.Deflate, reusingInflater())
-	return l.readMembers(&archive{path: name, left: uint64(limit)}, reader.File)
+	return l.readMembers(&archive{path: name, left: uint64(freeExpansion + maxRatio*info.Size())}, reader.File)
 }
 
 // reusingInflater serves one member at a time.
@@ -89,21 +71,29 @@ func reusingInflater() zip.Decompressor {
 	}
 }
 
-// decompressor returns nil for a file that is neither gzip nor zstd.
-func decompressor(file *os.File) (io.ReadCloser, error) {
-	magic := make([]byte, 4)
-	file.ReadAt(magic, 0)
-	switch {
-	case bytes.HasPrefix(magic, []byte("\x1f\x8b")):
-		return gzip.NewReader(file)
-	case string(magic) == "\x28\xb5\x2f\xfd":
-		decoder, err := zstd.NewReader(file, zstd.WithDecoderMaxWindow(maxWindow))
-		if err != nil {
-			return nil, err
-		}
-		return decoder.IOReadCloser(), nil
+// openZip opens an archive. A zip is read from its end, so a compressed one is
+// first expanded into a temporary file, which done removes.
+func openZip(name string) (file *os.File, done func(), err error) {
+	content, err := textfile.Expand(name)
+	if err != nil {
+		return nil, nil, err
 	}
-	return nil, nil
+	defer content.Close()
+	if !content.Compressed() {
+		file, err = os.Open(name)
+		return file, func() { file.Close() }, err
+	}
+	if file, err = os.CreateTemp("", "evaldb-*.eval"); err != nil {
+		return nil, nil, err
+	}
+	done = func() {
+		file.Close()
+		os.Remove(file.Name())
+	}
+	if _, err = io.Copy(file, content); err != nil {
+		done()
+	}
+	return file, done, err
 }
 
 func damaged(name string, cause error) error {

@@ -1,28 +1,18 @@
 package textfile
 
 import (
-	"bufio"
 	"bytes"
-	"compress/gzip"
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"unicode/utf8"
 
-	"github.com/klauspost/compress/zstd"
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/transform"
 )
 
-const (
-	// HeadSize is how much of a file Head looks at.
-	HeadSize = 64 << 10
-	// A compressed file may expand to freeExpansion plus maxRatio times its size.
-	freeExpansion = 256 << 20
-	maxRatio      = 200
-	maxWindow     = 128 << 20
-)
+// HeadSize is how much of a file Head looks at.
+const HeadSize = 64 << 10
 
 // Open streams a file's text as UTF-8, undoing gzip or zstd. It reads the file
 // through once first, to learn its encoding, so a damaged or binary file is
@@ -38,7 +28,7 @@ func Open(path string) (io.ReadCloser, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	raw, err := openExpanded(path)
+	raw, err := Expand(path)
 	if err != nil {
 		return nil, err
 	}
@@ -50,7 +40,7 @@ func Open(path string) (io.ReadCloser, error) {
 
 // drain reads a whole file through a transformer, and refuses NULs in the result.
 func drain(path string, through transform.Transformer) error {
-	raw, err := openExpanded(path)
+	raw, err := Expand(path)
 	if err != nil {
 		return err
 	}
@@ -71,7 +61,7 @@ func (nulGuard) Write(text []byte) (int, error) {
 // Head returns the start of a file, decompressed: as text if it is text, and
 // otherwise as raw bytes.
 func Head(path string) (string, error) {
-	file, err := openExpanded(path)
+	file, err := Expand(path)
 	if err != nil {
 		return "", err
 	}
@@ -90,69 +80,4 @@ func Head(path string) (string, error) {
 		return text, nil
 	}
 	return string(raw), nil
-}
-
-// expanded reads a file's bytes with any compression undone.
-type expanded struct {
-	file         *os.File
-	content      io.Reader
-	decompressor io.Closer // nil for a plain file
-	left         int64     // bytes that the file may still expand to
-}
-
-func openExpanded(path string) (*expanded, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	info, err := file.Stat()
-	if err != nil {
-		file.Close()
-		return nil, err
-	}
-	buffered := bufio.NewReaderSize(file, HeadSize)
-	e := &expanded{file: file, content: buffered, left: freeExpansion + maxRatio*info.Size()}
-	var decompressor io.ReadCloser
-	switch magic, _ := buffered.Peek(4); {
-	case bytes.HasPrefix(magic, []byte("\x1f\x8b")):
-		decompressor, err = gzip.NewReader(buffered)
-	case string(magic) == "\x28\xb5\x2f\xfd":
-		var decoder *zstd.Decoder
-		if decoder, err = zstd.NewReader(buffered, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxWindow)); err == nil {
-			decompressor = decoder.IOReadCloser()
-		}
-	default:
-		return e, nil
-	}
-	if err != nil {
-		file.Close()
-		return nil, e.damaged(err)
-	}
-	e.content, e.decompressor = decompressor, decompressor
-	return e, nil
-}
-
-func (e *expanded) Read(p []byte) (int, error) {
-	n, err := e.content.Read(p)
-	if e.decompressor == nil {
-		return n, err
-	}
-	if e.left -= int64(n); e.left < 0 {
-		return n, fmt.Errorf("%s: expands to more than %d times its size\n  Decompress it first", e.file.Name(), maxRatio)
-	}
-	if err != nil && err != io.EOF {
-		err = e.damaged(err)
-	}
-	return n, err
-}
-
-func (e *expanded) damaged(cause error) error {
-	return fmt.Errorf("%s: the compressed file is cut off or damaged (%v)\n  Copy or write it again", e.file.Name(), cause)
-}
-
-func (e *expanded) Close() error {
-	if e.decompressor != nil {
-		e.decompressor.Close()
-	}
-	return e.file.Close()
 }

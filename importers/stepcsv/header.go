@@ -21,6 +21,7 @@ type header struct {
 	names                []string // as written
 	episode, frame, time int      // frame is -1 without one
 	action, state        vector
+	firstDecimal         string // the first number read that has a point or comma
 }
 
 // vector is the columns of an action or state: one a dimension, or one that holds a list.

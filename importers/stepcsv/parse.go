@@ -30,6 +30,9 @@ func (h *header) parse(row []string, s *step) (err error) {
 	if whole, isDecimal := strings.CutSuffix(s.episode, ".0"); isDecimal && strings.Trim(whole, "0123456789") == "" && whole != "" {
 		s.episode = whole
 	}
+	if err := h.checkDecimalMarks(row); err != nil {
+		return err
+	}
 	s.numbers = append(s.numbers[:0], math.NaN(), 0)
 	for i, cell := range []int{h.frame, h.time} {
 		if cell >= 0 {
@@ -42,6 +45,28 @@ func (h *header) parse(row []string, s *step) (err error) {
 		s.stateDims, err = h.appendVector(s, row, h.state, "state")
 	}
 	return err
+}
+
+// checkDecimalMarks refuses a file with both 0,5 and 1.234, in which one mark may group thousands.
+func (h *header) checkDecimalMarks(row []string) error {
+	if h.separator == ',' {
+		return nil
+	}
+	for _, cells := range [][]int{{h.time}, h.action.cells, h.state.cells} {
+		for _, cell := range cells {
+			text := strings.TrimSpace(row[cell])
+			mark := strings.IndexAny(text, ".,")
+			if mark < 0 || text[0] == '[' {
+				continue
+			}
+			if h.firstDecimal == "" {
+				h.firstDecimal = strings.Clone(text)
+			} else if strings.IndexByte(h.firstDecimal, text[mark]) < 0 {
+				return fmt.Errorf("column %q holds %.40q, but an earlier number is %.40q\n  Save numbers with one decimal mark, and without thousands separators", h.names[cell], text, h.firstDecimal)
+			}
+		}
+	}
+	return nil
 }
 
 // endsBlank reports whether the header names no column from a cell on.
@@ -79,11 +104,16 @@ func (h *header) number(text string, cell int) (float64, error) {
 	if err == nil || errors.Is(err, strconv.ErrRange) {
 		return x, nil
 	}
+	if rest, negative := strings.CutPrefix(spelt, "−"); negative {
+		if x, err := strconv.ParseFloat("-"+rest, 64); err == nil {
+			return x, nil
+		}
+	}
 	switch strings.ToLower(spelt) {
 	case "", "na", "n/a", "#n/a", "null", "none":
 		return math.NaN(), nil
 	}
-	wanted := "a number"
+	wanted := "a plain number such as -1234.5"
 	if cell == h.time {
 		wanted = "a number of seconds"
 	}

@@ -66,6 +66,9 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 			t.Errorf("%s: got %s (%v)", name, got, err)
 		}
 	}
+	if got, err := read(t, "episode;t;action_0;state\n0;0,5;−1,5;[2.5]\n", episodes.Columns{}); got != "0[0.5] [-1.5] [2.5]" || err != nil {
+		t.Errorf("a typeset minus, and a list among decimal commas: got %s (%v)", got, err)
+	}
 	got, err := read(t, replaced("episode_index", "take", "timestamp", "secs", "action_0", "x", "action_1", "y", "state_", "q"),
 		episodes.Columns{Episode: "take", Timestamp: "secs", Action: "x,y", State: "q"})
 	if got != want || err != nil {
@@ -75,23 +78,25 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 
 func TestFaults(t *testing.T) {
 	for content, want := range map[string]string{
-		"":                                        "is not a CSV file of steps",
-		"PAR1\x00,\x00":                           "is not a CSV file of steps",
-		"version https://git-lfs.github.com/v1":   "git lfs pull",
-		"episode,t,command_0\n":                   `has no column "action"`,
-		"title\ntake;t;action_0\n":                "--episode-column. It has: take, t, action_0",
-		"episode,t,action_0\n":                    "a header but no steps",
-		"episode,t,action_0,Action 0\n":           "two columns named",
-		clean + "1,0.5,9":                         "steps.csv:5: has 3 cells, but the header has 6",
-		clean + "1,0,5,9,1,1,1":                   "steps.csv:5: has 7 cells",
-		clean + ",1,1,1,1,1":                      `steps.csv:5: column "episode_index" is empty`,
-		clean + "Total,1,1,1,1,1":                 `steps.csv:5: the row "Total" looks like a summary`,
-		clean + "1,1,fast,1,1,1":                  `steps.csv:5: column "action_0" holds "fast"`,
-		clean + "1,12:00:01,1,1,1,1":              "a number of seconds",
-		clean + "0,0.25,1,1,1,1":                  "steps.csv:5: time runs backwards in episode 0",
-		clean + strings.Repeat("1", 2*maxLine):    "above the limit",
-		"episode,t,action\n0,0,[1 2]\n0,1,[1]":    "steps.csv:3: episode 0 has a step of 1 action",
-		"episode,step,t,action\n0,3,0,1\n0,3,1,1": "episode 0 has frame 3 twice",
+		"":                                      "is not a CSV file of steps",
+		"PAR1\x00,\x00":                         "is not a CSV file of steps",
+		"version https://git-lfs.github.com/v1": "git lfs pull",
+		"episode,t,command_0\n":                 `has no column "action"`,
+		"title\ntake;t;action_0\n":              "--episode-column. It has: take, t, action_0",
+		"episode;t;action_0\n0;0,5;987\n0;1;1.234": `steps.csv:3: column "action_0" holds "1.234", but an earlier number is "0,5"`,
+		"episode\tt\taction_0\n0\t0.5\t1,234":      "one decimal mark",
+		"episode,t,action_0\n":                     "a header but no steps",
+		"episode,t,action_0,Action 0\n":            "two columns named",
+		clean + "1,0.5,9":                          "steps.csv:5: has 3 cells, but the header has 6",
+		clean + "1,0,5,9,1,1,1":                    "steps.csv:5: has 7 cells",
+		clean + ",1,1,1,1,1":                       `steps.csv:5: column "episode_index" is empty`,
+		clean + "Total,1,1,1,1,1":                  `steps.csv:5: the row "Total" looks like a summary`,
+		clean + "1,1,fast,1,1,1":                   `steps.csv:5: column "action_0" holds "fast"`,
+		clean + "1,12:00:01,1,1,1,1":               "a number of seconds",
+		clean + "0,0.25,1,1,1,1":                   "steps.csv:5: time runs backwards in episode 0",
+		clean + strings.Repeat("1", 2*maxLine):     "above the limit",
+		"episode,t,action\n0,0,[1 2]\n0,1,[1]":     "steps.csv:3: episode 0 has a step of 1 action",
+		"episode,step,t,action\n0,3,0,1\n0,3,1,1":  "episode 0 has frame 3 twice",
 	} {
 		if _, err := read(t, content, episodes.Columns{}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.80q: got the error %v, want one with %q", content, err, want)

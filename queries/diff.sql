@@ -17,7 +17,8 @@ facts (pair, is_candidate, place, section, name, value) AS (
                              'commit', substr(t.git_commit, 1, 12) || iif(t.git_dirty, ' with uncommitted changes', ''), 'evaldb', t.evaldb_version)) j
   UNION ALL
   SELECT s.pair, s.is_candidate, 4, 'run setting', iif(p.setting GLOB 'settings.*', substr(p.setting, 10), p.setting), p.value
-  FROM sides s CROSS JOIN step_settings p ON p.step = s.step_id WHERE p.setting != 'declared_commit'
+  FROM sides s CROSS JOIN step_settings p ON p.step = s.step_id
+  WHERE p.setting NOT IN ('declared_commit', 'settings.log.id', 'settings.log.state') -- any two logs differ in the last two
   UNION ALL
   SELECT s.pair, s.is_candidate, 5, iif(s.source_id IS NULL, 'dataset setting', 'materialization setting'), p.setting, p.value
   FROM sides s CROSS JOIN step_settings p ON p.step = s.dataset_id

@@ -16,32 +16,6 @@ import (
 	"evaldb/internal/trajectory"
 )
 
-// The formats.
-var (
-	Report  = intake.Format{Name: "calibra", Recognise: hasKey("analyzer_results"), Import: importReport}
-	Profile = intake.Format{Name: "calibra-profile", Recognise: hasKey("per_episode_distributions"), Import: importProfile}
-)
-
-// Recognise reports whether a file is in either format.
-func Recognise(source intake.Source) bool {
-	return Report.Recognise(source) || Profile.Recognise(source)
-}
-
-// hasKey recognises a JSON object by a key at its top level.
-func hasKey(key string) func(intake.Source) bool {
-	return func(source intake.Source) bool {
-		found := false
-		r := intake.NewJSONReader(source.Path, strings.NewReader(source.Head))
-		// The head may end anywhere, so an error says nothing.
-		r.Members(func(name string) error {
-			found = found || name == key
-			_, err := r.Value()
-			return err
-		})
-		return found
-	}
-}
-
 // number is a figure that may be null, NaN or infinite, all of which are unknown.
 type number struct{ db.Number }
 
@@ -131,6 +105,18 @@ func (im *importer) save() error {
 	if len(im.Flags) == 0 {
 		return fmt.Errorf("%s: has no flags, so there is nothing to record\n  Save the whole report again", im.Source)
 	}
-	_, err := im.job.Save(im.Builder)
-	return err
+	reported := len(im.job.Entries)
+	if _, err := im.job.Save(im.Builder); err != nil || len(im.job.Entries) == reported {
+		return err
+	}
+	entry := &im.job.Entries[reported]
+	for _, s := range im.Series {
+		if !slices.Contains(entry.Metrics, s.Metric.Name) {
+			entry.Metrics = append(entry.Metrics, s.Metric.Name)
+		}
+	}
+	if len(im.Members) == 0 {
+		im.job.Note("%s: has figures and no episodes, so it compares by interval overlap", im.Source)
+	}
+	return nil
 }

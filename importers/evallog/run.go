@@ -21,8 +21,8 @@ import (
 
 const (
 	maxMetrics = 2000
-	// By default the heap grows to twice what is live. From a large run on, the
-	// process trades some time for less.
+	// By default the heap grows to twice what is live. That takes 100,000 samples
+	// past 300 MB, so from a large run on the process trades some time for less.
 	largeRun, largeRunGCPercent = 20_000, 30
 )
 
@@ -180,6 +180,9 @@ func (r *Run) Save(d Description) error {
 	}
 	for _, metric := range reported {
 		recorded, s := r.headlines[metric].Value.V, r.series[metric]
+		if entry := &r.job.Entries[entries]; !slices.Contains(entry.Metrics, metric) {
+			entry.Metrics = append(entry.Metrics, metric)
+		}
 		if s != nil && s.Figure.Value.Valid && !Agree(recorded, s.Figure.Value.V) {
 			r.Remark("the log records %s as %.6g, but its %d items with a value give %.6g", metric, recorded, s.Figure.N, s.Figure.Value.V)
 		}

@@ -159,4 +159,8 @@ func (t *task) remarkOnGaps(run *evallog.Run) {
 	case items < r.size(t.name):
 		run.Remark("%s holds %d of its %d documents", t.source, items, r.size(t.name))
 	}
+	metrics := slices.Sorted(maps.Keys(t.aggregations))
+	if items > 0 && len(metrics) > 0 && !slices.ContainsFunc(metrics, func(metric string) bool { return run.Values(metric) != nil }) {
+		run.Remark("no sample has a score that can be averaged, so there are no per-item values")
+	}
 }

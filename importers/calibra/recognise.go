@@ -1,0 +1,85 @@
+package calibra
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"evaldb/importers/intake"
+	"evaldb/importers/lerobot"
+)
+
+// The formats. Report also takes a folder of files in either.
+var (
+	Report  = intake.Format{Name: "calibra", Recognise: recogniseAny, Import: importAny}
+	Profile = intake.Format{Name: "calibra-profile", Recognise: isProfile, Import: importProfile}
+)
+
+func isReport(source intake.Source) bool     { return hasKey(source, "analyzer_results") }
+func isProfile(source intake.Source) bool    { return hasKey(source, "per_episode_distributions") }
+func isComparison(source intake.Source) bool { return hasKey(source, "drift_flags") }
+
+// Recognise reports whether a file is in either format.
+func Recognise(source intake.Source) bool { return isReport(source) || isProfile(source) }
+
+// hasKey recognises a JSON object by a key at its top level.
+func hasKey(source intake.Source, key string) (found bool) {
+	r := intake.NewJSONReader(source.Path, strings.NewReader(source.Head))
+	// The head may end anywhere, so an error says nothing.
+	r.Members(func(name string) error {
+		found = found || name == key
+		_, err := r.Value()
+		return err
+	})
+	return found
+}
+
+func recogniseAny(source intake.Source) bool {
+	if !source.Info.IsDir() {
+		return isReport(source) || isComparison(source)
+	}
+	// A dataset may hold its own report, and is not that report.
+	files, _ := listFolder(source.Path)
+	return len(files) > 0 && !lerobot.Recognise(source.Path)
+}
+
+// listFolder returns the Calibra files directly in a folder, and the names of all else.
+func listFolder(folder string) (files []intake.Source, others []string) {
+	entries, _ := os.ReadDir(folder) // the other formats say why a folder cannot be read
+	for _, entry := range entries {
+		if strings.HasPrefix(entry.Name(), ".") {
+			continue
+		}
+		if intake.Extension(entry.Name()) == ".json" {
+			if file, err := intake.NewSource(filepath.Join(folder, entry.Name())); err == nil && Recognise(file) {
+				files = append(files, file)
+				continue
+			}
+		}
+		others = append(others, entry.Name())
+	}
+	return files, others
+}
+
+func importAny(job *intake.Job, source intake.Source) error {
+	switch {
+	case isComparison(source):
+		return fmt.Errorf("%s: is Calibra's comparison of two reports\n  Import the reports themselves, and compare those", source.Path)
+	case isProfile(source):
+		return importProfile(job, source)
+	case !source.Info.IsDir():
+		return importReport(job, source)
+	}
+	files, others := listFolder(source.Path)
+	if len(files) == 0 {
+		return fmt.Errorf("%s: holds no Calibra report or profile\n  Leave out --from, or name the file itself", source.Path)
+	}
+	job.SkipFiles(source.Path, "not Calibra reports or profiles", others)
+	for _, file := range files {
+		if err := importAny(job, file); err != nil {
+			return err
+		}
+	}
+	return nil
+}

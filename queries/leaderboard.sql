@@ -43,6 +43,7 @@ SELECT :metric AS metric, e.reference, e.board, e.scope,
        v.method, v.inputs,
        nullif(concat_ws('; ',
          'not ranked: ' || e.unranked,
+         iif(NOT e.same_items AND e.series_id AND count(*) OVER (PARTITION BY e.kind) > 1, 'name only the runs on these items, with run=A,B, to rank them'),
          CASE v.plan WHEN 'refused' THEN 'not ranked: ' || v.inputs_note
                      WHEN 'other-items' THEN 'not ranked: its figure covers other items than the best run''s'
                      WHEN 'overlap' THEN 'no per-item values' WHEN 'figures' THEN 'no per-item values' END,

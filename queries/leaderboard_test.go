@@ -42,6 +42,17 @@ func TestLeaderboardNeverRanksWhatDoesNotCompare(t *testing.T) {
 	b.want("hardest metric=score limit=1", "board item runs mean", "1|q00012|2|0; 2|q00000|1|1; 3|q00019|1|0")
 }
 
+func TestLeaderboardSaysHowToRankTheRest(t *testing.T) {
+	b := newBench(t)
+	for name, items := range map[string]int{"a": 8, "b": 8, "c": 8, "full1": 20, "full2": 20} {
+		b.add(sampleRun{name: name, scores: rightOnFirst(4, items), input: itemKey})
+	}
+	const note = "not ranked: it covers other items than the rest; name only the runs on these items, with run=A,B, to rank them; " +
+		"its value covers 20 items, against 8; delta covers the items that it shares with the best"
+	b.want("leaderboard metric=score", "run note", "a|; b|; c|; full1|"+note+"; full2|"+note)
+	b.want("leaderboard metric=score run=full1,full2", "rank run", "1|full1; 1|full2")
+}
+
 func TestTaskPartsBoardsOnlyWithoutHashes(t *testing.T) {
 	b := newBench(t)
 	b.add(sampleRun{name: "a", scores: rightOnFirst(3, 4), input: itemKey, task: "sums"}, sampleRun{name: "b", scores: rightOnFirst(2, 4), input: itemKey},

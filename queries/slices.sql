@@ -14,16 +14,18 @@
 
 -- What the dataset or a run says of each item. Metadata is text, and is read only if asked for.
 CREATE TEMP VIEW slice_labels AS
-SELECT m.step_id, m.item_id, iif(param('by') = 'type', m.type, (
+SELECT m.step_id, m.item_id, iif(lower(param('by')) = 'type', m.type, (
   SELECT iif(t.text IS NULL, '(' || t.state || ')',
-             (SELECT iif(j.type IN ('true', 'false'), j.type, CAST(j.value AS TEXT)) FROM json_tree(t.text) j
-              WHERE param('by') IN (replace(substr(j.fullkey, 3), '"', ''), 'metadata.' || replace(substr(j.fullkey, 3), '"', ''))))
+             (SELECT iif(type IN ('true', 'false'), type, CAST(value AS TEXT))
+              FROM (SELECT type, value, replace(substr(fullkey, 3), '"', '') AS name FROM json_tree(t.text))
+              WHERE lower(param('by')) IN (lower(name), lower('metadata.' || name))
+              ORDER BY param('by') NOT IN (name, 'metadata.' || name)))
   FROM text_values t WHERE t.id = m.metadata_id)) AS label
 FROM members m;
 
 CREATE TEMP TABLE sliced AS
 SELECT p.pair, s.item_id, coalesce(s.cluster, s.item_id) AS unit,
-       coalesce(iif(:by = 'split', a.split, coalesce(
+       coalesce(iif(lower(:by) = 'split', a.split, coalesce(
          (SELECT label FROM slice_labels WHERE step_id = r.dataset_id AND item_id = s.item_id),
          (SELECT label FROM slice_labels WHERE step_id = d.source_id AND item_id = s.item_id),
          -- A label on which the runs disagree describes their answers, not the item.

@@ -85,7 +85,7 @@ func readQuery(path string) (*queries.Query, error) {
 	if err != nil {
 		return nil, err
 	}
-	return queries.Parse(path, script)
+	return queries.Parse(path, shell.Tidy(script))
 }
 
 // load finds the query, and returns the database too if it had to look there.

@@ -30,7 +30,7 @@ Examples:
 
 func (c *sqlCmd) Run(a *app) error {
 	if c.Statement != nil {
-		query, err := queries.ParseStatement(*c.Statement)
+		query, err := queries.ParseStatement(shell.Tidy(*c.Statement))
 		if err != nil {
 			return err
 		}

@@ -279,3 +279,17 @@ func FuzzLoadProject(f *testing.F) {
 		}
 	})
 }
+
+func TestInvisibleSpacesAreNamed(t *testing.T) {
+	for text, want := range map[string]string{
+		"id:\u00a0a\nversion: 1\n": "Line 1 has a no-break space",
+		"adapter:\n\tid: none\n":   "Line 2 is indented with a tab",
+		"id: a\u00a0b\nruns: [\n":  "close every bracket",
+	} {
+		var l loader
+		l.parse(text, ".", func(line int) Position { return Position{"a.yaml", line} })
+		if got := l.faults.Error(); !strings.Contains(got, want) {
+			t.Errorf("%q: got %q, want %q in it", text, got, want)
+		}
+	}
+}

@@ -2,10 +2,12 @@ package config
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"go.yaml.in/yaml/v4"
 
@@ -80,6 +82,22 @@ func (l *loader) readFile(path string, from Position) *node {
 	return l.parse(text, filepath.Dir(path), func(line int) Position { return Position{path, max(line, 1)} })
 }
 
+// invisibleSpace points out the first tab or no-break space where YAML needs a plain space.
+func invisibleSpace(text string) string {
+	for i, line := range strings.Split(text, "\n") {
+		line = strings.TrimLeft(line, " ")
+		key, value, _ := strings.Cut(line, ":")
+		switch {
+		case strings.HasPrefix(line, "#") || strings.TrimSpace(line) == "":
+		case line[0] == '\t':
+			return fmt.Sprintf("Line %d is indented with a tab", i+1)
+		case strings.Contains(key, "\u00a0") || strings.HasPrefix(value, "\u00a0"):
+			return fmt.Sprintf("Line %d has a no-break space, as in text copied from a web page", i+1)
+		}
+	}
+	return ""
+}
+
 func (l *loader) parse(text, dir string, at func(line int) Position) *node {
 	var documents []yaml.Node
 	if err := yaml.Load([]byte(text), &documents, yaml.WithAllDocuments()); err != nil {
@@ -87,7 +105,11 @@ func (l *loader) parse(text, dir string, at func(line int) Position) *node {
 		if syntax, ok := errors.AsType[*yaml.LoadError](err); ok {
 			line, message = syntax.Mark.Line, syntax.Message
 		}
-		l.fault(at(line), "Indent with spaces, close every bracket and quote, and put text that holds : # { or [ in quotes", "not valid YAML: %s", message)
+		wayOut := "Indent with spaces, close every bracket and quote, and put text that holds : # { or [ in quotes"
+		if blank := invisibleSpace(text); blank != "" {
+			wayOut = blank + "; write plain spaces there"
+		}
+		l.fault(at(line), wayOut, "not valid YAML: %s", message)
 		return nil
 	}
 	converter := converter{loader: l, dir: dir, at: at}

@@ -45,7 +45,7 @@ func (e lineError) Unwrap() error { return e.error }
 func (s *Shell) Script(ctx context.Context, source, script string) error {
 	defer s.close()
 	err := s.withFile(ctx, func(*db.DB) error { return nil })
-	for line := range strings.Lines(script) {
+	for line := range strings.Lines(Tidy(script)) {
 		if err == nil {
 			err = s.feed(ctx, strings.TrimSuffix(line, "\n"))
 		}

@@ -121,3 +121,15 @@ func TestHistoryIsPrivateAndBounded(t *testing.T) {
 	}
 	private()
 }
+
+func TestTidy(t *testing.T) {
+	for script, want := range map[string]string{
+		"-- note\rSELECT 1;\r": "-- note\nSELECT 1;\n",
+		"SELECT 'a\rb';\r\n":   "SELECT 'a\rb';\r\n",
+		"--\u00a0it's\nSELECT\u00a0'a\u00a0b'\u00a0/* ' */\u00a0AS \"c\u00a0\"": "-- it's\nSELECT 'a\u00a0b' /* ' */ AS \"c\u00a0\"",
+	} {
+		if got := Tidy(script); got != want {
+			t.Errorf("%q: got %q, want %q", script, got, want)
+		}
+	}
+}

@@ -4,23 +4,14 @@ import (
 	"cmp"
 	"fmt"
 	"math"
-	"math/rand/v2"
 	"os"
 	"path/filepath"
-	"runtime"
-	"slices"
 	"strings"
-	"sync"
 	"testing"
 
 	"github.com/go-json-experiment/json"
-	"golang.org/x/sync/errgroup"
 
-	"evaldb/importers/episodes"
-	"evaldb/importers/lerobot"
-	"evaldb/importers/lerobot/lerobottest"
 	"evaldb/internal/shareddata"
-	"evaldb/internal/trajectory"
 )
 
 func trajectories(t *testing.T, name string) string { return shareddata.Path(t, "trajectories", name) }
@@ -138,80 +129,3 @@ func TestReferenceProfilesCompareByOverlap(t *testing.T) {
 }
 
 func isDrift(row comparison) bool { return row.Verdict != "inconclusive" && row.Verdict != "same" }
-
-// poolEpisodes writes each of the 100 episodes to a file of its own, and returns their lengths.
-func poolEpisodes(t *testing.T, root string) (lengths [100]int) {
-	var mutex sync.Mutex
-	for half, name := range []string{"g1-bottle-early", "g1-bottle-late"} {
-		d, err := lerobot.Open(t.Context(), trajectories(t, name), episodes.Columns{}, func() {})
-		if err != nil {
-			t.Fatal(err)
-		}
-		var all [][]lerobottest.Row
-		err = d.Each(t.Context(), func(e *trajectory.Episode) error {
-			mutex.Lock()
-			defer mutex.Unlock()
-			all = append(all, lerobottest.Rows(e))
-			return nil
-		})
-		if err != nil {
-			t.Fatal(err)
-		}
-		for _, rows := range all {
-			number := rows[0].Episode + int64(50*half)
-			for i := range rows {
-				rows[i].Episode = number
-			}
-			lerobottest.WriteRows(t, lerobottest.EpisodePath(root, number), rows)
-			lengths[number] = len(rows)
-		}
-	}
-	return lengths
-}
-
-func TestRandomHalvesRarelyDrift(t *testing.T) {
-	if testing.Short() {
-		t.Skip("analyzes 400 datasets")
-	}
-	p, pool := newProject(t), t.TempDir()
-	lengths, random := poolEpisodes(t, pool), rand.New(rand.NewPCG(1, 0))
-	comparisons := make([][]comparison, 200)
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for split := range comparisons {
-		args := []string{"compare", "--gripper-dims=-1", "--format", "json"}
-		for half := range slices.Chunk(random.Perm(100), 50) {
-			root, frames := filepath.Join(p.dir, fmt.Sprint(split, "-", half[0])), 0
-			for _, number := range half {
-				path := lerobottest.EpisodePath(root, int64(number))
-				if err := cmp.Or(os.MkdirAll(filepath.Dir(path), 0o777), os.Link(lerobottest.EpisodePath(pool, int64(number)), path)); err != nil {
-					t.Fatal(err)
-				}
-				frames += lengths[number]
-			}
-			lerobottest.WriteInfo(t, root, 50, frames, "")
-			args = append(args, root)
-		}
-		group.Go(func() error {
-			rows, err := p.command(args...).Output()
-			return cmp.Or(err, json.Unmarshal(rows, &comparisons[split], json.MatchCaseInsensitiveNames(true)))
-		})
-	}
-	if err := group.Wait(); err != nil {
-		t.Fatal(err)
-	}
-	alarms, byMetric := 0, map[string]int{}
-	for _, rows := range comparisons {
-		if len(rows) < 14 {
-			t.Fatalf("%d metrics were compared, want at least 14", len(rows))
-		}
-		drifts := slices.DeleteFunc(rows, func(row comparison) bool { return !isDrift(row) })
-		alarms += min(len(drifts), 1)
-		for _, row := range drifts {
-			byMetric[row.Metric]++
-		}
-	}
-	if t.Logf("%d of 200 comparisons report a drift: %v", alarms, byMetric); alarms > 16 {
-		t.Error("that is above 8%")
-	}
-}

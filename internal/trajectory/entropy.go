@@ -1,6 +1,9 @@
 package trajectory
 
-import "math"
+import (
+	"math"
+	"sync"
+)
 
 const bins = 50
 
@@ -83,13 +86,28 @@ func (a *analysis) entropy(m BatchMetric, p *pool, firstDim, dims int, fixedRang
 	return result.needs("values within the given range")
 }
 
-// entropyOf returns a histogram's entropy in bits.
+// smallLogs spares the bootstrap most of its logarithms, which are of small counts.
+var smallLogs = sync.OnceValue(func() *[4096]float64 {
+	var logs [4096]float64
+	for n := 1; n < len(logs); n++ {
+		logs[n] = math.Log(float64(n))
+	}
+	return &logs
+})
+
+// entropyOf returns the entropy in bits of a histogram of whole counts.
 func entropyOf(counts []float64) float64 {
-	entropy, total := 0.0, sum(counts)
+	nats, total, logs := 0.0, sum(counts), smallLogs()
+	if total == 0 {
+		return 0
+	}
+	logTotal := math.Log(total)
 	for _, n := range counts {
-		if n > 0 {
-			entropy -= float64(n / total * math.Log(n/total))
+		if small := uint(int(n)); small < uint(len(logs)) {
+			nats += float64(n * (logTotal - logs[small]))
+		} else {
+			nats += float64(n * (logTotal - math.Log(n)))
 		}
 	}
-	return entropy / math.Ln2
+	return nats / total / math.Ln2
 }

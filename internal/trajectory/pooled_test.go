@@ -123,3 +123,14 @@ func TestEntropyIntervalsAllowForTheRange(t *testing.T) {
 		t.Errorf("%d of 190 pairs of datasets from one source have disjoint intervals", disjoint)
 	}
 }
+
+func TestEntropyOfSmallAndLargeCounts(t *testing.T) {
+	for _, n := range []float64{1, 2048, 4095, 4096, 1e7} {
+		if got := entropyOf([]float64{n, 0, 2 * n, n}); math.Abs(got-1.5) > 1e-13 {
+			t.Errorf("counts of %g: got %v bits, want 1.5", n, got)
+		}
+		if got := entropyOf([]float64{0, n}); got != 0 {
+			t.Errorf("one bin of %g: got %v bits, want 0", n, got)
+		}
+	}
+}

@@ -14,7 +14,7 @@ import (
 )
 
 // Version changes whenever the same episodes and settings would give another profile.
-const Version = 1
+const Version = 2
 
 // MaxDims is the widest action or state that is analyzed.
 const MaxDims = 512

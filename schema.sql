@@ -209,6 +209,79 @@ CREATE TABLE repeats (
   PRIMARY KEY (series_id, item_id, repeat)
 ) STRICT, WITHOUT ROWID;
 
+------------------------------------------------------------ reviews and edits
+-- An ID of the writing contract is stored as its hash; the views add the prefix.
+
+CREATE TABLE review_decisions (
+  -- What people chose. A decision applies wherever its source text was edited.
+  step_id   INTEGER NOT NULL REFERENCES steps,
+  item_id   INTEGER NOT NULL REFERENCES items,
+  proposal  BLOB NOT NULL,
+  source_id INTEGER NOT NULL REFERENCES texts,
+  outcome   TEXT NOT NULL,
+  seconds   REAL,                       -- NULL where the review was not timed
+  edits_id  INTEGER NOT NULL REFERENCES texts, -- JSON: what was proposed, and any replacement
+  PRIMARY KEY (step_id, item_id, proposal),
+  CONSTRAINT known_decision CHECK (outcome IN ('accepted', 'changed', 'rejected'))
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE review_ratings (
+  -- Whether people found harm. A rating overrules the detectors.
+  step_id   INTEGER NOT NULL REFERENCES steps,
+  item_id   INTEGER NOT NULL REFERENCES items,
+  subject   BLOB NOT NULL,              -- a proposal, or a hash of all proposals for a document
+  metric    TEXT NOT NULL,
+  source_id INTEGER NOT NULL REFERENCES texts,
+  harmed    INTEGER NOT NULL,
+  PRIMARY KEY (step_id, item_id, subject, metric)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE matched_records (
+  -- What a match step concluded about each proposal and finding of a run.
+  step_id      INTEGER NOT NULL REFERENCES steps,
+  item_id      INTEGER NOT NULL REFERENCES items,
+  number       INTEGER NOT NULL,        -- within the item, from 1
+  kind         TEXT NOT NULL,
+  record       BLOB NOT NULL,
+  start_byte   INTEGER NOT NULL,
+  end_byte     INTEGER NOT NULL,
+  line         INTEGER,                 -- NULL without the source: the spans are then unchecked
+  outcome      TEXT NOT NULL,
+  basis        TEXT NOT NULL,
+  reason       TEXT,
+  contradicted INTEGER NOT NULL,        -- the published text goes against the decision
+  decided_as   BLOB,                    -- the proposal that a person decided on
+  seconds      REAL,
+  detail_id    INTEGER NOT NULL REFERENCES texts, -- JSON: its producer, message, texts and context
+  PRIMARY KEY (step_id, item_id, number),
+  CONSTRAINT known_record CHECK (kind IN ('proposal', 'finding'))
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE matched_members (
+  -- The suggestions of each proposal.
+  step_id    INTEGER NOT NULL REFERENCES steps,
+  item_id    INTEGER NOT NULL REFERENCES items,
+  number     INTEGER NOT NULL,          -- as in matched_records
+  position   INTEGER NOT NULL,          -- member order, from 1
+  suggestion BLOB NOT NULL,
+  start_byte INTEGER NOT NULL,
+  end_byte   INTEGER NOT NULL,
+  PRIMARY KEY (step_id, item_id, number, position)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE matched_harms (
+  -- Each rule that fired on a proposal, and each rating that found harm.
+  step_id     INTEGER NOT NULL REFERENCES steps,
+  item_id     INTEGER NOT NULL REFERENCES items,
+  position    INTEGER NOT NULL,
+  number      INTEGER,                  -- as in matched_records; NULL for a rating of the whole document
+  metric      TEXT NOT NULL,
+  rule        TEXT NOT NULL,
+  overruled   INTEGER NOT NULL,         -- by a rating, so it is not counted
+  evidence_id INTEGER REFERENCES texts, -- JSON: the edit, and what the rule saw
+  PRIMARY KEY (step_id, item_id, position)
+) STRICT, WITHOUT ROWID;
+
 --------------------------------------------------------- cohorts and projects
 
 CREATE TABLE assignments (
@@ -349,6 +422,46 @@ FROM versions v
 CROSS JOIN assignments a ON a.step_id = v.step_id
 JOIN items i ON i.id = a.item_id
 WHERE v.kind = 'cohort';
+
+CREATE VIEW current_matches AS
+-- The match step behind each run's current edit metrics.
+SELECT v.label AS run, v.is_current, s.run_id, s.step_id
+FROM versions v
+CROSS JOIN current_series s ON s.run_id = v.step_id AND s.metric = 'useful_yield'
+CROSS JOIN steps p ON p.id = s.step_id AND p.kind = 'match'
+WHERE v.kind = 'run';
+
+CREATE VIEW suggestions AS
+SELECT c.run, i.key AS item, 'proposal:v1:' || lower(hex(r.record)) AS proposal_id, m.position,
+       'suggestion:v1:' || lower(hex(m.suggestion)) AS suggestion_id, m.start_byte, m.end_byte,
+       iif(r.line IS NULL, 'unchecked', 'checked') AS spans, c.step_id AS step
+FROM current_matches c
+CROSS JOIN matched_records r ON r.step_id = c.step_id
+CROSS JOIN matched_members m ON m.step_id = r.step_id AND m.item_id = r.item_id AND m.number = r.number
+JOIN items i ON i.id = r.item_id;
+
+CREATE VIEW outcomes AS
+SELECT c.run, i.key AS item, 'proposal:v1:' || lower(hex(r.record)) AS proposal_id, r.outcome, r.basis, r.reason,
+       r.contradicted, 'proposal:v1:' || nullif(lower(hex(r.decided_as)), '') AS decided_as, r.seconds AS review_seconds,
+       iif(r.line IS NULL, 'unchecked', 'checked') AS spans, c.step_id AS step
+FROM current_matches c
+CROSS JOIN matched_records r ON r.step_id = c.step_id AND r.kind = 'proposal'
+JOIN items i ON i.id = r.item_id;
+
+CREATE VIEW findings AS
+SELECT c.run, i.key AS item, 'finding:v1:' || lower(hex(r.record)) AS finding_id, r.start_byte, r.end_byte,
+       r.outcome, r.basis, r.reason, iif(r.line IS NULL, 'unchecked', 'checked') AS spans, c.step_id AS step
+FROM current_matches c
+CROSS JOIN matched_records r ON r.step_id = c.step_id AND r.kind = 'finding'
+JOIN items i ON i.id = r.item_id;
+
+CREATE VIEW decisions AS
+SELECT v.label AS review, i.key AS item, 'proposal:v1:' || lower(hex(d.proposal)) AS proposal_id, d.outcome,
+       d.seconds AS review_seconds, v.step_id AS step
+FROM versions v
+CROSS JOIN review_decisions d ON d.step_id = v.step_id
+JOIN items i ON i.id = d.item_id
+WHERE v.kind = 'review';
 
 CREATE VIEW provenance AS
 SELECT id AS step, kind, name, lower(hex(key)) AS key, params, git_commit, git_dirty, created_at,

@@ -89,6 +89,11 @@ type Record struct {
 	Assignments  []Assignment
 	EarlyResults []EarlyResult
 	Invocation   *Invocation
+	Decisions    []Decision
+	Ratings      []Rating
+	Matched      []Matched
+	Suggestions  []Suggestion
+	Harms        []Harm
 	Series       []*Series
 }
 
@@ -103,4 +108,9 @@ var recordTables = []table{
 	many("assignments", func(r *Record) *[]Assignment { return &r.Assignments }),
 	many("early_results", func(r *Record) *[]EarlyResult { return &r.EarlyResults }),
 	single("invocations", func(r *Record) **Invocation { return &r.Invocation }),
+	many("review_decisions", func(r *Record) *[]Decision { return &r.Decisions }),
+	many("review_ratings", func(r *Record) *[]Rating { return &r.Ratings }),
+	many("matched_records", func(r *Record) *[]Matched { return &r.Matched }),
+	many("matched_members", func(r *Record) *[]Suggestion { return &r.Suggestions }),
+	many("matched_harms", func(r *Record) *[]Harm { return &r.Harms }),
 }

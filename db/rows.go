@@ -99,6 +99,8 @@ func (o *Output) cells() []cell {
 const (
 	// AttachedPublished is a dataset item's published revision.
 	AttachedPublished = "published"
+	// AttachedGold is a dataset item's gold edits, as a block of an M2 file.
+	AttachedGold = "gold"
 	// AttachedRecords is the findings and proposals that a run made for an item, as JSON.
 	AttachedRecords = "records"
 )

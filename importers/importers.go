@@ -2,6 +2,7 @@
 package importers
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -12,7 +13,7 @@ import (
 
 // formats lists what can be imported, the most particular first.
 func formats() []intake.Format {
-	return slices.Concat(harnessFormats(), profileFormats(), plainFormats())
+	return slices.Concat(harnessFormats(), profileFormats(), writingFormats(), plainFormats(), lastFormats())
 }
 
 // FormatNames lists the values of --from.
@@ -31,7 +32,7 @@ func Import(job *intake.Job, paths []string) error {
 		if err != nil {
 			return err
 		}
-		format, err := formatOf(source, job.From)
+		format, err := formatOf(source, cmp.Or(job.From, impliedFormat(job, source)))
 		if err != nil {
 			return err
 		}

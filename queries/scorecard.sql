@@ -1,7 +1,8 @@
 -- A recommendation for each candidate, by the rules stored in the file. The first rule that holds decides:
 -- 1 reject, for a broken guard or a primary metric that is worse; 2 gather more evidence, if any is lacking;
 -- 3 adopt, if every primary metric clears its gain; 4 reject, if one cannot; 5 gather more evidence.
--- param: experiment  text?  use an experiment's runs and rules
+-- param: experiment  text?      use an experiment's runs and rules
+-- param: with_text   bool=true  quote the edits that count as harm
 CREATE TEMP TABLE request AS SELECT * FROM scorecard_request;
 
 WITH decided AS (

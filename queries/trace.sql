@@ -5,6 +5,7 @@
 -- param: metric  metric?  one of its metrics
 SELECT section, name, value, nullif(detail, '') AS detail, step
 FROM (SELECT * FROM trace_numbers
+      UNION ALL SELECT * FROM trace_edits
       UNION ALL SELECT * FROM trace_texts
       UNION ALL SELECT * FROM trace_steps)
 ORDER BY place, rank;

@@ -1,3 +1,72 @@
 package main
 
-type exportProposalsCmd struct{}
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"evaldb/importers/reviews"
+	"evaldb/internal/render"
+	"evaldb/internal/tabular"
+)
+
+type exportProposalsCmd struct {
+	Name string `arg:"" name:"run" help:"The run whose proposals are to be reviewed."`
+	File string `arg:"" optional:"" help:"The CSV file to write. The default is standard output."`
+	forceFlag
+}
+
+func (*exportProposalsCmd) Help() string {
+	return `The reviewer writes accepted, rejected or changed under decision, and may fill in the other empty columns.
+
+Example:
+  evaldb export proposals mine review.csv
+  evaldb import review.csv`
+}
+
+func (c *exportProposalsCmd) Run(a *app) error {
+	d, err := a.read()
+	if err == nil && c.File != "" {
+		err = c.checkOutput(a, c.File)
+	}
+	if err != nil {
+		return err
+	}
+	open, err := a.pipeline(d).Undecided(c.Name)
+	if err != nil {
+		return fmt.Errorf("cannot export %s: %w", c.Name, err)
+	}
+	toFill := append([]string{"decision", "replacement", "seconds"}, reviews.RatingColumns()...)
+	sheet := &tabular.Table{Columns: slices.Concat([]string{"document", "line", "context", "original", "proposed", "message"}, toFill,
+		[]string{"proposal_id", "suggestion_ids", "ticket"})}
+	for _, p := range open {
+		var line tabular.Cell
+		if p.Line > 0 {
+			line = tabular.IntegerCell(p.Line)
+		}
+		sheet.Add(slices.Concat([]tabular.Cell{text(p.Item), line, text(p.Context), text(p.Original), text(*p.Proposed), text(p.Message)},
+			make([]tabular.Cell, len(toFill)), []tabular.Cell{text(p.Subject.ID), text(strings.Join(p.Members, " ")), text(p.Subject.Ticket())}))
+	}
+	if c.File == "" {
+		out := a.out
+		if out.Format == render.Table {
+			out.Format = render.CSV
+		}
+		return out.Print(sheet)
+	}
+	files := stagedFiles{}
+	defer files.discard()
+	err = files.stage(c.File, func(file io.Writer) error {
+		// Excel reads a CSV file as UTF-8 only if it starts with this mark.
+		io.WriteString(file, "\ufeff")
+		return render.Output{To: file, Format: render.CSV}.Print(sheet)
+	})
+	if err == nil {
+		err = files.publish()
+	}
+	if err == nil {
+		notef("wrote %s to %s", render.Count(len(open), "undecided proposal"), c.File)
+	}
+	return err
+}

@@ -1,7 +1,10 @@
 package main
 
 import (
+	"cmp"
+
 	"evaldb/db"
+	"evaldb/internal/config"
 	"evaldb/internal/pipeline"
 	"evaldb/internal/tabular"
 )
@@ -11,6 +14,8 @@ type scoreCmd struct {
 	Reference   string      `help:"The run to use as the truth. The default is the one reference that fits a run." placeholder:"RUN"`
 	Metric      []string    `help:"The metrics to compute. The default is all that apply." placeholder:"M"`
 	Boilerplate string      `help:"A file of phrases, one a line, for boilerplate_leak to look for in place of its own." placeholder:"FILE"`
+	Glossary    string      `group:"For runs that propose edits:" help:"Terms, one a line, for terminology_changes. The default is that of evaldb.yaml." placeholder:"FILE"`
+	ValeConfig  string      `group:"For runs that propose edits:" help:"The Vale rules for regressions. The default is those of evaldb.yaml." placeholder:"FILE"`
 	Scorer      scorerFlags `embed:"" group:"An outside scorer:"`
 }
 
@@ -18,6 +23,7 @@ func (*scoreCmd) Help() string {
 	return `Examples:
   evaldb score --reference gold
   evaldb score mine --metric rougeL_f1 --metric chrf
+  evaldb score mine --glossary terms.txt --vale-config .vale.ini
   evaldb score --command 'python3 judge.py' --secret API_KEY --higher-is-better helpfulness`
 }
 
@@ -30,7 +36,7 @@ func (c *scoreCmd) Run(a *app) error {
 	if err != nil {
 		return err
 	}
-	scored, err := c.score(p, pipeline.ScoreRequest{Runs: c.Runs, Metrics: c.Metric, Reference: c.Reference, Boilerplate: phrases})
+	scored, err := c.score(p, pipeline.ScoreRequest{Runs: c.Runs, Metrics: c.Metric, Reference: c.Reference, Boilerplate: phrases, Match: c.matchRules()})
 	if err != nil {
 		return err
 	}
@@ -42,6 +48,19 @@ func (c *scoreCmd) Run(a *app) error {
 		report = a.out.Trim(report, "reference")
 	}
 	return a.out.Print(report)
+}
+
+// matchRules start from the project's, so that scoring by hand does not replace its results with others that lack them.
+func (c *scoreCmd) matchRules() (rules config.Match) {
+	if path := config.FindProject("."); path != "" {
+		project, _ := config.LoadProject(path) // faults elsewhere in it do not matter here
+		rules = project.Match
+	}
+	if c.ValeConfig != "" {
+		rules.ValeConfig, rules.ValeVersion = c.ValeConfig, ""
+	}
+	rules.Glossary = cmp.Or(c.Glossary, rules.Glossary)
+	return rules
 }
 
 func (c *scoreCmd) score(p *pipeline.Pipeline, request pipeline.ScoreRequest) ([]pipeline.Scored, error) {

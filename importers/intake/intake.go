@@ -47,6 +47,8 @@ type Options struct {
 	Name, On, From, Repository    string
 	Columns                       Columns
 	HigherIsBetter, LowerIsBetter []string
+	// OfProject says that the result must follow from the files alone, whatever was imported before.
+	OfProject bool
 }
 
 // Source is a file or folder to import.
@@ -84,9 +86,10 @@ type Format struct {
 // Entry is a line of an import's report.
 type Entry struct {
 	db.Saved
-	Kind           string
+	Kind, Task     string
 	Items, Missing int
 	Metrics        []string
+	HasRecords     bool // findings or proposals
 }
 
 // Job is one call of `evaldb import`, in one transaction.
@@ -189,7 +192,10 @@ func (j *Job) Save(b *db.Builder) (db.Ref, error) {
 	}
 	entry, kind := Entry{Saved: saved, Kind: string(AsDataset), Items: len(b.Members)}, db.DatasetName
 	if b.Run != nil {
-		entry.Kind, kind = string(b.Run.Role), db.RunName
+		entry.Kind, entry.Task, kind = string(b.Run.Role), b.Run.Task, db.RunName
+		entry.HasRecords = slices.ContainsFunc(b.Attachments, func(a db.Attachment) bool { return a.Role == db.AttachedRecords })
+	} else {
+		entry.Task = b.Dataset.Task
 	}
 	for _, s := range b.Series {
 		if s.PerItem {
@@ -197,21 +203,26 @@ func (j *Job) Save(b *db.Builder) (db.Ref, error) {
 			entry.Missing += len(b.Members) - len(s.Values)
 		}
 	}
-	if earlier, taken := j.sources[nameKey{kind, b.Name}]; taken {
-		if earlier.step == saved.Ref {
-			return saved.Ref, nil
+	return j.report(kind, b.Record, entry)
+}
+
+// report adds what was saved to the report, unless this import has given its name to something else.
+func (j *Job) report(kind db.NameKind, r *db.Record, entry Entry) (db.Ref, error) {
+	if earlier, taken := j.sources[nameKey{kind, r.Name}]; taken {
+		if earlier.step == entry.Ref {
+			return entry.Ref, nil
 		}
 		if j.Name != "" {
-			return db.Ref{}, fmt.Errorf("%s: --name gives one name, and this import holds several %ss\n  Import them one at a time, or leave out --name", b.Source, kind)
+			return db.Ref{}, fmt.Errorf("%s: --name gives one name, and this import holds several %ss\n  Import them one at a time, or leave out --name", r.Source, kind)
 		}
-		return db.Ref{}, fmt.Errorf("%s: would be named %q, like %s\n  Import them one at a time with --name", b.Source, b.Name, earlier.source)
+		return db.Ref{}, fmt.Errorf("%s: would be named %q, like %s\n  Import them one at a time with --name", r.Source, r.Name, earlier.source)
 	}
 	if j.sources == nil {
 		j.sources = map[nameKey]savedName{}
 	}
-	j.sources[nameKey{kind, b.Name}] = savedName{b.Source, saved.Ref}
+	j.sources[nameKey{kind, r.Name}] = savedName{r.Source, entry.Ref}
 	j.Entries = append(j.Entries, entry)
-	return saved.Ref, nil
+	return entry.Ref, nil
 }
 
 // Metric describes a metric whose values the source reports. Its direction

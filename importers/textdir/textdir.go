@@ -26,7 +26,7 @@ func Format() intake.Format {
 }
 
 func importFolder(job *intake.Job, source intake.Source) error {
-	files, err := filesByKey(job, source)
+	files, err := FilesByKey(job, source)
 	if err != nil {
 		return err
 	}
@@ -35,7 +35,7 @@ func importFolder(job *intake.Job, source intake.Source) error {
 		return err
 	}
 	for _, key := range slices.Sorted(maps.Keys(files)) {
-		text, err := read(files[key])
+		text, err := Read(files[key])
 		if err != nil {
 			return err
 		}
@@ -63,8 +63,8 @@ func start(job *intake.Job, header intake.Header) (*db.Builder, func(db.Member, 
 	return run.Builder, func(m db.Member, text *db.Text) error { return run.Add(db.Result{Member: m, Output: text}) }, nil
 }
 
-// filesByKey maps each item's key to its file, and notes the files that are no items.
-func filesByKey(job *intake.Job, source intake.Source) (map[string]string, error) {
+// FilesByKey maps each item's key to its file, and notes the files that are no items.
+func FilesByKey(job *intake.Job, source intake.Source) (map[string]string, error) {
 	if !source.Info.IsDir() {
 		return nil, fmt.Errorf("%s: is not a folder\n  Name the folder that holds the text files", source.Path)
 	}
@@ -75,7 +75,7 @@ func filesByKey(job *intake.Job, source intake.Source) (map[string]string, error
 	names, others := folder.Documents, slices.Concat(folder.Tables, folder.Others)
 	if len(names) == 0 && job.From != "" {
 		others = slices.DeleteFunc(others, func(name string) bool {
-			_, err := read(filepath.Join(source.Path, name))
+			_, err := Read(filepath.Join(source.Path, name))
 			if err == nil {
 				names = append(names, name)
 			}
@@ -105,7 +105,8 @@ func filesByKey(job *intake.Job, source intake.Source) (map[string]string, error
 	return files, nil
 }
 
-func read(path string) (string, error) {
+// Read returns a document's text.
+func Read(path string) (string, error) {
 	file, err := textfile.Open(path)
 	if err != nil {
 		return "", err

@@ -54,8 +54,27 @@ type Cohort struct {
 
 // Match holds paths, each optional, that help to judge proposed edits.
 type Match struct {
-	Glossary   string // for terminology changes
-	ValeConfig string // for regressions
+	Glossary    string // for terminology changes
+	ValeConfig  string // for regressions
+	ValeVersion string // as pinned by a run with that config; may be empty
+}
+
+// addValeOf takes the rules of the project's Vale runs, unless others are named or the runs differ in them.
+func (m *Match) addValeOf(runs []Run) {
+	var configs []string
+	for _, run := range runs {
+		if run.Backend.Type == Vale && !slices.Contains(configs, run.Backend.ValeConfig) {
+			configs = append(configs, run.Backend.ValeConfig)
+		}
+	}
+	if len(configs) == 1 {
+		m.ValeConfig = cmp.Or(m.ValeConfig, configs[0])
+	}
+	for _, run := range runs {
+		if run.Backend.Type == Vale && run.Backend.ValeConfig == m.ValeConfig {
+			m.ValeVersion = cmp.Or(m.ValeVersion, run.Backend.ValeVersion)
+		}
+	}
 }
 
 // Score holds the arguments of `evaldb score`.
@@ -114,6 +133,7 @@ func LoadProject(path string, overrides ...string) (*Project, error) {
 
 	match := s.sub("match")
 	project.Match = Match{Glossary: match.path("glossary"), ValeConfig: match.path("vale_config")}
+	project.Match.addValeOf(project.Runs)
 	match.close()
 	project.Score = s.sub("score").score(env)
 	project.Scorecard = s.sub("scorecard").scorecard()

@@ -29,11 +29,12 @@ type Lock struct {
 	Datasets         map[string]Entry `yaml:"datasets,omitempty"`
 	Materializations map[string]Entry `yaml:"materializations,omitempty"`
 	Runs             map[string]Entry `yaml:"runs,omitempty"`
+	Reviews          map[string]Entry `yaml:"reviews,omitempty"`
 	Scorecard        *Scorecard       `yaml:"scorecard,omitempty"`
 	Cohort           *Cohort          `yaml:"cohort,omitempty"`
 }
 
-// Entry is a dataset, materialization or run.
+// Entry is a dataset, materialization, run or review.
 type Entry struct {
 	Key     string            `yaml:"key"`     // of the stage that made it
 	Content string            `yaml:"content"` // of what it made

@@ -16,16 +16,25 @@ type backend struct {
 	fingerprint producer.Fingerprint
 	// program is set for a backend that starts the user's own program.
 	program *producer.Producer
+	// ready, if set, checks what only a real run needs, such as the bytes of model files.
+	ready func() error
+	// reads, if set, returns what of a document's file name can change its answer.
+	reads func(name string) string
 	// answer works through a batch, whose callbacks it calls one at a time.
-	answer func(batch producer.Batch) error
+	answer func(batch namedBatch) error
 }
 
-// verify checks what only a real run needs, such as the bytes of model files.
+// namedBatch is a batch with the file name of each item.
+type namedBatch struct {
+	producer.Batch
+	nameOf func(item int) string
+}
+
 func (b *backend) verify() error {
-	if b.program == nil {
+	if b.ready == nil {
 		return nil
 	}
-	return b.program.Verify()
+	return b.ready()
 }
 
 // newBackend checks a run's locks and fingerprints it. It starts nothing.
@@ -39,6 +48,8 @@ func (p *Pipeline) newBackend(c config.Run) (*backend, error) {
 		return p.commandBackend(*c.Backend.Program, c.Options)
 	case config.Lines:
 		return p.linesBackend(*c.Backend.Program, c.Options)
+	case config.Vale:
+		return p.valeBackend(c)
 	}
 	return nil, fmt.Errorf("no backend of type %q", c.Backend.Type)
 }
@@ -49,53 +60,15 @@ func (p *Pipeline) prepare(spec producer.Spec) (*backend, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &backend{fingerprint: program.Fingerprint(), program: program}, nil
+	return &backend{fingerprint: program.Fingerprint(), program: program, ready: program.Verify}, nil
 }
 
 func (p *Pipeline) commandBackend(spec producer.Spec, options producer.Options) (*backend, error) {
 	b, err := p.prepare(spec)
 	if err == nil {
-		b.answer = func(batch producer.Batch) error { return b.program.Run(p.Ctx, batch, options) }
+		b.answer = func(batch namedBatch) error { return b.program.Run(p.Ctx, batch.Batch, options) }
 	}
 	return b, err
-}
-
-// linesBackend sends each line of an item that has text, and keeps the others and all line ends.
-func (p *Pipeline) linesBackend(spec producer.Spec, options producer.Options) (*backend, error) {
-	b, err := p.prepare(spec)
-	if err != nil {
-		return nil, err
-	}
-	b.answer = func(batch producer.Batch) error {
-		sent := map[int]string{}
-		return b.program.RunLines(p.Ctx, producer.LineBatch{
-			IDs: batch.IDs,
-			Lines: func(item int) ([]string, error) {
-				request, err := batch.Request(item)
-				sent[item] = request.Text
-				var lines []string
-				replaceLines(request.Text, func(line string) string { lines = append(lines, line); return line })
-				return lines, err
-			},
-			Answer: func(item int, lines []string) error {
-				output := replaceLines(sent[item], func(string) (line string) { line, lines = lines[0], lines[1:]; return line })
-				delete(sent, item)
-				return batch.Answer(item, producer.Answer{Output: &output})
-			},
-		}, options)
-	}
-	return b, nil
-}
-
-func replaceLines(text string, replace func(line string) string) string {
-	var replaced strings.Builder
-	for line := range strings.Lines(text) {
-		if content := strings.TrimRight(line, "\r\n"); strings.TrimSpace(content) != "" {
-			line = replace(content) + line[len(content):]
-		}
-		replaced.WriteString(line)
-	}
-	return replaced.String()
 }
 
 // summarizer is a built-in backend. With chunking it summarizes each chunk, and then those summaries.
@@ -112,7 +85,7 @@ func (p *Pipeline) summarizer(c config.Run, summarize func(text string, maxWords
 	const atOnce = 16
 	return &backend{
 		fingerprint: producer.SettingsFingerprint(string(c.Backend.Type), transcript.Version, c.Params, c.Chunking),
-		answer: func(batch producer.Batch) error {
+		answer: func(batch namedBatch) error {
 			for from := 0; from < len(batch.IDs); from += atOnce {
 				texts := make([]string, min(atOnce, len(batch.IDs)-from))
 				for i := range texts {

@@ -4,11 +4,22 @@ import (
 	"evaldb/db"
 	"evaldb/importers"
 	"evaldb/importers/intake"
+	"evaldb/internal/config"
 )
 
-// Import records files and folders in one transaction.
+// Import records files and folders in one transaction. A new run that came as
+// proposals is then matched, since only that makes its records visible to queries.
 func (p *Pipeline) Import(paths []string, options intake.Options) ([]intake.Entry, error) {
-	return p.importIf(paths, options, func(*intake.Job) error { return nil })
+	entries, err := p.importIf(paths, options, func(*intake.Job) error { return nil })
+	for i, e := range entries {
+		if err == nil && e.HasRecords && e.Added {
+			_, scored, matchErr := p.newMatcher(config.Match{}).match(e.Version)
+			if entries[i].Metrics = scored.Computed; matchErr != nil {
+				p.notef("%s is recorded, but not matched: %v", e.Name, matchErr)
+			}
+		}
+	}
+	return entries, err
 }
 
 // importIf is Import, undone if accept refuses what it recorded.

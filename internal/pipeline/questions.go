@@ -50,6 +50,9 @@ func (p *Pipeline) lookUp(b *backend, questions []*question) error {
 				parts = append(parts, text.Hash.String())
 			}
 		}
+		if b.reads != nil {
+			parts = append(parts, b.reads(fileNameOf(q.member)))
+		}
 		q.key = db.HashOf(parts...)
 		keys[i] = q.key
 	}
@@ -84,7 +87,8 @@ func (p *Pipeline) ask(b *backend, label string, questions []*question, file *sy
 	}
 	var ahead [][]db.Content
 	aheadFrom := 0
-	return b.answer(producer.Batch{
+	nameOf := func(i int) string { return fileNameOf(questions[i].member) }
+	return b.answer(namedBatch{nameOf: nameOf, Batch: producer.Batch{
 		IDs: ids,
 		Request: func(i int) (producer.Request, error) {
 			if i < aheadFrom || i >= aheadFrom+len(ahead) {
@@ -104,7 +108,7 @@ func (p *Pipeline) ask(b *backend, label string, questions []*question, file *sy
 			progress.Add(1)
 			return deliver(questions[i], answer)
 		},
-	})
+	}})
 }
 
 var errEnough = errors.New("one batch is enough")
@@ -145,10 +149,13 @@ type arrival struct {
 	answer producer.Answer
 }
 
+// answerCheck may refuse an answer. input reads the text of its item.
+type answerCheck func(q *question, answer producer.Answer, input func() (db.Content, error)) error
+
 // answerAll asks a backend and commits its answers to the cache as they arrive:
 // each transaction takes all that came during the one before. Whatever ends the
 // work, finished items are kept. check may refuse an answer, which stops the run.
-func (p *Pipeline) answerAll(b *backend, label string, questions []*question, check func(*question, producer.Answer) error) error {
+func (p *Pipeline) answerAll(b *backend, label string, questions []*question, check answerCheck) error {
 	if len(questions) == 0 {
 		return nil
 	}
@@ -174,7 +181,12 @@ func (p *Pipeline) answerAll(b *backend, label string, questions []*question, ch
 		}
 	}()
 	err := p.ask(b, label, questions, &file, func(q *question, answer producer.Answer) error {
-		if err := check(q, answer); err != nil {
+		input := func() (db.Content, error) {
+			file.Lock()
+			defer file.Unlock()
+			return p.DB.ReadText(q.member.Input)
+		}
+		if err := check(q, answer, input); err != nil {
 			return err
 		}
 		select {

@@ -14,6 +14,7 @@ type loadedRun struct {
 	members map[string]*db.Member
 	corpus  db.Ref
 	sources map[string]*db.Member // the corpus's items, before any clean-up
+	editing bool                  // its outputs are edits of its items
 }
 
 // scoring is a run paired with the reference that it is scored against, if any.
@@ -50,7 +51,7 @@ func (p *Pipeline) newReferences(request ScoreRequest) (r *references, err error
 	case request.ofProject:
 		r.candidates, err = p.resolveRuns(request.references)
 	default:
-		r.candidates, err = p.currentRuns(db.RoleReference)
+		r.candidates, err = p.currentRuns(func(run *db.Record) bool { return run.Run.Role == db.RoleReference })
 	}
 	return r, err
 }
@@ -61,6 +62,9 @@ func (r *references) load(run db.Ref) (*loadedRun, error) {
 		return nil, err
 	}
 	l := &loadedRun{Record: record, members: record.MembersByItem()}
+	if l.editing, err = r.isEditing(record); err != nil {
+		return nil, err
+	}
 	if l.corpus, err = r.corpusOf(record.Run.Dataset); err != nil || l.corpus.IsZero() {
 		return l, err
 	}
@@ -108,6 +112,7 @@ func (r *references) pair(run db.Version) (*scoring, error) {
 			if len(mismatched) > 0 {
 				r.notef("%s: %s answers another source text for %s, so it is not used there", run.Label(), candidate.Label(), abbreviate(mismatched))
 			}
+		case loaded.editing && len(mismatched) == 0: // its edits are measured without a reference
 		case !r.named.IsZero() && len(mismatched) > 0:
 			return nil, notApplicable{fmt.Sprintf("%s has the same item keys for other source texts", candidate.Label())}
 		case !r.named.IsZero():

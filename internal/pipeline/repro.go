@@ -63,7 +63,7 @@ func (p *Pipeline) Repro(project *config.Project, options ReproOptions) (err err
 	}
 	started := time.Now()
 	for _, stage := range []func() error{
-		r.extract, r.checkNames, r.freezeCohort, r.materialize, r.importOntoMaterializations, r.runProducers, r.score, r.storeRules, r.writeLock,
+		r.extract, r.checkNames, r.freezeCohort, r.materialize, r.importOntoMaterializations, r.runProducers, r.match, r.score, r.storeRules, r.writeLock,
 	} {
 		if err := cmp.Or(stage(), p.Ctx.Err()); err != nil {
 			return err
@@ -98,6 +98,7 @@ func (r *reproduction) waits(kind string, name renaming, inputs ...renaming) boo
 
 func datasetNamed(name string) renaming { return renaming{db.DatasetName, name} }
 func runNamed(name string) renaming     { return renaming{db.RunName, name} }
+func reviewNamed(name string) renaming  { return renaming{db.ReviewName, name} }
 
 // label is the name under which this pass holds a result.
 func (r *reproduction) label(name renaming) string { return cmp.Or(r.renamed[name], name.name) }
@@ -207,7 +208,7 @@ func (r *reproduction) score() error {
 
 // reportScores reports one run's scoring as one stage.
 func (r *reproduction) reportScores(kind, run string, scored []Scored) {
-	if len(scored) == 0 {
+	if !slices.ContainsFunc(scored, func(s Scored) bool { return len(s.Computed)+len(s.Cached) > 0 }) {
 		return
 	}
 	stage := Stage{Kind: kind, Name: scored[0].Run, Status: Cached, Why: unchanged}

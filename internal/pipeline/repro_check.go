@@ -140,6 +140,9 @@ func builtInDirections() map[string]db.Direction {
 	for _, metric := range textmetric.Metrics() {
 		directions[metric.Name] = directionOfText(metric)
 	}
+	for _, metric := range editMetrics() {
+		directions[metric.Name] = metric.Direction
+	}
 	return directions
 }
 

@@ -15,6 +15,7 @@ import (
 type importedName struct {
 	kind    string
 	metrics []string
+	editing bool // a dataset or run under that task
 }
 
 // extract reads the project's files. It always reads them, since only their
@@ -78,6 +79,9 @@ func (r *reproduction) importOne(into Pipeline, c config.Import) error {
 	into.Note = func(message string) { notes = append(notes, message) }
 	entries, err := into.importIf(c.Paths, optionsOf(c), func(job *intake.Job) error {
 		for _, e := range job.Entries {
+			if _, again := r.imported[nameOfEntry(e)]; again && e.Kind == intake.ReviewKind {
+				return fmt.Errorf("an earlier import is also named %q, and its decisions would be replaced\n  Give one of them another name", e.Name)
+			}
 			if r.experiment != "" && e.Renamed && !before[nameOfEntry(e)].IsZero() {
 				return fmt.Errorf("%s has changed, and an experiment leaves the current names alone\n  Run evaldb repro without --experiment first", e.Name)
 			}
@@ -93,6 +97,9 @@ func (r *reproduction) importOne(into Pipeline, c config.Import) error {
 	for _, e := range entries {
 		name := nameOfEntry(e)
 		stage := Stage{Kind: "extract", Name: e.Name, Status: Cached, Why: unchanged, Result: before[name]}
+		if e.Kind == intake.ReviewKind {
+			stage.Kind = e.Kind // it may share its name with the run that it came with
+		}
 		if stage.Result.Digest != e.Digest {
 			if stage.Why, err = r.whyImport(before[name], into.DB, e); err != nil {
 				return err
@@ -110,13 +117,9 @@ func (r *reproduction) importOne(into Pipeline, c config.Import) error {
 				stage.Why = "an earlier result fits"
 			}
 		}
-		r.imported[name] = importedName{e.Kind, e.Metrics}
+		r.imported[name] = importedName{e.Kind, e.Metrics, e.Task == db.TaskEditing}
 		r.report(stage, name)
-		section := &r.lock.Runs
-		if name.kind == db.DatasetName {
-			section = &r.lock.Datasets
-		}
-		if err := r.lockEntry(section, name, stage); err != nil {
+		if err := r.lockEntry(sectionFor(&r.lock, name.kind), name, stage); err != nil {
 			return err
 		}
 	}
@@ -124,15 +127,18 @@ func (r *reproduction) importOne(into Pipeline, c config.Import) error {
 }
 
 func nameOfEntry(e intake.Entry) renaming {
-	if e.Kind == string(intake.AsDataset) {
+	switch e.Kind {
+	case string(intake.AsDataset):
 		return datasetNamed(e.Name)
+	case intake.ReviewKind:
+		return reviewNamed(e.Name)
 	}
 	return runNamed(e.Name)
 }
 
 func (r *reproduction) currentVersions() (map[renaming]db.Version, error) {
 	current := map[renaming]db.Version{}
-	for _, kind := range []db.NameKind{db.DatasetName, db.RunName} {
+	for _, kind := range []db.NameKind{db.DatasetName, db.RunName, db.ReviewName} {
 		versions, err := r.DB.Versions(kind)
 		if err != nil {
 			return nil, err
@@ -173,6 +179,8 @@ func (r *reproduction) whyImport(before db.Version, holder *db.DB, e intake.Entr
 	otherwise := "its scores or its order changed"
 	if c := cmp.Or(current.Run, &db.Run{}); old.Run != nil && c.Dataset.Digest != old.Run.Dataset.Digest {
 		otherwise = "its dataset changed"
+	} else if e.Kind == intake.ReviewKind {
+		otherwise = "its decisions or ratings changed"
 	}
 	return because(append(itemChanges(old, current), paramChanges(old.Params, current.Params)...), otherwise), nil
 }
@@ -181,5 +189,6 @@ func optionsOf(c config.Import) intake.Options {
 	return intake.Options{
 		As: intake.Kind(strings.ToLower(c.As)), Name: c.Name.Value, On: c.On.Value, From: c.From.Value, Repository: c.Repository,
 		Columns: intake.Columns(c.Columns), HigherIsBetter: values(c.HigherIsBetter), LowerIsBetter: values(c.LowerIsBetter),
+		OfProject: true,
 	}
 }

@@ -41,10 +41,21 @@ func (p *Pipeline) expect(run string, key db.Digest) error {
 
 // expectEntry refuses, under --locked, an import that is not the locked one.
 func (r *reproduction) expectEntry(e intake.Entry) error {
-	if r.locked != nil && r.locked.Datasets[e.Name].Content != e.Digest.String() && r.locked.Runs[e.Name].Content != e.Digest.String() {
+	if r.locked != nil && (*sectionFor(r.locked, nameOfEntry(e).kind))[e.Name].Content != e.Digest.String() {
 		return r.differsFromLock("the content of " + e.Name)
 	}
 	return nil
+}
+
+// sectionFor returns the part of a lock that holds imports of a kind.
+func sectionFor(lock *lockfile.Lock, kind db.NameKind) *map[string]lockfile.Entry {
+	switch kind {
+	case db.DatasetName:
+		return &lock.Datasets
+	case db.ReviewName:
+		return &lock.Reviews
+	}
+	return &lock.Runs
 }
 
 // lockEntry adds a stage's result to a section of the lock.
@@ -64,6 +75,12 @@ func (r *reproduction) lockEntry(section *map[string]lockfile.Entry, name renami
 		entry.Items, entry.Failed = header.Run.Items, header.Run.FailedItems
 	} else if header.Dataset != nil {
 		entry.Items = header.Dataset.Items
+	} else if name.kind == db.ReviewName {
+		review, err := r.DB.LoadRows(header.ID)
+		if err != nil {
+			return err
+		}
+		entry.Items = int64(len(review.ReviewedItems()))
 	}
 	if *section == nil {
 		*section = map[string]lockfile.Entry{}

@@ -76,7 +76,7 @@ func (p *Pipeline) carryOut(plan *RunPlan) error {
 		return p.adopt(&plan.Stage, db.RunName, plan.recorded)
 	}
 	name := plan.config.ID.Value
-	err := p.answerAll(plan.backend, "running "+name, plan.open, func(*question, producer.Answer) error { return nil })
+	err := p.answerAll(plan.backend, "running "+name, plan.open, checkContract)
 	if err != nil {
 		return fmt.Errorf("run %s: %w", name, err)
 	}
@@ -150,6 +150,7 @@ func (p *Pipeline) seal(plan *RunPlan) (sealed db.Ref, err error) {
 			}
 			if q.answer.Records != nil {
 				b.Attachments = append(b.Attachments, db.Attachment{Item: q.id, Role: db.AttachedRecords, Text: q.answer.Records})
+				b.Run.Task = db.TaskEditing
 			}
 			for _, name := range slices.Sorted(maps.Keys(q.answer.Scores)) {
 				metric := db.Metric{Name: name, Direction: directionOf(name, c.Backend.Directions), Definition: db.Reported}

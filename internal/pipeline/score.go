@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"evaldb/db"
+	"evaldb/internal/config"
 	"evaldb/internal/suggest"
 	"evaldb/internal/textmetric"
 )
@@ -17,6 +18,8 @@ type ScoreRequest struct {
 	Reference     string
 	// Boilerplate replaces the phrases that boilerplate_leak looks for.
 	Boilerplate []string
+	// Match is how proposed edits are judged.
+	Match config.Match
 
 	// A project's runs are skipped where scoring does not apply, and only its own
 	// references are considered, so that other things in the file change nothing.
@@ -38,6 +41,9 @@ func MetricNames() []string {
 	for _, metric := range textmetric.Metrics() {
 		names = append(names, metric.Name)
 	}
+	for _, metric := range editMetrics() {
+		names = append(names, metric.Name)
+	}
 	return names
 }
 
@@ -53,8 +59,45 @@ func (p *Pipeline) Score(request ScoreRequest) ([]Scored, error) {
 			return nil, fmt.Errorf("unknown metric %q%s\n  The metrics are %s", name, suggest.Hint(name, MetricNames()), strings.Join(MetricNames(), ", "))
 		}
 	}
-	return p.eachScorable(request, func(s *scoring) (Scored, error) { return p.scoreText(s, request) })
+	matcher := p.newMatcher(request.Match)
+	return p.eachScorable(request, func(s *scoring) (Scored, error) {
+		if s.loaded.editing {
+			return p.scoreEdits(s, request, matcher)
+		}
+		if len(request.Metrics) > 0 && !slices.ContainsFunc(request.Metrics, isTextMetric) {
+			return Scored{}, errNoEdits
+		}
+		return p.scoreText(s, request)
+	})
 }
+
+// scoreEdits matches a run's edits, unless a project's own stage has, and adds any text metrics that apply.
+func (p *Pipeline) scoreEdits(s *scoring, request ScoreRequest, matcher *matcher) (scored Scored, err error) {
+	scored.Run = s.run.Label()
+	named := slices.ContainsFunc(request.Metrics, isTextMetric)
+	onlyText := named && !slices.ContainsFunc(request.Metrics, isEditMetric)
+	if !request.ofProject && !onlyText {
+		if _, scored, err = matcher.match(s.run); err != nil {
+			return scored, err
+		}
+	}
+	if !named && (len(request.Metrics) > 0 || s.reference.IsZero()) {
+		return scored, nil
+	}
+	text, err := p.scoreText(s, request)
+	if _, skip := errors.AsType[notApplicable](err); skip && !onlyText {
+		return scored, nil
+	}
+	text.Computed, text.Cached = append(scored.Computed, text.Computed...), append(scored.Cached, text.Cached...)
+	text.Steps, text.Reselected = append(scored.Steps, text.Steps...), scored.Reselected || text.Reselected
+	return text, err
+}
+
+func isEditMetric(name string) bool {
+	return slices.ContainsFunc(editMetrics(), func(metric db.Metric) bool { return metric.Name == name })
+}
+
+func isTextMetric(name string) bool { return !isEditMetric(name) }
 
 // eachScorable calls score on each requested run with its reference, if it has one.
 func (p *Pipeline) eachScorable(request ScoreRequest, score func(*scoring) (Scored, error)) ([]Scored, error) {
@@ -101,8 +144,10 @@ func (p *Pipeline) runsToScore(labels []string, reference int64) ([]db.Version, 
 	if len(labels) > 0 {
 		return p.resolveRuns(labels)
 	}
-	runs, err := p.currentRuns(db.RoleRun)
-	return slices.DeleteFunc(runs, func(run db.Version) bool { return run.ID == reference }), err
+	// A reference that proposes edits, such as captured suggestions, has outcomes of its own.
+	return p.currentRuns(func(run *db.Record) bool {
+		return run.Run.Role == db.RoleRun && run.ID != reference || isEditingReference(run)
+	})
 }
 
 func (p *Pipeline) resolveRuns(labels []string) ([]db.Version, error) {
@@ -117,7 +162,7 @@ func (p *Pipeline) resolveRuns(labels []string) ([]db.Version, error) {
 	return runs, nil
 }
 
-func (p *Pipeline) currentRuns(role db.Role) ([]db.Version, error) {
+func (p *Pipeline) currentRuns(wanted func(header *db.Record) bool) ([]db.Version, error) {
 	versions, err := p.DB.Versions(db.RunName)
 	if err != nil {
 		return nil, err
@@ -131,7 +176,7 @@ func (p *Pipeline) currentRuns(role db.Role) ([]db.Version, error) {
 		if err != nil {
 			return nil, err
 		}
-		if header.Run.Role == role {
+		if wanted(header) {
 			runs = append(runs, version)
 		}
 	}

@@ -50,7 +50,7 @@ func (p *Pipeline) scoreWith(s *scoring, scorer config.Scorer, b *backend) (Scor
 		scored.Computed = []string{scorer.ID.Value}
 		return scored, nil
 	}
-	err = p.answerAll(b, "scoring "+s.run.Label(), open, func(q *question, answer producer.Answer) error {
+	err = p.answerAll(b, "scoring "+s.run.Label(), open, func(q *question, answer producer.Answer, _ func() (db.Content, error)) error {
 		if answer.Error == "" && answer.Scores == nil {
 			return fmt.Errorf("the scorer's answer for %q has no scores\n  Answer with {\"id\": ..., \"scores\": {\"NAME\": NUMBER}}", q.id)
 		}

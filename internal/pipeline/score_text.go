@@ -65,7 +65,8 @@ func (p *Pipeline) textMetricsFor(s *scoring, request ScoreRequest) (scorers []t
 		imported := !scorer.NeedsReference && slices.ContainsFunc(held, func(e db.SeriesEntry) bool {
 			return e.Metric == scorer.Name && e.Definition == db.Reported && e.PerItem
 		})
-		if !named && (len(request.Metrics) > 0 || imported) {
+		// Those that need no reference look for the faults of a summary, which a rewrite is not.
+		if !named && (len(request.Metrics) > 0 || imported || s.loaded.editing && !scorer.NeedsReference) {
 			continue
 		}
 		metric := db.Metric{

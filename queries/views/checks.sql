@@ -45,6 +45,7 @@ listed (pair, rule, position, name, metric, threshold, observed, result, detail,
   FROM primaries
   UNION ALL
   SELECT pair, iif(is_guard, iif(result = 'fail', 1, 2)), 1000 + position, iif(is_guard, 'guard', 'unguarded'), metric, threshold, observed, result,
-         iif(is_guard AND detail = '' AND result != 'pass', format('%.4g is not %s', observed, threshold), detail), step_id
+         concat_ws(', ', iif(is_guard AND result != 'pass' AND (detail = '' OR result = 'fail' AND threshold GLOB '*per run' AND detail NOT GLOB '*unknown*'),
+                             format('%.4g is not %s', observed, threshold)), nullif(detail, '')), step_id
   FROM guard_checks)
 SELECT p.candidate, l.* FROM listed l JOIN run_pairs p USING (pair);

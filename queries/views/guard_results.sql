@@ -7,10 +7,12 @@ WITH observed AS (
   FROM watched_values
   UNION ALL
   -- A failed item leaves a run's figure in doubt; an item that the metric does not apply to does not.
+  -- The measures of edits apply to every item, so one without a value is unmeasured.
   SELECT pair, position, metric, at_least, at_most, per, step_id, NULL,
          coalesce(sum(low * weight) / sum(weight), iif(NOT per_item AND r.split IS NULL, figure)),
          coalesce(sum(high * weight) / sum(weight), iif(NOT per_item AND r.split IS NULL, figure)), NULL,
          count(*) FILTER (WHERE per_item AND low IS NULL AND (
+           (SELECT kind FROM steps WHERE id = v.step_id) = 'match' OR
            NOT EXISTS (SELECT 1 FROM members WHERE step_id = candidate_id AND item_id = v.item_id)
            OR EXISTS (SELECT 1 FROM outputs WHERE step_id = candidate_id AND item_id = v.item_id AND error_id IS NOT NULL)))
   FROM watched_values v, scorecard_rules r GROUP BY pair, position)
@@ -22,6 +24,6 @@ SELECT *, CASE
     WHEN round(high, 12) > at_most OR round(low, 12) < at_least OR lacking THEN 'undecided'
     ELSE 'pass'
   END AS result,
-  CASE WHEN low IS NULL THEN 'unmeasured' WHEN weight = 0 THEN 'n/a'
+  CASE WHEN low IS NULL OR weight = 0 AND metric = 'acceptance_rate' THEN 'unmeasured' WHEN weight = 0 THEN 'n/a'
        WHEN high > low THEN format('%.4g to %.4g', low, high) ELSE format('%.4g', low) END AS shown
 FROM observed;

@@ -1,0 +1,111 @@
+// Package reviews imports what people decided about proposals and how they rated
+// them: a decisions.jsonl, or a reviewer's filled-in sheet.
+package reviews
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"evaldb/db"
+	"evaldb/importers/intake"
+	"evaldb/internal/edits/contract"
+	"evaldb/internal/edits/harm"
+	"evaldb/internal/edits/review"
+)
+
+// A Review gathers decisions and ratings.
+type Review struct {
+	job     *intake.Job
+	record  *db.Record
+	Sources *Sources
+}
+
+// New starts a review. Every spelling of one is the same format.
+func New(job *intake.Job, name, path string, sources *Sources) (*Review, error) {
+	record, err := job.NewReview(intake.Header{Name: name, Source: path, Format: "review"})
+	return &Review{job, record, sources}, err
+}
+
+// Decide adds a decision, after checking it against its source if that can be found.
+func (r *Review) Decide(item string, subject review.Subject, outcome contract.Outcome, seconds db.Number) error {
+	text, document, err := r.Sources.Find(subject.SourceHash)
+	if err == nil && document != nil {
+		err = document.CheckProposal(subject.Proposal())
+	}
+	if err != nil {
+		return err
+	}
+	r.record.Decisions = append(r.record.Decisions, db.Decision{Item: item, Proposal: review.HashOfID(subject.ID), Source: text,
+		Outcome: string(outcome), Seconds: seconds, Edits: r.job.Tx.StoreText(string(db.JSON(subject)))})
+	return r.job.Tick()
+}
+
+// DecideAs adds a decision of the contract.
+func (r *Review) DecideAs(item string, d contract.Decision, timed bool) error {
+	subject := review.SubjectOf(d.Proposal)
+	subject.Replacement = d.Replacement
+	return r.Decide(item, subject, d.Outcome, db.Number{V: d.ReviewTime().Seconds(), Valid: timed})
+}
+
+// Rate adds a rating of one proposal, or of all that were made for a source.
+func (r *Review) Rate(item, sourceHash string, subject db.Digest, metric harm.Metric, harmed bool) error {
+	text, _, err := r.Sources.Find(sourceHash)
+	r.record.Ratings = append(r.record.Ratings, db.Rating{Item: item, Subject: subject, Metric: string(metric), Source: text, Harmed: harmed})
+	return err
+}
+
+func (r *Review) isEmpty() bool { return len(r.record.Decisions)+len(r.record.Ratings) == 0 }
+
+// SaveWith records the review, if it has anything, as part of the run that it came with: forgetting that run takes it too.
+func (r *Review) SaveWith(run db.Ref) error {
+	if current, err := r.job.Tx.Current(db.ReviewName, r.record.Name); err != nil || r.isEmpty() && current.IsZero() {
+		return err
+	}
+	r.record.Inputs = []db.Input{{Role: "run", Ref: run}}
+	return r.job.SaveReview(r.record)
+}
+
+// saveKeeping records a review of its own. Reviews come in batches, often under one file name, so
+// what the name's current version says is kept unless this file covers that proposal or source.
+func (r *Review) saveKeeping(covered map[db.Digest]bool) error {
+	current, err := r.job.Tx.Current(db.ReviewName, r.record.Name)
+	if err != nil {
+		return err
+	}
+	if current.IsZero() || r.job.OfProject {
+		return r.job.SaveReview(r.record)
+	}
+	earlier, err := r.job.Tx.LoadRows(current.ID)
+	if err != nil {
+		return err
+	}
+	decisions := slices.DeleteFunc(earlier.Decisions, func(d db.Decision) bool { return covered[d.Proposal] || covered[d.Source.Hash] })
+	ratings := slices.DeleteFunc(earlier.Ratings, func(rating db.Rating) bool { return covered[rating.Subject] })
+	r.record.Decisions, r.record.Ratings = append(r.record.Decisions, decisions...), append(r.record.Ratings, ratings...)
+	if len(decisions) > 0 {
+		r.job.Note("%s: kept %d earlier decisions of review %s, which this file does not mention", r.record.Source, len(decisions), r.record.Name)
+	}
+	return r.job.SaveReview(r.record)
+}
+
+// importAlone runs read on a new review of a file that holds nothing else. read returns what the file covers.
+func importAlone(job *intake.Job, source intake.Source, read func(*Review) (map[db.Digest]bool, error)) error {
+	if job.As != "" {
+		return fmt.Errorf("%s: holds decisions, which are no %s\n  Leave out --as", source.Path, job.As)
+	}
+	r, err := New(job, intake.NameOf(source), source.Path, NewSources(job, source.Path))
+	if err != nil {
+		return err
+	}
+	covered, err := read(r)
+	if err = cmp.Or(err, job.Tx.Err()); err != nil {
+		return err
+	}
+	if r.isEmpty() {
+		job.Note("%s: holds no decision or rating yet", source.Path)
+	} else if !job.OfProject {
+		job.Note("%s: to update outcomes and metrics, run evaldb score", source.Path)
+	}
+	return r.saveKeeping(covered)
+}

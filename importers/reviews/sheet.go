@@ -1,0 +1,82 @@
+package reviews
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"evaldb/db"
+	"evaldb/importers/intake"
+	"evaldb/importers/table"
+	"evaldb/internal/edits/contract"
+	"evaldb/internal/edits/harm"
+	"evaldb/internal/edits/review"
+)
+
+// RatingColumns name a sheet's ratings, in the order of harm.Metrics.
+func RatingColumns() []string { return []string{"factual", "terminology", "voice", "regression"} }
+
+func isSheet(h table.Header) bool {
+	return h.Has("proposalid") && h.Has("decision", "outcome", "ticket")
+}
+
+// SheetFormat reads what `evaldb export proposals` wrote, once a reviewer has filled it in.
+func SheetFormat() intake.Format {
+	return intake.Format{Name: "review", Import: importSheet, Recognise: func(source intake.Source) bool { return table.HasHeader(source, isSheet) }}
+}
+
+func importSheet(job *intake.Job, source intake.Source) error {
+	return importAlone(job, source, func(r *Review) (map[db.Digest]bool, error) {
+		listed, lines := map[db.Digest]bool{}, map[string]int64{}
+		return listed, table.EachRow(source, isSheet, "proposal_id and decision\n  Start from the file that evaldb export proposals writes", func(row table.Row) error {
+			id, ticket, item := strings.TrimSpace(row.Get("proposalid")), strings.TrimSpace(row.Get("ticket")), strings.TrimSpace(row.Get("document"))
+			if ticket == "" || item == "" {
+				return errors.New("the row has no document or no ticket, which say what was decided on\n" +
+					"  Keep those columns as evaldb export proposals wrote them, and delete any row of notes or totals")
+			}
+			subject, err := review.ParseTicket(id, ticket)
+			if err != nil {
+				return err
+			}
+			if first := lines[id]; first > 0 {
+				return fmt.Errorf("the proposal is also on line %d\n  Keep one row for it; import another reviewer's sheet under another name", first)
+			}
+			listed[review.HashOfID(id)], lines[id] = true, row.Line
+			return r.addRow(item, subject, row)
+		})
+	})
+}
+
+func (r *Review) addRow(item string, subject review.Subject, row table.Row) error {
+	for i, column := range RatingColumns() {
+		harmed, rated, err := review.ParseRating(row.Get(column))
+		if rated {
+			err = r.Rate(item, subject.SourceHash, review.HashOfID(subject.ID), harm.Metrics()[i], harmed)
+		}
+		if err != nil {
+			return fmt.Errorf("column %s: %w", column, err)
+		}
+	}
+	return r.Reply(item, subject, row.Get("decision", "outcome"), row.Get("replacement"), row.Get("seconds"))
+}
+
+// Reply adds a decision as a person typed it, if it is one.
+func (r *Review) Reply(item string, subject review.Subject, decision, wording, time string) error {
+	outcome, err := review.ParseOutcome(decision)
+	if err != nil {
+		return err
+	}
+	seconds, err := review.ParseSeconds(time)
+	if err != nil {
+		return err
+	}
+	if strings.TrimSpace(wording) != "" {
+		if subject.Replacement = &wording; outcome != contract.Changed {
+			return fmt.Errorf("the row has a wording of your own, %.40q, and its decision is not changed\n  Write changed, or empty that cell", wording)
+		}
+	}
+	if outcome == "" {
+		return nil
+	}
+	return r.Decide(item, subject, outcome, db.Known(seconds))
+}

@@ -1,0 +1,84 @@
+// Package revisions imports a folder with before/ and after/ as a dataset of
+// drafts, each with the text that was published.
+package revisions
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"evaldb/db"
+	"evaldb/importers/intake"
+	"evaldb/importers/textdir"
+)
+
+const formatName = "revisions"
+
+// Format reads such a folder.
+func Format() intake.Format {
+	return intake.Format{Name: formatName, Import: importFolder, Recognise: func(source intake.Source) bool {
+		entries, _ := os.ReadDir(source.Path)
+		var folders []string
+		for _, entry := range entries {
+			if entry.IsDir() && entry.Name()[0] != '.' {
+				folders = append(folders, entry.Name())
+			}
+		}
+		if !slices.Equal(folders, []string{"after", "before"}) {
+			return false
+		}
+		drafts, err := intake.ListFolder(filepath.Join(source.Path, "before"))
+		return err == nil && drafts.Leaning() > 0
+	}}
+}
+
+func importFolder(job *intake.Job, source intake.Source) error {
+	if cmp.Or(job.As, intake.AsDataset) != intake.AsDataset || job.On != "" {
+		return fmt.Errorf("%s: a folder with before/ and after/ is a dataset\n  Leave out --as and --on", source.Path)
+	}
+	drafts, err := filesIn(job, filepath.Join(source.Path, "before"))
+	if err != nil {
+		return err
+	}
+	published, err := filesIn(job, filepath.Join(source.Path, "after"))
+	if err != nil {
+		return err
+	}
+	dataset, err := job.NewDataset(intake.Header{Name: intake.NameOf(source), Source: source.Path, Format: formatName}, db.TaskEditing)
+	if err != nil {
+		return err
+	}
+	for _, key := range slices.Sorted(maps.Keys(drafts)) {
+		text, err := textdir.Read(drafts[key])
+		if err == nil {
+			err = cmp.Or(dataset.AddItem(db.Member{Item: key, Input: job.Tx.StoreText(text), Source: filepath.ToSlash(drafts[key])}), job.Tick())
+		}
+		if err != nil {
+			return err
+		}
+	}
+	for _, key := range slices.Sorted(maps.Keys(published)) {
+		if drafts[key] == "" {
+			return fmt.Errorf("%s: has no draft of the same name in before/\n  Add it there, or rename one of the two", published[key])
+		}
+		text, err := textdir.Read(published[key])
+		if err != nil {
+			return err
+		}
+		dataset.Attachments = append(dataset.Attachments,
+			db.Attachment{Item: key, Role: db.AttachedPublished, Text: job.Tx.StoreText(text), Source: filepath.ToSlash(published[key])})
+	}
+	_, err = job.Save(dataset)
+	return err
+}
+
+func filesIn(job *intake.Job, folder string) (map[string]string, error) {
+	source, err := intake.NewSource(folder)
+	if err != nil {
+		return nil, err
+	}
+	return textdir.FilesByKey(job, source)
+}

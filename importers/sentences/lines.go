@@ -1,0 +1,99 @@
+package sentences
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+
+	"evaldb/db"
+	"evaldb/importers/intake"
+	"evaldb/importers/table"
+	"evaldb/internal/textfile"
+)
+
+const linesName = "lines"
+
+// LinesFormat reads a text with one line an item: as outputs in the order of a dataset, or as a dataset.
+func LinesFormat() intake.Format {
+	return intake.Format{Name: linesName, Import: importLines, Recognise: func(source intake.Source) bool {
+		return slices.Contains([]string{".txt", ".out", ".hyp", ".pred", ".src", ".tgt", ".cor", ".tok"}, intake.Extension(source.Path)) &&
+			!source.Info.IsDir() && !strings.ContainsRune(source.Head, 0) && !isM2(source) && !strings.HasPrefix(source.Head, `{"`) &&
+			!table.HasHeader(source, func(h table.Header) bool { return h.Has("id", "proposalid", "replacement") })
+	}}
+}
+
+func readLines(path string) (lines []string, err error) {
+	file, err := textfile.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	text, err := io.ReadAll(io.LimitReader(file, textfile.MaxSize+1))
+	if len(text) > textfile.MaxSize {
+		return nil, fmt.Errorf("%s: larger than the limit of %d MiB\n  Split it, or save it as a table with an id column", path, textfile.MaxSize>>20)
+	}
+	for line := range strings.Lines(string(text)) {
+		lines = append(lines, strings.TrimRight(line, "\r\n"))
+	}
+	return lines, err
+}
+
+// withoutBlankEnd drops blank lines from the end, but keeps so many lines: a blank one may be an output.
+func withoutBlankEnd(lines []string, keep int) []string {
+	for len(lines) > keep && strings.TrimSpace(lines[len(lines)-1]) == "" {
+		lines = lines[:len(lines)-1]
+	}
+	return lines
+}
+
+func importLines(job *intake.Job, source intake.Source) error {
+	lines, err := readLines(source.Path)
+	if err != nil {
+		return err
+	}
+	header := intake.Header{Name: intake.NameOf(source), Source: source.Path, Format: linesName}
+	if job.As == intake.AsDataset {
+		return recordDataset(job, header, withoutBlankEnd(lines, 0))
+	}
+	if job.On == "" {
+		return fmt.Errorf("%s: has no id column, so its lines can only be matched to a dataset's items by their order\n"+
+			"  Name that dataset with --on, or make it one with --as dataset", source.Path)
+	}
+	dataset, err := job.OnDataset()
+	if err != nil {
+		return err
+	}
+	items := slices.SortedFunc(slices.Values(dataset.Members), func(a, b db.Member) int { return cmp.Compare(a.Position, b.Position) })
+	if lines = withoutBlankEnd(lines, len(items)); len(lines) != len(items) {
+		return fmt.Errorf("%s: has %d lines, and dataset %q has %d items\n  Write one line for each item, in order, even if it is unchanged",
+			source.Path, len(lines), job.On, len(items))
+	}
+	run, err := job.NewRun(header, db.Run{})
+	if err != nil {
+		return err
+	}
+	for i, line := range lines {
+		if err := run.Add(db.Result{Member: db.Member{Item: items[i].Item, Line: int64(i + 1)}, Output: job.Tx.StoreText(line)}); err != nil {
+			return fmt.Errorf("%s:%d: %w", source.Path, i+1, err)
+		}
+	}
+	_, err = job.Save(run.Builder)
+	return err
+}
+
+func recordDataset(job *intake.Job, header intake.Header, lines []string) error {
+	if len(lines) == 0 {
+		return fmt.Errorf("%s: is empty\n  Write one line for each item", header.Source)
+	}
+	dataset, err := job.NewDataset(header, "")
+	for i := 0; err == nil && i < len(lines); i++ {
+		err = cmp.Or(dataset.AddItem(db.Member{Item: strconv.Itoa(i + 1), Line: int64(i + 1), Input: job.Tx.StoreText(lines[i])}), job.Tick())
+	}
+	if err == nil {
+		_, err = job.Save(dataset)
+	}
+	return err
+}

@@ -180,17 +180,16 @@ func (tx *Tx) removeRuns() error {
 		return err
 	}
 	addDescendants(order, doomed)
-	answered := newAnswered()
+	answered, err := tx.answeredByRuns(doomed)
+	if err != nil {
+		return err
+	}
 	for _, n := range order {
-		if !doomed[n.ID] {
-			continue
+		if doomed[n.ID] {
+			var items int
+			tx.find("SELECT count(*) FROM members WHERE step_id = ?", []any{n.ID}, &items)
+			tx.affect(n, Removed, items)
 		}
-		r, err := tx.LoadRows(n.ID)
-		if err != nil {
-			return err
-		}
-		answered.addRun(r)
-		tx.affect(n, Removed, len(r.Members))
 	}
 	tx.deferForeignKeys()
 	tx.untidy = true
@@ -209,5 +208,5 @@ func (tx *Tx) removeRuns() error {
 	tx.exec("DELETE FROM steps WHERE id"+ofSteps, steps)
 	// A series against a removed reference may have superseded an earlier one.
 	tx.markCurrentSeries(everyStep)
-	return cmp.Or(tx.Err(), answered.dropThoseInUse(tx), tx.dropAnswers(answered.holds))
+	return tx.dropAnswers(answered.holds)
 }

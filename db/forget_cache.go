@@ -41,25 +41,37 @@ func (a answered) addRun(r *Record) {
 	}
 }
 
-// dropThoseInUse spares the answers that a remaining run may have come from.
-func (a answered) dropThoseInUse(tx *Tx) error {
+// answeredByRuns covers the given steps' answers, except those that another run may have come from.
+func (d *DB) answeredByRuns(steps map[int64]bool) (answered, error) {
+	a := newAnswered()
+	for step := range steps {
+		r, err := d.LoadRows(step)
+		if err != nil {
+			return a, err
+		}
+		a.addRun(r)
+	}
 	var texts []int64
 	for result := range a.results {
 		texts = append(texts, result.text)
 	}
-	if err := tx.eachHolding(texts, func(h holding) {
-		if !h.public {
+	err := d.eachHolding(texts, func(h holding) {
+		if !h.public && !steps[h.step] {
 			delete(a.results, itemText{h.item, h.text})
 		}
-	}); err != nil || !slices.Contains(texts, 0) {
-		return err
+	})
+	if err != nil || !slices.Contains(texts, 0) {
+		return a, err
 	}
-	return tx.eachRow(`SELECT i.key FROM steps s CROSS JOIN members m ON m.step_id = s.id JOIN items i ON i.id = m.item_id
+	return a, d.eachRow(`SELECT s.id, i.key FROM steps s CROSS JOIN members m ON m.step_id = s.id JOIN items i ON i.id = m.item_id
 		WHERE s.kind = 'run' AND NOT EXISTS (SELECT 1 FROM outputs WHERE step_id = s.id AND item_id = m.item_id)
 		  AND NOT EXISTS (SELECT 1 FROM attachments WHERE step_id = s.id AND item_id = m.item_id)`, nil, func(rows *sql.Rows) error {
+		var step int64
 		var item string
-		err := rows.Scan(&item)
-		delete(a.results, itemText{item, 0})
+		err := rows.Scan(&step, &item)
+		if !steps[step] {
+			delete(a.results, itemText{item, 0})
+		}
 		return err
 	})
 }

@@ -63,7 +63,7 @@ func (tx *Tx) scrubQuotes(texts, leaving []int64, steps map[int64]*node) error {
 		if quotes[q.SQL] {
 			tx.exec("DELETE FROM saved_queries WHERE name = ?", q.Name)
 			tx.addTombstone(tombstone{kind: queryTombstone, digest: HashOf(q.SQL), name: q.Name, forgottenAt: now()})
-			tx.effects = append(tx.effects, Effect{Kind: "saved query", Name: q.Name, Action: Removed})
+			tx.effects = append(tx.effects, Effect{Kind: savedQuery, Name: q.Name, Action: Removed})
 		}
 	}
 	return tx.Err()

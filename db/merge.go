@@ -18,6 +18,8 @@ type Merging struct {
 	Advance func()
 }
 
+const savedQuery = "saved query" // as the Kind of a Change or Effect
+
 // Change is one thing that a merge did, or left undone.
 type Change struct{ File, Kind, Name, Status string }
 
@@ -32,6 +34,7 @@ func (*WouldForgetError) Error() string {
 type merger struct {
 	*Copier
 	Merging
+	steps         []*node // of the other file
 	checked       Verification
 	changes       []Change
 	forgottenHere map[int64]bool // texts, once needed
@@ -43,6 +46,10 @@ func (d *DB) Merge(others []*DB, merging Merging) (changes []Change, err error) 
 	err = d.Write(func(tx *Tx) error {
 		var lastStep int64
 		tx.find("SELECT coalesce(max(id), 0) FROM steps", nil, &lastStep)
+		queries, err := tx.SavedQueries()
+		if err != nil {
+			return err
+		}
 		mergers := make([]*merger, len(others))
 		buried := false
 		// Every tombstone comes first, so that no file's runs depend on its place in the list.
@@ -66,13 +73,16 @@ func (d *DB) Merge(others []*DB, merging Merging) (changes []Change, err error) 
 				return err
 			}
 		}
-		lost := slices.DeleteFunc(slices.Clone(tx.effects), func(e Effect) bool { return !buried || !e.IsLoss() || e.step > lastStep })
+		lost := slices.DeleteFunc(slices.Clone(tx.effects), func(e Effect) bool {
+			cameNow := e.step > lastStep || e.Kind == savedQuery && !slices.ContainsFunc(queries, func(q SavedQuery) bool { return q.Name == e.Name })
+			return !buried || !e.IsLoss() || cameNow
+		})
 		if len(lost) > 0 && !merging.MayForget {
 			return &WouldForgetError{lost}
 		}
 		changes, erased = nil, slices.ContainsFunc(tx.effects, Effect.IsLoss)
 		for _, m := range mergers {
-			if err := m.from.Read(m.takeCacheAndQueries); err != nil {
+			if err := m.from.Read(m.takeCache); err != nil {
 				return err
 			}
 			changes = append(changes, m.changes...)
@@ -104,6 +114,8 @@ func (m *merger) takeTombstones() (added bool, err error) {
 		return false, err
 	}
 	for _, t := range stones {
+		// Version numbers count within one file.
+		m.to.find("SELECT version FROM names JOIN steps ON id = step_id WHERE digest = ? AND names.name = ?", []any{t.digest[:], t.name}, &t.version)
 		if !t.damaged && m.to.addTombstone(t) && (t.kind == runTombstone || t.kind == textTombstone) {
 			added = true
 			m.report("tombstone", strings.TrimSpace(fmt.Sprintf("%s@%d %s", t.name, t.version, t.item)), "new")
@@ -146,6 +158,7 @@ func (m *merger) takeRecords() error {
 	if err != nil {
 		return err
 	}
+	m.steps = order
 	damaged, forgotten := m.checked.damagedSteps, map[int64]bool{}
 	for _, n := range order {
 		if _, held := m.find(n.Ref); !held && m.to.buriedAt(runTombstone, n.Digest) != "" {
@@ -181,7 +194,12 @@ func (m *merger) takeRecords() error {
 			}
 		}
 	}
-	return cmp.Or(m.takeInputs(), m.takeSelection(), m.takeNames(byID))
+	if err := cmp.Or(m.takeInputs(), m.takeSelection(), m.takeNames(byID)); err != nil {
+		return err
+	}
+	queries, err := m.copyQueries()
+	m.changes = append(m.changes, queries...)
+	return err
 }
 
 // takeSelection gives each series the later of its two times of selection.
@@ -201,66 +219,6 @@ func (m *merger) takeSelection() error {
 	})
 	for step := range steps {
 		m.to.markCurrentSeries(step)
-	}
-	return cmp.Or(err, m.to.Err())
-}
-
-// takeNames joins the two logs, and reports each name that gained a version or moved.
-func (m *merger) takeNames(steps map[int64]*node) error {
-	entries, err := m.from.nameLog()
-	entries = slices.DeleteFunc(entries, func(e nameEntry) bool {
-		_, held := m.copied[e.step.ID]
-		if held && e.damaged {
-			m.report("name", e.name, "left out: damaged")
-		}
-		return !held || e.damaged
-	})
-	for len(entries) > 0 && err == nil {
-		n := 1
-		for n < len(entries) && entries[n].kind == entries[0].kind && entries[n].name == entries[0].name {
-			n++
-		}
-		err, entries = m.takeName(entries[:n], steps), entries[n:]
-	}
-	return err
-}
-
-func (m *merger) takeName(entries []nameEntry, steps map[int64]*node) error {
-	kind, name := entries[0].kind, entries[0].name
-	before, err := m.to.VersionsOf(kind, name)
-	if err != nil {
-		return err
-	}
-	theirs := map[int64]nameEntry{}
-	for _, e := range entries {
-		here := m.copied[e.step.ID]
-		theirs[here.ID] = e
-		e.step = here
-		m.to.mergeName(e)
-	}
-	after, err := m.to.VersionsOf(kind, name)
-	for _, v := range after {
-		at := slices.IndexFunc(before, func(old Version) bool { return old.ID == v.ID })
-		e, named := theirs[v.ID]
-		if !named {
-			continue
-		}
-		status := fmt.Sprintf("name clash: kept as version %d", v.Number)
-		switch {
-		case at >= 0 && v.Current && !before[at].Current:
-			status = fmt.Sprintf("version %d", v.Number)
-		case at >= 0:
-			continue
-		case len(before) == 0:
-			m.report(steps[e.step.ID].kind, v.Label(), "new")
-			continue
-		case e.version != v.Number:
-			status += fmt.Sprintf(" (%d there)", e.version)
-		}
-		if v.Current {
-			status += ", now current"
-		}
-		m.report(steps[e.step.ID].kind, v.Label(), "%s", status)
 	}
 	return cmp.Or(err, m.to.Err())
 }

@@ -22,7 +22,7 @@ type Sharing struct {
 	Compress       bool
 }
 
-// SharedRecord is a dataset or run in a copy.
+// SharedRecord is a dataset, run or review in a copy.
 type SharedRecord struct {
 	Kind, Name string
 	WithText   bool
@@ -89,7 +89,10 @@ func (c *Copier) share(sharing Sharing, advance func()) (shared Shared, err erro
 	if err != nil {
 		return shared, err
 	}
-	withText := stepsWithText(order, sharing.TextOf)
+	withText, err := c.from.stepsWithText(order, sharing.TextOf)
+	if err != nil {
+		return shared, err
+	}
 	for _, v := range sharing.TextOf {
 		if !chosen[v.ID] {
 			return shared, fmt.Errorf("%s is not behind any of these runs\n  Leave out --with-text=%[1]s, or name a run that needs it", v.Label())
@@ -109,7 +112,7 @@ func (c *Copier) share(sharing Sharing, advance func()) (shared Shared, err erro
 			return shared, err
 		}
 		advance()
-		if n.isDataset || n.isRun {
+		if n.isDataset || n.isRun || n.imported {
 			shared.Records = append(shared.Records, SharedRecord{n.kind, n.label, sharing.AllText || withText[n.ID]})
 		}
 	}
@@ -131,7 +134,7 @@ func (c *Copier) share(sharing Sharing, advance func()) (shared Shared, err erro
 	}
 	if whole && sharing.AllText {
 		var cache cacheChanges
-		if cache, err = c.copyAnswers(nil); cache.damaged > 0 {
+		if cache, err = c.copyAnswers(nil, noAnswer); cache.damaged > 0 {
 			err = c.from.damagedPart("cache")
 		}
 		shared.Answers = cache.added

@@ -35,7 +35,7 @@ func (d *DB) stepsToShare(order []*node, runs []Version) (chosen map[int64]bool,
 		addAncestors(order, chosen)
 	}
 	for _, n := range order {
-		if !n.isRun && !n.isDataset && len(n.inputs) > 0 && !slices.ContainsFunc(n.inputs, func(id int64) bool { return !chosen[id] }) {
+		if !n.isRun && !n.isDataset && !n.imported && len(n.inputs) > 0 && !slices.ContainsFunc(n.inputs, func(id int64) bool { return !chosen[id] }) {
 			chosen[n.ID] = true
 		}
 	}
@@ -95,16 +95,42 @@ func (d *DB) rulesApply(rules Version, chosen map[int64]bool) (bool, error) {
 	return true, nil
 }
 
-// stepsWithText returns the datasets and the steps that were made from them alone.
-func stepsWithText(order []*node, datasets []Version) map[int64]bool {
+// stepsWithText returns the given datasets and runs, and the steps that were made from them alone.
+func (d *DB) stepsWithText(order []*node, given []Version) (map[int64]bool, error) {
 	withText := map[int64]bool{}
-	for _, v := range datasets {
+	for _, v := range given {
 		withText[v.ID] = true
 	}
-	for _, n := range order {
-		if sources := n.sources(); len(sources) > 0 && !slices.ContainsFunc(sources, func(id int64) bool { return !withText[id] }) {
-			withText[n.ID] = true
+	spread := func() {
+		for _, n := range order {
+			if sources := n.sources(); len(sources) > 0 && !slices.ContainsFunc(sources, func(id int64) bool { return !withText[id] }) {
+				withText[n.ID] = true
+			}
 		}
 	}
-	return withText
+	spread()
+	inputs, err := d.idSet("SELECT input_id FROM members JOIN datasets USING (step_id) WHERE input_id IS NOT NULL AND step_id IN (SELECT value FROM json_each(?))",
+		string(JSON(slices.Collect(maps.Keys(withText)))))
+	if err != nil || len(inputs) == 0 {
+		return withText, err
+	}
+	// A review that names no dataset is about the texts that it holds the hashes of.
+	for _, n := range order {
+		if !n.imported || n.isDataset || n.isRun || len(n.inputs) > 0 {
+			continue
+		}
+		r, err := d.LoadRows(n.ID)
+		if err != nil {
+			return nil, err
+		}
+		about, aboutOthers := false, false
+		r.eachCell(func(c cell) {
+			if text, isText := c.text(); isText && c.use == publicHash {
+				about, aboutOthers = true, aboutOthers || !inputs[(*text).ID]
+			}
+		})
+		withText[n.ID] = about && !aboutOthers
+	}
+	spread()
+	return withText, nil
 }

@@ -38,11 +38,11 @@ func (d *DB) tombstones(condition string, args ...any) (stones []tombstone, err 
 	return stones, err
 }
 
-// addTombstone reports whether the file lacked it. An answer keeps the latest time, and the rest the first.
+// addTombstone reports whether the file lacked it. An answer's moves on to the latest time.
 func (tx *Tx) addTombstone(t tombstone) (added bool) {
 	var held string
 	added = !tx.find("SELECT forgotten_at FROM tombstones WHERE kind = ? AND digest = ? AND item = ?", []any{t.kind, t.digest[:], t.item}, &held)
-	if added || t.kind == answerTombstone && t.forgottenAt > held || t.kind != answerTombstone && t.forgottenAt < held {
+	if added || t.kind == answerTombstone && t.forgottenAt > held {
 		tx.exec("INSERT OR REPLACE INTO tombstones (kind, digest, item, name, version, forgotten_at, checksum) VALUES (?, ?, ?, ?, ?, ?, ?)",
 			t.kind, t.digest[:], t.item, t.name, t.version, t.forgottenAt, t.checksum())
 	}

@@ -167,23 +167,25 @@ func (d *DB) textsWhere(condition string, args ...any) (texts []*Text, err error
 // node is a step without its rows. Steps are numbered after their inputs.
 type node struct {
 	Ref
-	// kind is dataset, materialization or a run's role, else the step's own kind.
-	kind, label     string
-	isDataset       bool
-	isRun, withheld bool
-	inputs          []int64
-	dataset         int64 // that a run or materialization was made from
+	// kind is dataset, materialization or a run's role, else the kind of an import's name, else the step's own kind.
+	kind, label         string
+	isDataset, imported bool
+	isRun, withheld     bool
+	inputs              []int64
+	dataset             int64 // that a run or materialization was made from
 }
 
 // graph lists every step in order, and by id. It reads no view.
 func (d *DB) graph() (order []*node, byID map[int64]*node, err error) {
 	byID = map[int64]*node{}
 	err = d.eachRow(`SELECT s.id, s.key, s.text_digest, s.digest, s.name, s.withheld != 0,
-			coalesce(r.role, iif(d.step_id, iif(d.source_id, 'materialization', 'dataset')), s.kind),
+			coalesce(r.role, iif(d.step_id, iif(d.source_id, 'materialization', 'dataset')),
+			         iif(s.kind = 'import', (SELECT kind FROM names WHERE step_id = s.id)), s.kind),
+			s.kind = 'import',
 			d.step_id IS NOT NULL, r.step_id IS NOT NULL, coalesce(r.dataset_id, d.source_id, 0)
 		FROM steps s LEFT JOIN runs r ON r.step_id = s.id LEFT JOIN datasets d ON d.step_id = s.id ORDER BY s.id`, nil, func(rows *sql.Rows) error {
 		n := &node{}
-		err := rows.Scan(append(n.fields(), &n.label, &n.withheld, &n.kind, &n.isDataset, &n.isRun, &n.dataset)...)
+		err := rows.Scan(append(n.fields(), &n.label, &n.withheld, &n.kind, &n.imported, &n.isDataset, &n.isRun, &n.dataset)...)
 		order, byID[n.ID] = append(order, n), n
 		return err
 	})

@@ -1,0 +1,83 @@
+package main
+
+import (
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"evaldb/db"
+)
+
+var freeze = flag.Bool("freeze", false, "write testdata/format/vN.db.zst and its answers for the current format")
+
+// Each file in testdata/format must open for ever, with the same answers.
+func TestFrozenFilesGiveTheSameAnswers(t *testing.T) {
+	t.Parallel()
+	folder, _ := filepath.Abs("../../testdata/format")
+	pathOf := func(version int, suffix string) string {
+		return filepath.Join(folder, fmt.Sprint("v", version, suffix))
+	}
+	if *freeze {
+		frozen := pathOf(db.FormatVersion(), ".db.zst")
+		buildFrozenFile(t, filepath.Join(folder, "project"), frozen)
+		if err := os.WriteFile(pathOf(db.FormatVersion(), ".answers"), []byte(frozenAnswers(newProject(t), frozen)), 0o644); err != nil {
+			t.Fatal(err)
+		}
+	}
+	for version := 1; version <= db.FormatVersion(); version++ {
+		want, err := os.ReadFile(pathOf(version, ".answers"))
+		if err != nil {
+			t.Fatal(err)
+		}
+		p := newProject(t)
+		p.run("merge", pathOf(version, ".db.zst"))
+		for _, file := range []string{pathOf(version, ".db.zst"), "eval.db"} {
+			p.run("verify", "--db", file)
+			if got := frozenAnswers(p, file); got != string(want) {
+				t.Errorf("%s answers\n%s\nand once answered\n%s", file, got, want)
+			}
+		}
+	}
+}
+
+func buildFrozenFile(t *testing.T, source, frozen string) {
+	p := newProject(t)
+	if err := os.CopyFS(p.dir, os.DirFS(source)); err != nil {
+		t.Fatal(err)
+	}
+	for _, command := range []string{
+		"repro", "import repeated.csv", "import scores.csv --name repeated", "analyze arm.csv",
+		"import drafts", "import edits.csv --on drafts",
+		"import removed.csv", "forget removed --yes", "forget notes h --yes",
+		"import private.csv --db private.db", "share withheld.db --db private.db", "merge withheld.db",
+	} {
+		p.run(strings.Fields(command)...)
+	}
+	p.run("share", frozen, "--with-text", "--force")
+}
+
+// frozenAnswers names its columns and rounds, so that neither a new column nor a processor changes it.
+func frozenAnswers(p project, file string) string {
+	var answers strings.Builder
+	for _, query := range []string{
+		"SELECT kind, name, digest FROM provenance ORDER BY 1, 2, 3",
+		"SELECT run, item, metric, reference, round(value, 9), weight FROM scores ORDER BY 1, 2, 3",
+		"SELECT run, item, repeat, value FROM repeat_scores ORDER BY 1, 2, 3",
+		"SELECT run, metric, round(value, 9), n, round(ci_low, 9), ci_method, origin FROM summaries ORDER BY 1, 2",
+		"SELECT dataset, item, split FROM splits ORDER BY 2",
+		"SELECT materialization, item, substr(sha256, 1, 8), text, state FROM inputs JOIN episode_texts USING (materialization, item) ORDER BY 1, 2",
+		"SELECT run, item, repeat, text, error, state FROM output_texts ORDER BY 1, 2, 3",
+		"SELECT run, item, proposal_id, outcome, basis FROM outcomes ORDER BY 1, 2, 3",
+		"SELECT count(*), max(depth) FROM lineage",
+	} {
+		answers.WriteString(p.run("sql", query, "--format", "csv", "--db", file) + "\n")
+	}
+	for _, row := range rowsOf[comparison](p, "compare", "short", "long", "--db", file) {
+		fmt.Fprintf(&answers, "%s %s %s %.9f %.9f %s\n", row.Metric, row.Inputs, row.Method, row.Delta, *row.P, row.Verdict)
+	}
+	fmt.Fprintln(&answers, rowsOf[struct{ Candidate, Recommendation string }](p, "scorecard", "--db", file))
+	return answers.String()
+}

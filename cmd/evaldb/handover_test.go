@@ -1,0 +1,181 @@
+package main
+
+import (
+	"bytes"
+	"database/sql"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/klauspost/compress/zstd"
+
+	"evaldb/importers/lerobot/lerobottest"
+	"evaldb/internal/parquetout"
+	"evaldb/internal/trajectory"
+)
+
+func init() {
+	programs["holds"] = holdsWord
+	programs["tamper"] = tamperWithFile
+}
+
+func exitOn(err error) {
+	if err != nil {
+		panic(err)
+	}
+}
+
+// holdsWord exits 1 unless a word is in a file's bytes or in any zstd frame, whether the whole file or a pack.
+// Anything that keeps it from looking counts as found.
+func holdsWord() {
+	defer func() {
+		if failure := recover(); failure != nil {
+			fmt.Println(failure)
+		}
+	}()
+	decoder, err := zstd.NewReader(nil)
+	exitOn(err)
+	content, err := os.ReadFile(os.Args[1])
+	exitOn(err)
+	if strings.HasSuffix(os.Args[1], ".zst") {
+		content, err = decoder.DecodeAll(content, nil)
+		exitOn(err)
+	}
+	if bytes.HasPrefix(content, []byte("SQLite format")) {
+		plain := os.Args[1] + ".plain"
+		exitOn(os.WriteFile(plain, content, 0o644))
+		pool, err := sql.Open("sqlite", plain)
+		exitOn(err)
+		packs, err := pool.Query("SELECT data FROM packs")
+		exitOn(err)
+		for packs.Next() {
+			var pack []byte
+			exitOn(packs.Scan(&pack))
+			content, err = decoder.DecodeAll(pack, content)
+			exitOn(err)
+		}
+		exitOn(packs.Err())
+		exitOn(pool.Close())
+		exitOn(os.Remove(plain))
+	}
+	if !bytes.Contains(content, []byte(os.Args[2])) {
+		os.Exit(1)
+	}
+}
+
+func tamperWithFile() {
+	pool, err := sql.Open("sqlite", os.Args[1])
+	exitOn(err)
+	defer pool.Close()
+	_, err = pool.Exec(os.Args[2])
+	exitOn(err)
+}
+
+func demoProject(t *testing.T, example string) project {
+	p := newProject(t)
+	p.run("demo", example)
+	folders, _ := os.ReadDir(p.dir)
+	return project{t, filepath.Join(p.dir, folders[0].Name())}
+}
+
+func TestQueriesGiveTheSameNumbersOnASharedCopy(t *testing.T) {
+	t.Parallel()
+	p := demoProject(t, "summaries")
+	p.run("share", "shared.db")
+	for _, command := range []string{
+		"ls", "compare lead centroid chatbot", "compare lead centroid --split holdout --gate rougeL_f1=0.01", "scorecard --items",
+		"trace centroid --metric rougeL_f1", "query leaderboard metric=rougeL_f1", "query hardest metric=rougeL_f1", "query readiness", "query run_forms",
+		"query comparable", "query power baseline=lead candidate=centroid metric=rougeL_f1 delta=0.05", "query dependents of=meetings",
+	} {
+		var answers [2][]map[string]any
+		for i, file := range []string{"eval.db", "shared.db"} {
+			answers[i] = rowsOf[map[string]any](p, append(strings.Fields(command), "--db", file)...)
+			// Settings are withheld in part.
+			answers[i] = slices.DeleteFunc(answers[i], func(row map[string]any) bool {
+				return row["name"] == "source" || strings.HasSuffix(fmt.Sprint(row["section"]), "setting")
+			})
+		}
+		if full, shared := fmt.Sprint(answers[0]), fmt.Sprint(answers[1]); full != shared || len(answers[0]) == 0 {
+			t.Errorf("%s\n  full: %s\nshared: %s", command, full, shared)
+		}
+	}
+}
+
+func TestDuckDBReadsTheExportedViews(t *testing.T) {
+	t.Parallel()
+	if exec.Command("python3", "-c", "import duckdb").Run() != nil {
+		t.Skip("needs python3 with duckdb")
+	}
+	p := demoProject(t, "summaries")
+	p.run("export", "parquet", "out")
+	for _, view := range parquetout.Views() {
+		p.write(view+".json", p.run("sql", "SELECT * FROM "+view, "--format", "json"))
+	}
+	python := exec.Command("python3", append([]string{"-c", `
+import duckdb, json, sys
+for view in sys.argv[1:]:
+    table = duckdb.read_parquet(f"out/{view}.parquet")
+    got = [list(zip(table.columns, row)) for row in table.fetchall()]
+    want = [list(row.items()) for row in json.load(open(f"{view}.json", encoding="utf-8"))]
+    assert got == want, (view, got[:1], want[:1])
+print(*duckdb.read_parquet("out/scores.parquet").types)`}, parquetout.Views()...)...)
+	python.Dir = p.dir
+	const types = "VARCHAR VARCHAR VARCHAR VARCHAR DOUBLE DOUBLE DOUBLE BIGINT"
+	if out, err := python.CombinedOutput(); err != nil || strings.TrimSpace(string(out)) != types {
+		t.Errorf("%v\n%s", err, out)
+	}
+}
+
+func TestEditsAndDecisionsAreSharedAndForgottenLikeOtherText(t *testing.T) {
+	t.Parallel()
+	p := demoProject(t, "writing")
+	const word = "recieve" // in one draft, and in the edits, decisions and outputs for it
+	answers := func(file string) string {
+		p.run("verify", "--db", file)
+		return fmt.Sprint(rowsOf[struct{ Candidate, Check, Metric, Result string }](p, "scorecard", "--checks", "--db", file)) +
+			p.run("sql", "SELECT * FROM summaries ORDER BY 1, 2", "--db", file) +
+			p.run("sql", "SELECT * FROM outcomes JOIN suggestions USING (run, item, proposal_id) ORDER BY 1, 2, 3", "--format", "csv", "--db", file)
+	}
+	want := answers("eval.db")
+	p.run("share", "shared.db")
+	if kept := p.run("share", "text.db", "--with-text=handbook", "--format", "csv"); strings.Contains(kept, "withheld") {
+		t.Errorf("all was made from the handbook:\n%s", kept)
+	}
+	p.run("forget", "handbook", "keys", "--yes")
+	p.run("merge", "text.db")
+	for file, wantWord := range map[string]bool{"shared.db": false, "eval.db": false, "text.db": true} {
+		if got := answers(file); got != want || p.holds(file, word) != wantWord {
+			t.Errorf("%s: same answers %v, holds the word %v", file, got == want, p.holds(file, word))
+		}
+	}
+}
+
+// share_marker.txtar covers the other importers, whose sources are plain files.
+func TestACorpusAndALeRobotDatasetLeakNothing(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	p.write("docs/ZQMARK.md", "A ZQMARK draft.\n")
+	draft := p.commitAll("docs")
+	p.write("docs/ZQMARK.md", "The ZQMARK text.\n")
+	p.write("corpus.json", corpusManifest(corpusEntry("guide", "how-to", "ZQMARK.md", draft, publishedAt(p.commitAll("docs")))))
+	p.run("import", "corpus.json", "--repository", "docs")
+	episode := &trajectory.Episode{Key: "0", Times: []float64{0, 0.1}, Frames: []float64{0, 1}, Actions: []float64{0, 1}, States: []float64{0, 1}}
+	lerobottest.Write(t, filepath.Join(p.dir, "ZQMARK", "arm"), []*trajectory.Episode{episode}, `"description": "ZQMARK",`)
+	p.run("analyze", filepath.Join("ZQMARK", "arm"))
+	if p.run("share", "shared.db"); !p.holds("eval.db", "ZQMARK") || p.holds("shared.db", "ZQMARK") {
+		t.Error("the marker must be in the full file alone")
+	}
+	if p.run("forget", "corpus", "--yes"); p.holds("eval.db", "ZQMARK draft") || p.holds("eval.db", "ZQMARK text") || p.holds("eval.db", "ZQMARK.md") {
+		t.Error("the marker outlived forget")
+	}
+}
+
+func (p project) holds(file, word string) bool {
+	cmd := exec.Command("holds", file, word)
+	cmd.Dir = p.dir
+	return exitStatus(cmd.Run()) != 1
+}

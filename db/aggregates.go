@@ -162,7 +162,7 @@ func testObject(r stats.Result, err error) (driver.Value, error) {
 	return object{}.word("method", string(r.Method)).count("n", r.N).
 		number("baseline", r.Baseline).number("candidate", r.Candidate).number("delta", r.Delta).
 		number("ci_low", r.CILow).number("ci_high", r.CIHigh).number("p", r.P).
-		number("se", r.SE).number("detectable", r.Detectable).
+		number("safe_low", r.SafeLow).number("safe_high", r.SafeHigh).number("se", r.SE).number("detectable", r.Detectable).
 		count("differing", r.Differing).count("higher", r.Higher).count("lower", r.Lower).count("draws", r.Draws).String(), err
 }
 

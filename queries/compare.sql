@@ -11,6 +11,6 @@
 SELECT baseline, candidate, metric, reference, inputs, n, only_baseline, only_candidate,
        baseline_value, candidate_value, delta, ci_low, ci_high, p, p_adjusted, method,
        wins, losses, detectable, verdict, note,
-       inputs_note, gate, gate_reason
+       inputs_note, safe_low, safe_high, gate, gate_reason
 FROM gates
 ORDER BY pair, method = 'untested', reference IS NULL, reference, metric;

@@ -54,7 +54,7 @@ func main() {
 	} else {
 		log.Printf("leaving out real scores: %v", err)
 	}
-	fmt.Println("| Data | Units | False alarms | Coverage | Power | Wrong gate | Wrong adopt | Beyond the goal |\n| --- |" + strings.Repeat(" ---: |", 6) + " --- |")
+	fmt.Println("| Data | Units | False alarms | Coverage | Of the safer interval | Power | Wrong gate | Wrong adopt | Beyond the goal |\n| --- |" + strings.Repeat(" ---: |", 7) + " --- |")
 	broken := false
 	for _, s := range scenarios {
 		if !strings.Contains(s.name, *only) {
@@ -75,8 +75,8 @@ func main() {
 		for i, r := range results {
 			missed := missedGoals(s, r, trialsFor(s, sizes[i], *trials))
 			broken = broken || s.promised && len(missed) > 0
-			fmt.Printf("| %s | %d | %.1f%% | %.1f%% | %.0f%% | %.1f%% | %.1f%% | %s |\n", s.name, sizes[i],
-				100*r.falseAlarms, 100*r.coverage, 100*r.power, 100*r.wrongGate, 100*r.wrongAdopt, strings.Join(missed, ", "))
+			fmt.Printf("| %s | %d | %.1f%% | %.1f%% | %.1f%% | %.0f%% | %.1f%% | %.1f%% | %s |\n", s.name, sizes[i],
+				100*r.falseAlarms, 100*r.coverage, 100*r.safeCoverage, 100*r.power, 100*r.wrongGate, 100*r.wrongAdopt, strings.Join(missed, ", "))
 		}
 	}
 	if broken {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"hash/fnv"
+	"math"
 	"math/rand/v2"
 	"slices"
 
@@ -15,11 +16,12 @@ import (
 
 // rates are shares of simulated comparisons.
 type rates struct {
-	falseAlarms float64 // called better or worse when the runs are equally good
-	coverage    float64 // of the truth by the interval: the lowest of the three shifts
-	power       float64 // called better when the candidate is
-	wrongGate   float64 // --gate passed a loss as large as its margin
-	wrongAdopt  float64 // better, with an interval above a min_gain as large as the true gain
+	falseAlarms  float64 // called better or worse when the runs are equally good
+	coverage     float64 // of the truth by the interval: the lowest of the three shifts
+	safeCoverage float64 // the same, by the safer interval where a note gives one
+	power        float64 // called better when the candidate is
+	wrongGate    float64 // --gate passed a loss as large as its margin
+	wrongAdopt   float64 // better, with an interval above a min_gain as large as the true gain
 }
 
 // seriesAtOnce is how many metrics a pair of runs holds. Trials share the runs, each
@@ -32,23 +34,24 @@ func simulate(s scenario, units, trials int) (rates, error) {
 	seed := fnv.New64()
 	fmt.Fprint(seed, s.name, units)
 	r := rand.New(rand.NewPCG(seed.Sum64(), 1))
-	result := rates{coverage: 1}
+	result := rates{coverage: 1, safeCoverage: 1}
 	for _, shift := range []float64{0, 1, -1} {
-		truth, covered := shift*s.effect, 0.0
+		truth, covered, safelyCovered := shift*s.effect, 0.0, 0.0
 		for done := 0; done < trials; done += s.trialsAtOnce() {
 			outcomes, err := compareTrials(r, s, units, shift)
 			if err != nil {
 				return result, err
 			}
 			for _, o := range outcomes {
-				covered += share(o.low <= truth+1e-12 && truth-1e-12 <= o.high, trials)
+				covered += share(o.interval.holds(truth), trials)
+				safelyCovered += share(o.safer.holds(truth), trials)
 				result.falseAlarms += share(shift == 0 && o.anyAlarm, trials)
 				result.power += share(shift > 0 && o.better, trials)
-				result.wrongAdopt += share(shift > 0 && o.better && o.low > truth, trials)
+				result.wrongAdopt += share(shift > 0 && o.better && o.safer.low > truth, trials)
 				result.wrongGate += share(shift < 0 && o.passed, trials)
 			}
 		}
-		result.coverage = min(result.coverage, covered)
+		result.coverage, result.safeCoverage = min(result.coverage, covered), min(result.safeCoverage, safelyCovered)
 	}
 	return result, nil
 }
@@ -60,8 +63,21 @@ func share(happened bool, trials int) float64 {
 	return 0
 }
 
+type interval struct{ low, high float64 }
+
+func (i interval) holds(x float64) bool { return i.low <= x+1e-12 && x-1e-12 <= i.high }
+
+func intervalOf(row tabular.Record, prefix string) interval {
+	low, known := row.Get(prefix + "_low").Number()
+	high, _ := row.Get(prefix + "_high").Number()
+	if !known {
+		return interval{math.Inf(-1), math.Inf(1)} // no interval claims nothing
+	}
+	return interval{low, high}
+}
+
 type outcome struct {
-	low, high                float64
+	interval, safer          interval
 	anyAlarm, better, passed bool
 }
 
@@ -109,12 +125,7 @@ func compareTrials(r *rand.Rand, s scenario, units int, shift float64) ([]outcom
 }
 
 func outcomeOf(row tabular.Record, anyAlarm, better bool) outcome {
-	low, known := row.Get("ci_low").Number()
-	high, _ := row.Get("ci_high").Number()
-	if !known { // no interval claims nothing
-		low, high = -1e308, 1e308
-	}
-	return outcome{low, high, anyAlarm, better, row.Text("gate") == "pass"}
+	return outcome{intervalOf(row, "ci"), intervalOf(row, "safe"), anyAlarm, better, row.Text("gate") == "pass"}
 }
 
 func recordTrials(tx *db.Tx, r *rand.Rand, s scenario, units int, shift float64) error {

@@ -75,10 +75,10 @@ func (c *compareCmd) Run(a *app) error {
 	}
 	if a.out.Format.ForPeople() {
 		err = printComparison(a.out, rows, len(c.Metric) > 0)
-	} else if len(margins) > 0 {
-		err = a.out.Print(rows.Without("inputs_note"))
+	} else if result := rows.Without("inputs_note", "safe_low", "safe_high"); len(margins) > 0 {
+		err = a.out.Print(result)
 	} else {
-		err = a.out.Print(rows.Without("inputs_note", "gate", "gate_reason"))
+		err = a.out.Print(result.Without("gate", "gate_reason"))
 	}
 	return cmp.Or(err, gateFailure(rows, "regression", statusRegression, "regression"),
 		gateFailure(rows, "insufficient", statusInsufficient, "not enough evidence"))

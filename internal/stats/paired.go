@@ -29,6 +29,7 @@ type pairedSample struct {
 	valueFactor, weightFactor float64
 	exp                       int     // a scaled value times 2^exp is the original
 	largest                   float64 // the largest absolute value, scaled
+	shape                     shape
 	rightOrWrong              bool
 	sameWeights               bool // each unit weighs the same in both runs
 }
@@ -127,7 +128,7 @@ func (s *pairedSample) estimate(r *Result) {
 				p.BaselineWeight*(p.Baseline-r.Baseline)/baselineWeight
 		}
 	}
-	r.SE = linearisedSE(influence)
+	r.SE, s.shape = linearisedSE(influence), s.shapeOf(influence)
 }
 
 // mcNemar tests right-or-wrong scores, and gives them the Bonett–Price interval.
@@ -139,6 +140,7 @@ func mcNemar(r *Result, alpha float64) {
 	r.SE = math.Sqrt((up + down - float64(centre*centre)) / n)
 	half := float64(criticalT(alpha/2, normalDF) * r.SE)
 	r.CILow, r.CIHigh = max(centre-half, -1), min(centre+half, 1)
+	r.SafeLow, r.SafeHigh = r.CILow, r.CIHigh
 	r.setDetectable(alpha, float64(r.N-1), smallestPairedP(r.Differing))
 }
 
@@ -166,6 +168,7 @@ func (s *pairedSample) swapTest(ctx context.Context, r *Result, o Options) (err 
 		floor = 3 * s.largest * float64(r.N-r.Differing) / (n * n)
 	}
 	r.setInterval(o.Alpha, n-1, floor)
+	r.widen(s.shape, o)
 	r.setDetectable(o.Alpha, n-1, smallestP)
 	return err
 }

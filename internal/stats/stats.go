@@ -82,6 +82,7 @@ type Result struct {
 	Delta               float64 // candidate minus baseline
 	SE                  float64 // the standard error behind the interval
 	CILow, CIHigh       float64
+	SafeLow, SafeHigh   float64 // the interval, widened for skewed differences or unequal clusters
 	P                   float64 // two-sided
 	Detectable          float64 // about the smallest Delta that the sample would find; NaN if no P can pass
 }
@@ -89,13 +90,14 @@ type Result struct {
 func untested(n int) Result {
 	nan := math.NaN()
 	return Result{Method: Untested, N: n, Baseline: nan, Candidate: nan, Delta: nan,
-		SE: nan, CILow: nan, CIHigh: nan, P: nan, Detectable: nan}
+		SE: nan, CILow: nan, CIHigh: nan, SafeLow: nan, SafeHigh: nan, P: nan, Detectable: nan}
 }
 
 // setInterval sets a t interval around Delta, of half-width at least floor.
 func (r *Result) setInterval(alpha, df, floor float64) {
 	half := max(float64(criticalT(alpha/2, df)*r.SE), floor)
 	r.CILow, r.CIHigh = r.Delta-half, r.Delta+half
+	r.SafeLow, r.SafeHigh = r.CILow, r.CIHigh
 }
 
 // setDetectable sets Detectable if the smallest p that the test can give passes.
@@ -107,7 +109,7 @@ func (r *Result) setDetectable(alpha, df, smallestP float64) {
 
 // unscale multiplies the figures that have the data's unit by 2^exp.
 func (r *Result) unscale(exp int) {
-	for _, f := range []*float64{&r.Baseline, &r.Candidate, &r.Delta, &r.SE, &r.CILow, &r.CIHigh, &r.Detectable} {
+	for _, f := range []*float64{&r.Baseline, &r.Candidate, &r.Delta, &r.SE, &r.CILow, &r.CIHigh, &r.SafeLow, &r.SafeHigh, &r.Detectable} {
 		*f = math.Ldexp(*f, exp)
 	}
 }

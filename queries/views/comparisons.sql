@@ -38,6 +38,8 @@ SELECT *, nullif(concat_ws('; ',
     WHEN verdict != 'inconclusive' AND ci_low <= 0 AND ci_high >= 0 THEN
       'the interval includes 0, but it is an approximation and the verdict follows the test'
   END,
+  iif(in_family AND (safe_low < ci_low OR safe_high > ci_high),
+      format('with %s, a safer interval is %.3g to %.3g', iif(clustered, 'skewed or unequal clusters', 'skewed differences'), safe_low, safe_high)),
   iif(verdict = 'changed' AND good_sign = 0, 'the metric has no direction'),
   iif(plan = 'paired' AND clustered, format('n counts clusters, of %d items', paired_items)),
   iif(plan = 'paired' AND only_baseline > 0, format('left out: %d with a value only in the baseline', only_baseline)),

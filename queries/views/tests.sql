@@ -54,6 +54,7 @@ SELECT *,
        iif(test IS NOT NULL, test ->> 'candidate', iif(plan != 'refused', candidate_figure)) AS candidate_value,
        iif(plan IN ('overlap', 'figures', 'noise'), candidate_figure - baseline_figure, test ->> 'delta') AS delta,
        test ->> 'ci_low' AS ci_low, test ->> 'ci_high' AS ci_high,
+       test ->> 'safe_low' AS safe_low, test ->> 'safe_high' AS safe_high,
        -- Both normal tails, from above: within 0.4% from z = 2 on.
        iif(z IS NULL, test ->> 'p', min(1.0, 8 * exp(-z * z / 2) / sqrt(2 * pi()) / (3 * z + sqrt(z * z + 8)))) AS p,
        test ->> 'differing' AS differing, test ->> 'se' AS se, test ->> 'detectable' AS detectable

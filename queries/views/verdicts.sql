@@ -8,10 +8,10 @@ SELECT *,
            CASE sign(delta) * good_sign WHEN 1 THEN 'better' WHEN -1 THEN 'worse' ELSE 'changed' END
          ELSE 'inconclusive'
        END AS verdict,
-       -- The difference and its interval, turned so that more is better.
+       -- The difference and its safer interval, turned so that more is better.
        delta * nullif(good_sign, 0) + 0.0 AS gain,
-       CASE good_sign WHEN 1 THEN ci_low WHEN -1 THEN -ci_high END AS least_gain,
-       CASE good_sign WHEN 1 THEN ci_high WHEN -1 THEN -ci_low END AS most_gain,
+       CASE good_sign WHEN 1 THEN safe_low WHEN -1 THEN -safe_high END AS least_gain,
+       CASE good_sign WHEN 1 THEN safe_high WHEN -1 THEN -safe_low END AS most_gain,
        iif(plan = 'paired', test ->> iif(good_sign < 0, 'lower', 'higher')) AS wins,
        iif(plan = 'paired', test ->> iif(good_sign < 0, 'higher', 'lower')) AS losses,
        CASE WHEN inputs = 'independent' OR plan = 'refused' THEN NULL

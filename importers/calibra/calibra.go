@@ -109,12 +109,6 @@ func (im *importer) save() error {
 	if _, err := im.job.Save(im.Builder); err != nil || len(im.job.Entries) == reported {
 		return err
 	}
-	entry := &im.job.Entries[reported]
-	for _, s := range im.Series {
-		if !slices.Contains(entry.Metrics, s.Metric.Name) {
-			entry.Metrics = append(entry.Metrics, s.Metric.Name)
-		}
-	}
 	if len(im.Members) == 0 {
 		im.job.Note("%s: has figures and no episodes, so it compares by interval overlap", im.Source)
 	}

@@ -180,9 +180,6 @@ func (r *Run) Save(d Description) error {
 	}
 	for _, metric := range reported {
 		recorded, s := r.headlines[metric].Value.V, r.series[metric]
-		if entry := &r.job.Entries[entries]; !slices.Contains(entry.Metrics, metric) {
-			entry.Metrics = append(entry.Metrics, metric)
-		}
 		if s != nil && s.Figure.Value.Valid && !Agree(recorded, s.Figure.Value.V) {
 			r.Remark("the log records %s as %.6g, but its %d items with a value give %.6g", metric, recorded, s.Figure.N, s.Figure.Value.V)
 		}

@@ -198,8 +198,10 @@ func (j *Job) Save(b *db.Builder) (db.Ref, error) {
 		entry.Task = b.Dataset.Task
 	}
 	for _, s := range b.Series {
-		if s.PerItem {
+		if !slices.Contains(entry.Metrics, s.Metric.Name) {
 			entry.Metrics = append(entry.Metrics, s.Metric.Name)
+		}
+		if s.PerItem {
 			entry.Missing += len(b.Members) - len(s.Values)
 		}
 	}

@@ -274,7 +274,7 @@ func FuzzLoadProject(f *testing.F) {
 	path := filepath.Join(f.TempDir(), ProjectFile)
 	f.Fuzz(func(t *testing.T, content, override string) {
 		write(t, path, content)
-		if project, err := LoadProject(path, override); (project == nil) == (err == nil) {
+		if project, err := LoadProject(path, override); project == nil || err != nil && len(err.(Faults)) == 0 {
 			t.Errorf("got %v and %v", project, err)
 		}
 	})

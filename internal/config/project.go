@@ -45,7 +45,7 @@ type Columns struct {
 	Metadata                                                            []string
 }
 
-// Cohort is a seeded split. Its ratios are positive and sum to 1.
+// Cohort is a seeded split. Its ratios are not negative and sum to 1.
 type Cohort struct {
 	Dataset                     Name
 	Seed                        string
@@ -209,8 +209,8 @@ func (s *section) cohort() *Cohort {
 		if value == nil {
 			return 0
 		}
-		if *value <= 0 {
-			s.fault(s.at(key), "Give every split a share", "%s must be above 0", key)
+		if *value < 0 {
+			s.fault(s.at(key), "Give it a share of 0 or more", "%s is negative", key)
 		}
 		return *value
 	}

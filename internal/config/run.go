@@ -67,7 +67,11 @@ func (l *loader) run(n *node, env surroundings) Run {
 	backend := s.sub("backend")
 	s.readInput(&run)
 	for _, extra := range s.rest() {
-		if advice := misplaced(extra.key, s.known); advice != "" {
+		advice := misplaced(extra.key, s.known)
+		if extra.key == "model" && extra.child("revision") != nil {
+			advice = "Indent it under backend, where its revision and files are checked"
+		}
+		if advice != "" {
 			run.Warnings = append(run.Warnings, Fault{extra.pos, fmt.Sprintf("key %q means nothing to evaldb, and is only passed on in params", extra.key), advice})
 		}
 	}

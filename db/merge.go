@@ -75,7 +75,8 @@ func (d *DB) Merge(others []*DB, merging Merging) (changes []Change, err error) 
 		}
 		lost := slices.DeleteFunc(slices.Clone(tx.effects), func(e Effect) bool {
 			cameNow := e.step > lastStep || e.Kind == savedQuery && !slices.ContainsFunc(queries, func(q SavedQuery) bool { return q.Name == e.Name })
-			return !buried || !e.IsLoss() || cameNow
+			// An old tombstone reaches further once its record arrives.
+			return cameNow || !(buried && e.IsLoss() || e.Action == TextForgotten || e.Action == SameTextGone)
 		})
 		if len(lost) > 0 && !merging.MayForget {
 			return &WouldForgetError{lost}

@@ -156,3 +156,22 @@ func TestAnotherFilesTombstonesNeedConsent(t *testing.T) {
 		}
 	}
 }
+
+func TestAnOldTombstoneNeedsConsentWhenItsRecordArrives(t *testing.T) {
+	mine, theirs, stone := newStudy(t), newStudy(t), newStudy(t)
+	mine.dataset("d")
+	theirs.write(func(tx *Tx) error {
+		b := tx.NewDataset(Step{Kind: "import", Name: "overlapping"}, Dataset{})
+		check(t, b.AddItem(Member{Item: "x", Input: tx.StoreText(sourceOf("d", "1"))}))
+		_, err := b.Save()
+		return err
+	})
+	stone.write(func(tx *Tx) error {
+		tx.addTombstone(tombstone{kind: textTombstone, digest: theirs.version(DatasetName, "overlapping").Digest, forgottenAt: now()})
+		return nil
+	})
+	must(mine.tryMerge(Merging{}, stone))
+	_, err := mine.tryMerge(Merging{}, theirs)
+	wantError(t, err, "would forget")
+	mine.wantWords("SOURCE d/1")
+}

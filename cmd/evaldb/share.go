@@ -147,7 +147,7 @@ func (c *shareCmd) facts(shared db.Shared) []render.Fact {
 		settings = "prompts, commands and other free-text settings; local paths; the producers' cache"
 	)
 	kept := "names (of datasets, runs, metrics, tasks and backends); item keys, types and clusters; all numbers and numeric settings; " +
-		"the hashes of inputs and of whole records; the IDs, spans and outcomes of any proposed edits; clean-up and scorecard rules, and the cohort's seed; commits and times"
+		"the hashes of inputs, prompts, producers and whole records; the IDs, spans and outcomes of any proposed edits; clean-up and scorecard rules, and the cohort's seed; commits and times"
 	leftOut := texts + "; " + settings
 	switch {
 	case c.WithText.all && len(c.Runs) == 0:

@@ -84,7 +84,7 @@ type writer struct {
 	kinds          []tabular.Kind
 	advance        func()
 	columns        []string
-	file           *parquet.Writer
+	file           *parquet.GenericWriter[any]
 	row            parquet.Row
 	rows, buffered int
 }
@@ -102,7 +102,7 @@ func (w *writer) Start(columns []string) error {
 		}
 	}
 	schema := parquet.NewSchema("row", parquet.SchemaOf(reflect.New(reflect.StructOf(fields)).Interface()))
-	w.columns, w.file = columns, parquet.NewWriter(w.out, schema, parquet.Compression(&parquet.Zstd))
+	w.columns, w.file = columns, parquet.NewGenericWriter[any](w.out, schema, parquet.Compression(&parquet.Zstd))
 	return nil
 }
 

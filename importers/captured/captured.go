@@ -61,7 +61,7 @@ type capture struct {
 
 func importTable(job *intake.Job, source intake.Source) error {
 	if job.On == "" {
-		return fmt.Errorf("%s: captured suggestions must be located in their documents\n  Name the dataset with --on", source.Path)
+		return fmt.Errorf("%s: captured suggestions must be located in their documents\n  Name the dataset with --on, or read it as an ordinary table with --from table", source.Path)
 	}
 	run, err := job.NewRun(intake.Header{Name: intake.NameOf(source), Source: source.Path, Format: formatName}, db.Run{Role: db.RoleReference, Task: db.TaskEditing})
 	if err != nil {

@@ -57,10 +57,27 @@ func (r *Review) Rate(item, sourceHash string, subject db.Digest, metric harm.Me
 
 func (r *Review) isEmpty() bool { return len(r.record.Decisions)+len(r.record.Ratings) == 0 }
 
+// earlier returns the current review of this name, if an import by hand would replace it.
+func (r *Review) earlier() (*db.Record, error) {
+	current, err := r.job.Tx.Current(db.ReviewName, r.record.Name)
+	if err != nil || current.IsZero() || r.job.OfProject {
+		return nil, err
+	}
+	return r.job.Tx.LoadRows(current.ID)
+}
+
+func (r *Review) nameIsTaken() error {
+	return fmt.Errorf("%s: would replace the decisions of review %q, which came from another kind of file\n  Import it under another --name", r.record.Source, r.record.Name)
+}
+
 // SaveWith records the review, if it has anything, as part of the run that it came with: forgetting that run takes it too.
 func (r *Review) SaveWith(run db.Ref) error {
-	if current, err := r.job.Tx.Current(db.ReviewName, r.record.Name); err != nil || r.isEmpty() && current.IsZero() {
+	earlier, err := r.earlier()
+	switch standsAlone := earlier != nil && len(earlier.Inputs) == 0; {
+	case err != nil || r.isEmpty() && (earlier == nil || standsAlone):
 		return err
+	case standsAlone:
+		return r.nameIsTaken()
 	}
 	r.record.Inputs = []db.Input{{Role: "run", Ref: run}}
 	return r.job.SaveReview(r.record)
@@ -69,16 +86,14 @@ func (r *Review) SaveWith(run db.Ref) error {
 // saveKeeping records a review of its own. Reviews come in batches, often under one file name, so
 // what the name's current version says is kept unless this file covers that proposal or source.
 func (r *Review) saveKeeping(covered map[db.Digest]bool) error {
-	current, err := r.job.Tx.Current(db.ReviewName, r.record.Name)
-	if err != nil {
+	earlier, err := r.earlier()
+	switch {
+	case err != nil:
 		return err
-	}
-	if current.IsZero() || r.job.OfProject {
+	case earlier == nil:
 		return r.job.SaveReview(r.record)
-	}
-	earlier, err := r.job.Tx.LoadRows(current.ID)
-	if err != nil {
-		return err
+	case len(earlier.Inputs) > 0:
+		return r.nameIsTaken()
 	}
 	decisions := slices.DeleteFunc(earlier.Decisions, func(d db.Decision) bool { return covered[d.Proposal] || covered[d.Source.Hash] })
 	ratings := slices.DeleteFunc(earlier.Ratings, func(rating db.Rating) bool { return covered[rating.Subject] })

@@ -16,13 +16,14 @@ import (
 // RatingColumns name a sheet's ratings, in the order of harm.Metrics.
 func RatingColumns() []string { return []string{"factual", "terminology", "voice", "regression"} }
 
-func isSheet(h table.Header) bool {
-	return h.Has("proposalid") && h.Has("decision", "outcome", "ticket")
-}
+func isSheet(h table.Header) bool { return h.Has("proposalid") && h.Has("decision", "outcome") }
 
 // SheetFormat reads what `evaldb export proposals` wrote, once a reviewer has filled it in.
 func SheetFormat() intake.Format {
-	return intake.Format{Name: "review", Import: importSheet, Recognise: func(source intake.Source) bool { return table.HasHeader(source, isSheet) }}
+	return intake.Format{Name: "review", Import: importSheet, Recognise: func(source intake.Source) bool {
+		// One whose columns were renamed is still no other kind of table.
+		return table.HasHeader(source, func(h table.Header) bool { return isSheet(h) || h.Has("ticket") && h.Has("proposalid", "suggestionids") })
+	}}
 }
 
 func importSheet(job *intake.Job, source intake.Source) error {

@@ -27,6 +27,7 @@ type document struct {
 	*reviewed
 
 	result match.Result
+	linted bool // by the configured Vale rules
 	harms  []harm.Harm
 	counts map[harm.Metric]harm.Count
 }
@@ -64,13 +65,35 @@ func (d *document) judge(rules matchRules) (err error) {
 	return err
 }
 
+// lintable marks and returns the documents that have proposals and that the Vale rules apply to.
+func (m *matcher) lintable(linter *vale.Linter, documents []*document) ([]*document, error) {
+	var named []vale.Document
+	for _, d := range documents {
+		if d.source != nil {
+			named = append(named, vale.Document{Name: d.name})
+		}
+	}
+	uncovered, err := linter.Uncovered(m.Ctx, named)
+	if len(uncovered) > 0 {
+		m.notef("no Vale rule applies to %s, so regressions are unmeasured there", abbreviate(uncovered))
+	}
+	slices.Sort(uncovered)
+	for _, d := range documents {
+		_, unread := slices.BinarySearch(uncovered, d.name)
+		d.linted = d.source != nil && !unread
+	}
+	return slices.DeleteFunc(slices.Clone(documents), func(d *document) bool { return !d.linted || len(d.records.Proposals) == 0 }), err
+}
+
 // addRegressions adds the alerts of the configured Vale rules that each proposal introduces.
 func (m *matcher) addRegressions(documents []*document, rules matchRules) error {
-	documents = slices.DeleteFunc(slices.Clone(documents), func(d *document) bool { return d.source == nil || len(d.records.Proposals) == 0 })
-	if rules.vale == nil || len(documents) == 0 {
+	if rules.vale == nil {
 		return nil
 	}
 	linter, err := rules.vale.open()
+	if err == nil {
+		documents, err = m.lintable(linter, documents)
+	}
 	if err != nil {
 		return err
 	}
@@ -88,9 +111,9 @@ func (m *matcher) addRegressions(documents []*document, rules matchRules) error 
 			slices.SortFunc(alerts, func(a, b vale.Alert) int {
 				return cmp.Or(cmp.Compare(a.Check, b.Check), cmp.Compare(a.Message, b.Message))
 			})
-			for _, alert := range alerts {
+			for _, alert := range slices.CompactFunc(alerts, func(a, b vale.Alert) bool { return a.Check == b.Check && a.Message == b.Message }) {
 				d.harms = append(d.harms, harm.Harm{Proposal: proposal, Metric: harm.Regressions, Rule: "vale",
-					Evidence: harm.Evidence{Edit: harm.Describe(d.source.Text, trials[i].Proposals[proposal]), Saw: alert.Check + ": " + alert.Message}})
+					Evidence: harm.Evidence{Edit: harm.Describe(d.source.Text, harm.Writing(alert.Match, trials[i].Proposals[proposal])), Saw: alert.Check + ": " + alert.Message}})
 			}
 		}
 	}
@@ -134,7 +157,7 @@ func (d *document) corrected() (string, error) {
 // weighHarms lets ratings overrule the detectors, and counts.
 func (d *document) weighHarms(rules matchRules) {
 	detected := map[harm.Metric]bool{harm.Factual: true, harm.Voice: true, harm.Terminology: !rules.glossary.Empty(),
-		harm.Regressions: rules.vale != nil || prose.FormatOf(d.name) == prose.Markdown}
+		harm.Regressions: d.linted || rules.vale == nil && prose.FormatOf(d.name) == prose.Markdown}
 	d.counts = map[harm.Metric]harm.Count{}
 	for _, metric := range harm.Metrics() {
 		d.harms, d.counts[metric] = harm.Weigh(metric, d.harms, len(d.records.Proposals), detected[metric] && d.source != nil, d.ratingsOf(metric))

@@ -81,7 +81,10 @@ func (p *Pipeline) scoreEdits(s *scoring, request ScoreRequest, matcher *matcher
 			return scored, err
 		}
 	}
-	if !named && (len(request.Metrics) > 0 || s.reference.IsZero()) {
+	if request.Reference != "" && s.reference.IsZero() && !request.ofProject {
+		p.notef("%s: %s has no texts to score it against; to weigh their edits, run: evaldb compare %[2]s %[1]s", scored.Run, request.Reference)
+	}
+	if !named && (len(request.Metrics) > 0 || s.reference.IsZero() || isEditingReference(s.loaded.Record)) {
 		return scored, nil
 	}
 	text, err := p.scoreText(s, request)
@@ -146,7 +149,7 @@ func (p *Pipeline) runsToScore(labels []string, reference int64) ([]db.Version, 
 	}
 	// A reference that proposes edits, such as captured suggestions, has outcomes of its own.
 	return p.currentRuns(func(run *db.Record) bool {
-		return run.Run.Role == db.RoleRun && run.ID != reference || isEditingReference(run)
+		return run.ID != reference && (run.Run.Role == db.RoleRun || isEditingReference(run))
 	})
 }
 

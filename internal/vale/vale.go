@@ -85,7 +85,8 @@ func (l *Linter) lint(ctx context.Context, documents []Document) ([][]Alert, err
 	return l.run(ctx, map[string]string{configName: l.rules.movedConfig()}, documents)
 }
 
-func (l *Linter) checkCovered(ctx context.Context, documents []Document) error {
+// Uncovered returns the names of the documents that no rule applies to.
+func (l *Linter) Uncovered(ctx context.Context, documents []Document) (names []string, err error) {
 	var probes []Document
 	seen := map[string]bool{}
 	for _, d := range documents {
@@ -94,16 +95,21 @@ func (l *Linter) checkCovered(ctx context.Context, documents []Document) error {
 		}
 	}
 	alerts, err := l.run(ctx, map[string]string{configName: l.rules.probeConfig(), "styles/Probe/Always.yml": probeRule}, probes)
-	if err != nil {
-		return err
-	}
-	for i, probe := range probes {
+	for i := range alerts {
 		if len(alerts[i]) == 0 {
-			return fmt.Errorf("%s: no rule applies to %q, so Vale would pass it unread\n  Add a section that matches this name, such as [*%s], with BasedOnStyles naming a style that has rules",
-				l.rules.configPath, probe.Name, path.Ext(probe.Name))
+			names = append(names, probes[i].Name)
 		}
 	}
-	return nil
+	return names, err
+}
+
+func (l *Linter) checkCovered(ctx context.Context, documents []Document) error {
+	names, err := l.Uncovered(ctx, documents)
+	if len(names) == 0 {
+		return err
+	}
+	return fmt.Errorf("%s: no rule applies to %q, so Vale would pass it unread\n  Add a section that matches this name, such as [*%s], with BasedOnStyles naming a style that has rules",
+		l.rules.configPath, names[0], path.Ext(names[0]))
 }
 
 const configName = "vale.ini"

@@ -65,6 +65,14 @@ func Describe(text string, list []edits.Edit) string {
 	return strings.Join(parts, ", ")
 }
 
+// Writing returns the edits that write a phrase, or all of them if none does alone.
+func Writing(phrase string, list []edits.Edit) []edits.Edit {
+	if own := slices.DeleteFunc(slices.Clone(list), func(e edits.Edit) bool { return !strings.Contains(e.Replacement, phrase) }); len(own) > 0 {
+		return own
+	}
+	return list
+}
+
 func shorten(text string) string {
 	if short := fmt.Sprintf("%.80s", text); short != text {
 		return short + "..."
@@ -139,7 +147,7 @@ func Weigh(metric Metric, harms []Harm, proposals int, detected bool, ratings ma
 	for p := range proposals {
 		if harmed, rated := ratings[p]; harmed {
 			harms, harmful[p] = append(harms, Harm{Proposal: p, Metric: metric, Rule: ByRating}), true
-		} else if !rated && !detected && !documentRated {
+		} else if !rated && !detected && !documentRated && !harmful[p] {
 			unknown++
 		}
 	}

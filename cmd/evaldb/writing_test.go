@@ -1,0 +1,371 @@
+package main
+
+import (
+	"bufio"
+	"encoding/csv"
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/xuri/excelize/v2"
+
+	"evaldb/internal/edits"
+	"evaldb/internal/edits/contract"
+	"evaldb/internal/edits/edittest"
+)
+
+func init() {
+	programs["fixlines"] = fixLines
+	programs["proposer"] = proposer
+}
+
+// fixLines is a lines producer for tests, which takes its two files last. It copies what it is given to $SEEN.
+func fixLines() {
+	files := slices.DeleteFunc(slices.Clone(os.Args), func(arg string) bool { return strings.HasPrefix(arg, "--") })
+	text, _ := os.ReadFile(files[len(files)-2])
+	os.WriteFile(os.Getenv("SEEN"), text, 0o644)
+	fixed := regexp.MustCompile(`: [a-z]`).ReplaceAllStringFunc(string(text), strings.ToUpper)
+	os.WriteFile(files[len(files)-1], []byte(strings.NewReplacer(" go ", " goes ", "handy", "very handy").Replace(fixed)), 0o644)
+}
+
+// proposer is a command producer for tests. It proposes "use" for each "utilize"
+// of an item, all in one proposal. $BREAK, as OLD=NEW, spoils its answers.
+func proposer() {
+	for requests := json.NewDecoder(bufio.NewReader(os.Stdin)); ; {
+		var request struct {
+			ID, Text, Revision string
+			DocumentID         string `json:"document_id"`
+		}
+		if requests.Decode(&request) != nil {
+			return
+		}
+		records := plainWords(contract.NewDocument(request.DocumentID, request.Revision, request.Text))
+		answer, _ := json.Marshal(map[string]any{"id": request.ID, "proposals": append([]contract.Proposal{}, records.Proposals...)})
+		old, spoilt, _ := strings.Cut(os.Getenv("BREAK"), "=")
+		fmt.Println(strings.Replace(string(answer), old, spoilt, 1))
+	}
+}
+
+func plainWords(document contract.Document) contract.Records {
+	records := document.Records()
+	var members []edits.Edit
+	for _, at := range regexp.MustCompile("utilize").FindAllStringIndex(document.Text, -1) {
+		members = append(members, edits.Replace(at[0], at[1], "use"))
+	}
+	if proposal, err := document.Proposal(members, edittest.Note("plain")); err == nil {
+		records.Proposals = append(records.Proposals, proposal)
+	}
+	return records
+}
+
+func (p project) read(name string) string {
+	p.t.Helper()
+	text, err := os.ReadFile(filepath.Join(p.dir, name))
+	if err != nil {
+		p.t.Fatal(err)
+	}
+	return string(text)
+}
+
+// wantRows compares a statement's rows, as CSV without a header and with ; between rows.
+func (p project) wantRows(statement, want string) {
+	p.t.Helper()
+	_, rows, _ := strings.Cut(p.run("sql", statement, "--format", "csv"), "\n")
+	if got := strings.ReplaceAll(strings.TrimSpace(rows), "\n", "; "); got != want {
+		p.t.Errorf("%s\n got %s\nwant %s", statement, got, want)
+	}
+}
+
+func (p project) wantRefusal(phrase string, args ...string) {
+	p.t.Helper()
+	if _, message := p.exits(statusError, args...); !strings.Contains(message, phrase) {
+		p.t.Errorf("evaldb %q: no %q in:\n%s", args, phrase, message)
+	}
+}
+
+func needVale(t *testing.T) {
+	if _, err := exec.LookPath("vale"); err != nil && os.Getenv("CI") != "true" {
+		t.Skip("no vale on PATH")
+	}
+}
+
+// reviewSheet exports a run's proposals and fills in cells, by document and column.
+func (p project) reviewSheet(run string, cells map[string]map[string]string) [][]string {
+	p.t.Helper()
+	rows, err := csv.NewReader(strings.NewReader(p.run("export", "proposals", run))).ReadAll()
+	if err != nil {
+		p.t.Fatal(err)
+	}
+	for _, row := range rows[1:] {
+		for column, value := range cells[row[0]] {
+			row[slices.Index(rows[0], column)] = value
+		}
+	}
+	return rows
+}
+
+func asCSV(rows [][]string, separator rune) string {
+	var text strings.Builder
+	writer := csv.NewWriter(&text)
+	writer.Comma, writer.UseCRLF = separator, separator == ';'
+	writer.WriteAll(rows)
+	return text.String()
+}
+
+// draftsProject has three drafts, of which two were published, and a rewrite of each.
+func draftsProject(t *testing.T) project {
+	p := newProject(t)
+	for name, texts := range map[string][3]string{
+		"a":  {"We utilize clay.\n", "We use clay.\n", "We use clay.\n"},
+		"=b": {"Wait 30 days.\n", "Wait 30 days, please.\n", "Wait 3 days.\n"},
+		"c":  {"It are dry.\n", "", "It is dry.\n"},
+	} {
+		p.write("drafts/before/"+name+".md", texts[0])
+		if texts[1] != "" {
+			p.write("drafts/after/"+name+".md", texts[1])
+		}
+		p.write("mine/"+name+".md", texts[2])
+	}
+	p.run("import", "drafts")
+	p.run("import", "mine", "--on", "drafts")
+	return p
+}
+
+const outcomesOfMine = "select replace(item, '=', ''), outcome, basis, reason from outcomes where run = 'mine' order by 1"
+
+func TestAReviewComesBackAsPeopleSaveIt(t *testing.T) {
+	t.Parallel()
+	p := draftsProject(t)
+	p.run("score")
+	const undecided = "a,accepted,published,; b,unmatched,none,span-untouched; c,unmatched,none,nothing-published"
+	p.wantRows(outcomesOfMine, undecided)
+	p.wantRows("select distinct metric from scores where metric in ('acceptance_rate', 'review_seconds', 'terminology_changes')", "")
+
+	blank := p.reviewSheet("mine", nil)
+	sheet := p.reviewSheet("mine", map[string]map[string]string{
+		"a":   {"decision": "Reject ", "seconds": "2,5"},
+		"'=b": {"decision": "CHANGED", "replacement": "'-31", "seconds": "4", "factual": "Pass"},
+	})
+	p.write("review.csv", asCSV(sheet, ','))
+	p.run("import", "review.csv")
+	if _, notes := p.exits(0, "score"); !strings.Contains(notes, "contradicts 2 of its decisions") {
+		t.Errorf("notes: %s", notes)
+	}
+	p.wantRows(outcomesOfMine, "a,rejected,decision,contradicted-edit-published; b,changed,decision,contradicted-edit-not-published; c,unmatched,none,nothing-published")
+	p.wantRows("select metric, round(value, 3), round(value_high, 3), n from summaries where metric in ('acceptance_rate', 'factual_changes', 'review_seconds', 'useful_yield') order by 1",
+		"acceptance_rate,0,,3; factual_changes,0,,3; review_seconds,3.25,,2; useful_yield,0.333,0.667,3")
+	if harms := p.run("query", "harms"); !strings.Contains(harms, "number (overruled)") {
+		t.Errorf("harms:\n%s", harms)
+	}
+	if rows := rowsOf[struct{ Item string }](p, "query", "contradictions"); len(rows) != 2 {
+		t.Errorf("contradictions: %v", rows)
+	}
+
+	shouted := slices.Concat([][]string{{"Review of mine"}, {}, strings.Split(strings.ToUpper(strings.Join(sheet[0], ",")), ",")}, sheet[1:], [][]string{make([]string, len(sheet[0]))})
+	slices.Reverse(shouted[3:])
+	p.write("review.csv", "\ufeff"+asCSV(shouted, ';'))
+	book := excelize.NewFile()
+	for i, row := range sheet {
+		book.SetSheetRow("Sheet1", fmt.Sprint("A", i+1), &row)
+	}
+	if err := book.SaveAs(filepath.Join(p.dir, "review.xlsx")); err != nil {
+		t.Fatal(err)
+	}
+	for _, file := range []string{"review.csv", "review.xlsx"} {
+		if got := rowsOf[struct{ Status string }](p, "import", file); got[0].Status != "unchanged" {
+			t.Errorf("%s: %v", file, got)
+		}
+	}
+
+	// The next batch holds only what is still open, and must not replace the first.
+	rest := p.reviewSheet("mine", map[string]map[string]string{"c": {"decision": "yes"}})
+	p.write("review.csv", asCSV(rest, ','))
+	p.run("import", "review.csv")
+	p.run("score")
+	p.wantRows("select group_concat(outcome, ' ') from (select outcome from outcomes order by outcome)", "accepted changed rejected")
+
+	p.write("review.csv", asCSV(blank, ','))
+	p.run("import", "review.csv")
+	if scored := rowsOf[struct{ Computed int }](p, "score"); scored[0].Computed != 0 {
+		t.Errorf("undoing computed %v", scored)
+	}
+	p.wantRows(outcomesOfMine, undecided)
+
+	for phrase, cells := range map[string]map[string]string{
+		`review.csv:3: "maybe" is no decision`: {"decision": "maybe"},
+		"do not belong together":               {"ticket": sheet[1][len(sheet[1])-1]},
+		`column voice: "yes" is no rating`:     {"voice": "yes"},
+		"its decision is not changed":          {"replacement": "employ"},
+		"not plainly a number of seconds":      {"decision": "a", "seconds": "1,200"},
+	} {
+		p.write("review.csv", asCSV(p.reviewSheet("mine", map[string]map[string]string{"a": cells}), ','))
+		p.wantRefusal(phrase, "import", "review.csv")
+	}
+	p.run("verify")
+}
+
+func TestReviewsInAProject(t *testing.T) {
+	t.Parallel()
+	p := draftsProject(t)
+	const config = "imports: [drafts, {path: mine, on: drafts}%s]\nruns: [{id: plain, data: {materialization_id: drafts}, backend: {type: command, command: [proposer]}}]\n"
+	stages := func(args ...string) (changed []string) {
+		for _, s := range rowsOf[struct{ Stage, Name, Status, Why string }](p, args...) {
+			if s.Why != "nothing changed" && s.Stage != "lock" {
+				changed = append(changed, strings.Join([]string{s.Stage, s.Name, s.Status, s.Why}, " "))
+			}
+		}
+		return changed
+	}
+	want := func(got []string, want ...string) {
+		t.Helper()
+		if !slices.Equal(got, want) {
+			t.Errorf("got %q\nwant %q", got, want)
+		}
+	}
+	p.write("evaldb.yaml", fmt.Sprintf(config, ""))
+	p.run("repro")
+	undecided := p.read("evaldb.lock")
+	p.write("review.csv", asCSV(p.reviewSheet("mine", map[string]map[string]string{"a": {"decision": "rejected", "seconds": "7.75"}}), ','))
+	p.write("evaldb.yaml", fmt.Sprintf(config, ", review.csv"))
+	want(stages("status"), "review review stale not recorded before", "match mine stale waits for review", "match plain stale waits for review")
+	p.wantRefusal("the content of review", "repro", "--locked")
+	want(stages("repro"), "review review ran not recorded before", "match mine ran decisions or ratings changed", "match plain ran decisions or ratings changed")
+	want(stages("status", "--check"))
+	p.wantRows("select run, outcome, basis from outcomes where item = 'a' order by run", "mine,rejected,decision; plain,rejected,equivalent-decision")
+	if lock := p.read("evaldb.lock"); strings.Contains(lock, "review_seconds") || !strings.Contains(lock, "acceptance_rate") {
+		t.Errorf("the lock:\n%s", lock)
+	}
+
+	clone := newProject(t)
+	if err := os.CopyFS(clone.dir, os.DirFS(p.dir)); err != nil || os.Remove(filepath.Join(clone.dir, "eval.db")) != nil {
+		t.Fatal(err)
+	}
+	clone.run("repro", "--locked")
+
+	p.write("evaldb.yaml", fmt.Sprintf(config, ""))
+	want(stages("repro"), "match mine cached an earlier result fits", "match plain cached an earlier result fits")
+	if p.read("evaldb.lock") != undecided {
+		t.Error("dropping the review did not bring the lock back")
+	}
+	p.write("terms.txt", "clay\n")
+	p.write("evaldb.yaml", fmt.Sprintf(config, "")+"match: {glossary: terms.txt}\n")
+	want(stages("repro"), "match mine ran glossary changed", "match plain ran glossary changed")
+}
+
+func TestEvidenceWithAndWithoutItsSource(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	document := contract.NewDocument("notes/clay.md", "draft-1", "We utilize clay, and utilize sand.\n")
+	records, started := plainWords(document), time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC)
+	proposal := records.Proposals[0]
+	decision, err := proposal.Decide(contract.Accepted, nil, started, started.Add(1500*time.Millisecond))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for name, record := range map[string]any{"trial/records.json": records, "trial/decisions.jsonl": decision} {
+		text, _ := json.Marshal(record)
+		p.write(name, string(text))
+	}
+	const manifest = `{"schemaVersion": 1, "recordType": "writing-review-evidence-manifest", "governance": {"deletionStatus": %q}, "entries": [{"artifactId": "clay",
+		"recordsFile": "records.json", "decisionsFile": "decisions.jsonl", "quality": {"voicePreservation": "fail", "regression": "not-assessed"}%s}]}`
+	p.write("trial/manifest.json", fmt.Sprintf(manifest, "deletion-requested", ""))
+	p.wantRefusal("requested deletion", "import", "trial")
+	p.write("trial/receipt.json", `{"recordsHash": "sha256:00"}`)
+	p.write("trial/manifest.json", fmt.Sprintf(manifest, "active", `, "receiptFile": "receipt.json"`))
+	p.wantRefusal("recordsHash does not match", "import", "trial")
+
+	p.write("trial/manifest.json", fmt.Sprintf(manifest, "active", ""))
+	p.run("import", "trial")
+	const harms = "select metric, value from scores where metric glob '*_changes' or metric in ('regressions', 'review_seconds') order by 1"
+	p.wantRows("select item, proposal_id, outcome, spans from outcomes", "clay,"+proposal.ID+",accepted,unchecked")
+	p.wantRows("select suggestion_id from suggestions order by position", strings.Join(proposal.SuggestionIDs, "; "))
+	p.wantRows(harms, "review_seconds,1.5; voice_changes,1")
+
+	p.write("sources/clay.md", document.Text)
+	p.run("import", "sources")
+	p.run("score")
+	p.wantRows("select spans from outcomes", "checked")
+	p.wantRows(harms, "factual_changes,0; regressions,0; review_seconds,1.5; voice_changes,1")
+	if trace := p.run("trace", "trial", "clay", "--format", "csv"); !strings.Contains(trace, "member 2,"+proposal.SuggestionIDs[1]) {
+		t.Errorf("trace:\n%s", trace)
+	}
+
+	// A rating is about what was proposed, so a producer whose proposals have other IDs does not inherit it.
+	p.write("sources.yaml", "id: plain\ndata: {materialization_id: sources}\nbackend: {type: command, command: [proposer]}\n")
+	p.run("run", "sources.yaml")
+	p.run("score", "plain")
+	p.wantRows("select value from scores where run = 'plain' and metric = 'voice_changes'", "0")
+	p.wantRows("select basis from outcomes where run = 'plain'", "equivalent-decision")
+
+	p.write("trial/records.json", strings.ReplaceAll(p.read("trial/records.json"), `"sourceText":"utilize"`, `"sourceText":"UTILIZE"`))
+	p.wantRefusal("suggestions[0].span: source-text-mismatch", "import", "trial/records.json")
+}
+
+func TestTheGECToRExampleWithAStandIn(t *testing.T) {
+	t.Parallel()
+	example, err := os.ReadFile("../../docs/examples/gector-2024.yaml")
+	if err != nil {
+		t.Fatal(err)
+	}
+	p := newProject(t)
+	for _, name := range []string{"gector/predict.py", "vocabulary/labels.txt", "gector-2024.th", "requirements.lock"} {
+		p.write(name, "a stand-in\n")
+	}
+	standIn := contract.Hash([]byte("a stand-in\n"))
+	p.write("gold.m2", "S He go home . She waits .\nA 1 2|||SVA|||goes|||REQUIRED|||-NONE-|||0\n")
+	p.run("import", "gold.m2")
+	config := strings.Replace(string(example), "python3", "fixlines", 1)
+	p.write("gector.yaml", config)
+	p.wantRefusal(strings.TrimPrefix(standIn, "sha256:"), "run", "gector.yaml")
+	config = strings.Replace(config, "{path: requirements.lock}", `{path: requirements.lock, sha256: "`+standIn+`"}`, 1)
+	p.write("gector.yaml", config)
+	p.wantRefusal("gector-2024.th", "run", "gector.yaml")
+	p.write("gector.yaml", regexp.MustCompile(`sha256:77e1c9e0\w+`).ReplaceAllString(config, standIn))
+	p.run("run", "gector.yaml")
+	p.run("score")
+	p.wantRows("select tp, fp, fn from edit_counts", "1,0,0")
+}
+
+func TestValeProposesFindsAndSeesRegressions(t *testing.T) {
+	t.Parallel()
+	needVale(t)
+	p := newProject(t)
+	p.write("vale.ini", "StylesPath = styles\n[*.md]\nBasedOnStyles = House\n")
+	p.write("styles/House/Plain.yml", "extends: substitution\nmessage: Use '%s'.\naction: {name: replace}\nswap: {utilize: use}\n")
+	p.write("styles/House/Filler.yml", "extends: existence\nmessage: \"'%s' adds nothing.\"\ntokens: [very]\n")
+	p.write("drafts/before/a.md", "We utilize a very wet clay, not `utilize`.\n\nA wheel is handy.\n")
+	p.write("drafts/after/a.md", "We use a wet clay, not `utilize`.\n\nA wheel is handy.\n")
+	const config = `imports: [drafts]
+runs:
+  - {id: vale, data: {materialization_id: drafts}, backend: {type: vale, config: vale.ini%s}}
+  - {id: fix, data: {materialization_id: drafts}, backend: {type: lines, command: [fixlines, "{input}", "{output}"]}}
+`
+	p.write("evaldb.yaml", fmt.Sprintf(config, ", version: 0.0.1"))
+	p.wantRefusal("0.0.1 is pinned", "repro")
+	p.write("evaldb.yaml", fmt.Sprintf(config, ""))
+	p.run("repro")
+	p.wantRows("select kind, original, outcome, rule from record_texts where run = 'vale' order by number", "proposal,utilize,accepted,House.Plain; finding,very,changed,House.Filler")
+	p.wantRows("select run, value from scores where metric = 'regressions' order by run", "fix,1; vale,0")
+	if harms := p.run("query", "harms", "--format", "csv"); !strings.Contains(harms, "House.Filler: 'very' adds nothing.") {
+		t.Errorf("harms:\n%s", harms)
+	}
+	if found := rowsOf[struct{ Found, Changed int }](p, "query", "detection"); len(found) != 1 || found[0].Changed != 1 {
+		t.Errorf("detection: %v", found)
+	}
+	p.write("styles/House/Filler.yml", "extends: existence\nmessage: \"'%s' adds nothing.\"\ntokens: [quite]\n")
+	if status := p.run("status", "--format", "csv"); !strings.Contains(status, "run,vale,stale,style House/Filler.yml changed") ||
+		!strings.Contains(status, "run,fix,cached") || !strings.Contains(status, "match,fix,stale,vale_rules changed") {
+		t.Errorf("status:\n%s", status)
+	}
+	p.write("vale.ini", "StylesPath = styles\n[*.rst]\nBasedOnStyles = House\n")
+	p.wantRefusal("Vale would pass it unread", "repro")
+	p.run("score", "fix")
+	p.wantRows("select value from scores where run = 'fix' and metric = 'regressions'", "")
+}

@@ -66,6 +66,9 @@ type Step struct {
 	checksum           int64 // as loaded
 }
 
+// IsWithheld reports whether a loaded step is a shared copy's, which lacks some of its text.
+func (s *Step) IsWithheld() bool { return s.withheld }
+
 // KeyOf hashes what can change a step's result.
 func KeyOf(kind string, params jsontext.Value, inputs []Input) Digest {
 	var parts []string

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"math"
@@ -41,10 +42,16 @@ func TestContractVectorsThroughImport(t *testing.T) {
 			field := "proposals"
 			if record.FindingID != "" {
 				field = "findings"
-			} else if record.ProposalID == "" || record.Outcome != "" {
-				continue // no file holds a lone suggestion, and the contract's own tests apply the decisions
+			} else if record.ProposalID == "" {
+				continue // no file holds a lone suggestion; the contract's own tests have those
 			}
-			tried++
+			if tried++; record.Outcome != "" {
+				var line bytes.Buffer
+				json.Compact(&line, v.Record)
+				p.write("decisions.jsonl", line.String())
+				p.exits(status, "import", "decisions.jsonl")
+				continue
+			}
 			p.write("records.json", fmt.Sprintf(`{"documentId": %q, "revision": %q, %q: [%s]}`, source.DocumentID, source.Revision, field, v.Record))
 			if p.exits(status, "import", "records.json", "--on", "sources"); status == 0 {
 				p.wantRows("select id from record_texts where run = 'records'", record.FindingID+record.ProposalID)

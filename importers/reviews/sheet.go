@@ -22,7 +22,9 @@ func isSheet(h table.Header) bool { return h.Has("proposalid") && h.Has("decisio
 func SheetFormat() intake.Format {
 	return intake.Format{Name: "review", Import: importSheet, Recognise: func(source intake.Source) bool {
 		// One whose columns were renamed is still no other kind of table.
-		return table.HasHeader(source, func(h table.Header) bool { return isSheet(h) || h.Has("ticket") && h.Has("proposalid", "suggestionids") })
+		return table.HasHeader(source, func(h table.Header) bool {
+			return isSheet(h) || h.Has("ticket") && h.Has("proposalid", "suggestionids")
+		})
 	}}
 }
 

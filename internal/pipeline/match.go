@@ -2,7 +2,9 @@ package pipeline
 
 import (
 	"cmp"
+	"errors"
 	"slices"
+	"strings"
 	"sync"
 
 	"evaldb/db"
@@ -100,6 +102,10 @@ func (m *matcher) match(version db.Version) (Stage, Scored, error) {
 	if err != nil {
 		return stage, scored, err
 	}
+	if m.experiment != "" && !strings.HasPrefix(version.Name, m.experiment+"/") && current != 0 && known.ID != current {
+		return stage, scored, errors.New("its outcomes or harms would change, and an experiment leaves the project's own results alone\n" +
+			"  Run evaldb repro without --experiment first. To try other Vale rules, name the ones to judge by in match.vale_config")
+	}
 	var names []string
 	for _, metric := range editMetrics() {
 		names = append(names, metric.Name)
@@ -119,8 +125,24 @@ func (m *matcher) match(version db.Version) (Stage, Scored, error) {
 		scored.Cached, scored.Reselected, stage.Why = names, true, "an earlier result fits"
 		err = m.DB.Write(func(tx *db.Tx) error { return tx.Reselect(known) })
 	}
+	if err == nil && stage.Status == Cached && !m.DryRun {
+		err = m.restoreTexts(known, step, run, rules)
+	}
 	stage.Result.Ref, scored.Steps = known, []int64{known.ID}
 	return stage, scored, err
+}
+
+// restoreTexts gives a shared copy's match step its edits back, once the texts that they come from are there.
+func (m *matcher) restoreTexts(known db.Ref, step db.Step, run *editingRun, rules matchRules) error {
+	header, err := m.DB.LoadHeader(known.ID)
+	if err != nil || !header.IsWithheld() {
+		return err
+	}
+	_, err = m.recordMatch(step, run, rules)
+	if _, stillAbsent := errors.AsType[notApplicable](err); err != nil && !stillAbsent {
+		m.notef("%s: its edits stay withheld: %v", run.label, err)
+	}
+	return nil
 }
 
 // earlierMatches returns the id of a run's current match step, and its step with a key.

@@ -4,7 +4,7 @@
 CREATE TEMP TABLE request AS SELECT * FROM scorecard_request;
 
 WITH primaries AS (
-  SELECT j.pair, j.item_id, min((c.value - b.value) * m.good_sign) AS least_gain, max(b.value IS NOT NULL AND c.value IS NULL) AS lacking,
+  SELECT j.pair, j.item_id, min((c.value - b.value) * m.good_sign) AS least_gain, max(b.value IS NULL OR c.value IS NULL) AS lacking,
          group_concat(format('%s %s to %s', m.metric, iif(b.value IS NULL, 'unmeasured', format('%.4g', b.value)),
                              iif(c.value IS NULL, 'unmeasured', format('%.4g', c.value))), ', ' ORDER BY m.metric) AS shown
   FROM judged_items j

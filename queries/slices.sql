@@ -59,7 +59,8 @@ tested AS MATERIALIZED (
          paired_test(b, c, b_weight, c_weight, options) AS test
   FROM units GROUP BY comparison, slice)
 SELECT *, test ->> 'method' AS method, test ->> 'n' AS n, test ->> 'delta' AS delta, test ->> 'p' AS p,
-       test ->> 'ci_low' AS ci_low, test ->> 'ci_high' AS ci_high, test ->> 'differing' AS differing
+       test ->> 'ci_low' AS ci_low, test ->> 'ci_high' AS ci_high, test ->> 'differing' AS differing,
+       test ->> 'safe_low' AS safe_low, test ->> 'safe_high' AS safe_high
 FROM planned LEFT JOIN tested USING (comparison)
 WHERE plan = 'paired' OR metrics IS NOT NULL OR place = 1;
 

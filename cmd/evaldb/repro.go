@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"evaldb/db"
@@ -45,6 +46,11 @@ func (c *reproCmd) Run(a *app) error {
 	}
 	if c.Experiment != "" && (db.CheckName(c.Experiment) != nil || c.Experiment == pipeline.ProjectRules || strings.Contains(c.Experiment, "/")) {
 		return exitf(statusUsage, "%q cannot name an experiment\n  Use a short name without / or @, other than %q", c.Experiment, pipeline.ProjectRules)
+	}
+	for _, override := range c.Set {
+		if section, _, _ := strings.Cut(strings.ReplaceAll(override, "=", "."), "."); slices.Contains([]string{"imports", "cohort", "score", "match"}, section) {
+			return exitf(statusUsage, "--set cannot change %s, which the project's own runs share with an experiment\n  Edit %s and run evaldb repro; undoing that recomputes nothing", section, c.File)
+		}
 	}
 	project, faults, err := c.load(c.Set)
 	if err != nil {

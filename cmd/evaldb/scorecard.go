@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"evaldb/db"
-	"evaldb/internal/pipeline"
 	"evaldb/internal/render"
 	"evaldb/internal/tabular"
 	"evaldb/queries"
@@ -65,16 +64,14 @@ func (c *scorecardCmd) Run(a *app) error {
 }
 
 func askScorecard(a *app, d *db.DB, query, experiment string) (*tabular.Table, error) {
-	rules, err := d.Current(db.RulesName, cmp.Or(experiment, pipeline.ProjectRules))
+	rows, err := queries.Ask(a.ctx, d, query, queries.Args{}.Set("experiment", experiment))
 	switch {
-	case err != nil:
-		return nil, err
-	case rules.IsZero() && experiment != "":
+	case err != nil || len(rows.Rows) > 0 || query != "scorecard":
+		return rows, err
+	case experiment != "":
 		return nil, fmt.Errorf("%s holds no scorecard for an experiment named %q\n  List the experiments with: evaldb query experiments", d.Path, experiment)
-	case rules.IsZero():
-		return nil, fmt.Errorf("%s holds no scorecard rules\n  Add a scorecard section to evaldb.yaml and run: evaldb repro", d.Path)
 	}
-	return queries.Ask(a.ctx, d, query, queries.Args{}.Set("experiment", experiment))
+	return nil, fmt.Errorf("%s holds no scorecard rules\n  Add a scorecard section to evaldb.yaml and run: evaldb repro", d.Path)
 }
 
 // recommended lists the candidates with a recommendation, and why.

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"os"
 
 	"evaldb/internal/pipeline"
 	"evaldb/internal/render"
@@ -23,6 +24,9 @@ func (c *statusCmd) Run(a *app) error {
 	project, faults, err := c.load(nil)
 	if err != nil {
 		return err
+	}
+	if _, err := os.Stat(a.path); err != nil {
+		return fmt.Errorf("%s: no such database, so every stage is stale\n  Make it with: evaldb repro", a.path)
 	}
 	d, err := a.read()
 	if err != nil {

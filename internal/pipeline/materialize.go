@@ -82,7 +82,8 @@ func (p *Pipeline) Materialize(c config.Materialization) (Materialized, error) {
 		return report, err
 	}
 	report.Items, report.Removed = int(header.Dataset.Items), params.Removed
-	return report, p.adopt(&report.Stage, db.DatasetName, made[0])
+	err = p.adopt(&report.Stage, db.DatasetName, made[0])
+	return report, err
 }
 
 // checkVersion refuses to give one id and version two meanings. It returns the id's current record, if any.

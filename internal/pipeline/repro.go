@@ -5,12 +5,12 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"evaldb/db"
 	"evaldb/internal/config"
 	"evaldb/internal/lockfile"
-	"evaldb/internal/secrets"
 )
 
 // ReproOptions say how to reproduce a project.
@@ -196,6 +196,7 @@ func (r *reproduction) score() error {
 			}
 			var more []Scored
 			more, err = r.ScoreWith(scorer, request)
+			err = cmp.Or(err, checkDistinct(scorer, scored, more))
 			scored = append(scored, more...)
 		}
 		if err != nil {
@@ -206,9 +207,22 @@ func (r *reproduction) score() error {
 	return nil
 }
 
+// checkDistinct refuses a scorer whose metric would replace one that the project has just measured.
+func checkDistinct(scorer config.Scorer, earlier, own []Scored) error {
+	for _, s := range own {
+		for _, metric := range s.metrics() {
+			if slices.ContainsFunc(earlier, func(other Scored) bool { return slices.Contains(other.metrics(), metric) }) {
+				return config.Fault{Pos: scorer.ID.Pos, WayOut: "Have it report the score under a name of its own",
+					Message: fmt.Sprintf("scorer %s reports %q, which a built-in metric or an earlier scorer already gives", scorer.ID.Value, metric)}
+			}
+		}
+	}
+	return nil
+}
+
 // reportScores reports one run's scoring as one stage.
 func (r *reproduction) reportScores(kind, run string, scored []Scored) {
-	if !slices.ContainsFunc(scored, func(s Scored) bool { return len(s.Computed)+len(s.Cached) > 0 }) {
+	if !slices.ContainsFunc(scored, func(s Scored) bool { return len(s.metrics()) > 0 }) {
 		return
 	}
 	stage := Stage{Kind: kind, Name: scored[0].Run, Status: Cached, Why: unchanged}
@@ -244,13 +258,16 @@ func (r *reproduction) recordInvocation(started time.Time) error {
 	type settings struct {
 		Set []string `json:"set,omitempty"`
 	}
-	params, err := secrets.FromJSON(db.JSON(struct {
+	var set settings
+	for _, override := range r.options.Overrides {
+		// The values may be secrets. Each run's own settings hold those that are not.
+		path, _, _ := strings.Cut(override, "=")
+		set.Set = append(set.Set, path)
+	}
+	params := db.JSON(struct {
 		Experiment string   `json:"experiment,omitempty"`
 		Settings   settings `json:"settings,omitzero"`
-	}{r.experiment, settings{r.options.Overrides}}))
-	if err != nil {
-		return err
-	}
+	}{r.experiment, set})
 	record := &db.Record{
 		Step:       db.Step{Kind: "repro", Name: cmp.Or(r.experiment, ProjectRules), Params: params, Source: filepath.ToSlash(r.project.Files[0])},
 		Invocation: &db.Invocation{StartedAt: started.UTC().Format(time.RFC3339Nano)},

@@ -119,6 +119,9 @@ func (r *reproduction) checkRules(c *config.Scorecard) (faults config.Faults, er
 		case needsDirection && direction == db.Neither:
 			faults = append(faults, config.Fault{Pos: metric.Pos, Message: fmt.Sprintf("%s has no direction, which a primary metric needs", metric.Value),
 				WayOut: "Make it a guard, or give its import higher_is_better or lower_is_better"})
+		case r.leavesUnscored(c, metric.Value):
+			faults = append(faults, config.Fault{Pos: metric.Pos, Message: fmt.Sprintf("a rule uses %s, which this project does not score", metric.Value),
+				WayOut: "List it in the score section, as in: score: {metrics: [" + metric.Value + "]}"})
 		}
 	}
 	for _, primary := range c.Primary {
@@ -132,6 +135,39 @@ func (r *reproduction) checkRules(c *config.Scorecard) (faults config.Faults, er
 			WayOut: "Add a cohort section, or leave out split"})
 	}
 	return faults, nil
+}
+
+// leavesUnscored reports a built-in text metric that neither the project's
+// scoring nor an import supplies. Its rule would read an old series, or none.
+func (r *reproduction) leavesUnscored(c *config.Scorecard, metric string) bool {
+	score := r.project.Score
+	if !slices.Contains(MetricNames(), metric) || isEditMetric(metric) || score != nil && (len(score.Metrics) == 0 || slices.Contains(values(score.Metrics), metric)) {
+		return false
+	}
+	if slices.ContainsFunc(r.declaredScores(), func(d config.Directions) bool { return slices.Contains(slices.Concat(d.Higher, d.Lower), metric) }) {
+		return false
+	}
+	return slices.ContainsFunc(values(c.Candidates), func(name string) bool {
+		return slices.Contains(r.runsWithRole(db.RoleRun), name) && !slices.Contains(r.imported[runNamed(name)].metrics, metric)
+	})
+}
+
+// declaredScores lists what each program, and each import not yet read, says of the scores that it brings.
+func (r *reproduction) declaredScores() (declared []config.Directions) {
+	for _, run := range r.project.Runs {
+		if run.Backend.Type == config.Command {
+			declared = append(declared, run.Backend.Directions)
+		}
+	}
+	for _, scorer := range cmp.Or(r.project.Score, &config.Score{}).Scorers {
+		declared = append(declared, scorer.Directions)
+	}
+	for _, later := range r.project.Imports {
+		if r.isMaterialization(later.On.Value) {
+			declared = append(declared, config.Directions{Higher: values(later.HigherIsBetter), Lower: values(later.LowerIsBetter)})
+		}
+	}
+	return declared
 }
 
 // builtInDirections maps every metric that evaldb computes to its direction.
@@ -151,23 +187,10 @@ func builtInDirections() map[string]db.Direction {
 // import not yet read may bring more.
 func (r *reproduction) possibleMetrics(c *config.Scorecard) (directions map[string]db.Direction, openEnded bool, err error) {
 	directions = builtInDirections()
-	declare := func(d config.Directions) {
+	for _, d := range r.declaredScores() {
 		openEnded = true
 		for _, name := range slices.Concat(d.Higher, d.Lower) {
 			directions[name] = directionOf(name, d)
-		}
-	}
-	for _, run := range r.project.Runs {
-		if run.Backend.Type == config.Command {
-			declare(run.Backend.Directions)
-		}
-	}
-	for _, scorer := range cmp.Or(r.project.Score, &config.Score{}).Scorers {
-		declare(scorer.Directions)
-	}
-	for _, later := range r.project.Imports {
-		if r.isMaterialization(later.On.Value) {
-			declare(config.Directions{Higher: values(later.HigherIsBetter), Lower: values(later.LowerIsBetter)})
 		}
 	}
 	for _, name := range append(values(c.Candidates), c.Baseline.Value) {

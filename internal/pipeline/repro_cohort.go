@@ -41,6 +41,9 @@ func (r *reproduction) freezeCohort() error {
 	if err != nil {
 		return err
 	}
+	if err := r.followTexts(current, record, dataset, frozen); err != nil {
+		return err
+	}
 	added, err := r.assignSplits(c, dataset, frozen)
 	if err != nil {
 		return err
@@ -98,6 +101,57 @@ func (r *reproduction) frozenSplits(record, dataset *db.Record) (frozen *lockfil
 	return frozen, current, nil
 }
 
+// followTexts gives a new item the split that its text already has under another
+// key, so that renaming or copying a file cannot move it out of holdout.
+func (r *reproduction) followTexts(current, record, dataset *db.Record, frozen *lockfile.Cohort) error {
+	isNew := func(m db.Member) bool { return frozen.Splits[m.Item] == "" }
+	if current == nil || string(current.Params) != string(record.Params) || !slices.ContainsFunc(dataset.Members, isNew) {
+		return nil
+	}
+	before, err := r.DB.LoadRows(current.Inputs[0].Ref.ID)
+	if err != nil {
+		return err
+	}
+	splits, twins := map[string]string{}, map[db.Digest]string{}
+	for _, a := range current.Assignments {
+		splits[a.Item] = cmp.Or(frozen.Splits[a.Item], a.Split)
+	}
+	for _, m := range slices.Backward(before.Members) {
+		if m.Input != nil {
+			twins[m.Input.Hash] = m.Item
+		}
+	}
+	early := map[string][]string{}
+	for _, result := range current.EarlyResults {
+		early[result.Item] = append(early[result.Item], result.Run)
+	}
+	for _, m := range dataset.Members {
+		if m.Input == nil || !isNew(m) || twins[m.Input.Hash] == "" {
+			continue
+		}
+		twin := twins[m.Input.Hash]
+		if frozen.Splits[m.Item] = splits[twin]; early[twin] != nil {
+			frozen.Early[m.Item] = early[twin]
+		}
+	}
+	return nil
+}
+
+// resultsInLock lists the runs that the lock shows to have results for an item
+// that it did not split this way. A clean clone has no other trace of them.
+func (r *reproduction) resultsInLock(item string, frozen *lockfile.Cohort) (runs []string) {
+	old := cmp.Or(r.previous, &lockfile.Lock{})
+	if old.Cohort != nil && old.Cohort.Dataset == frozen.Dataset && old.Cohort.Splits[item] == "" {
+		return nil
+	}
+	for name := range old.Runs {
+		if r.imported[runNamed(name)].kind != string(db.RoleReference) {
+			runs = append(runs, name)
+		}
+	}
+	return runs
+}
+
 // assignSplits adds the dataset's new items to frozen, with the runs that already have a result for them.
 func (r *reproduction) assignSplits(c *config.Cohort, dataset *db.Record, frozen *lockfile.Cohort) (added []string, err error) {
 	items := make([]cohort.Item, len(dataset.Members))
@@ -120,6 +174,11 @@ func (r *reproduction) assignSplits(c *config.Cohort, dataset *db.Record, frozen
 			frozen.Early[result.Item] = append(frozen.Early[result.Item], result.Run)
 		}
 	}
+	for _, item := range added {
+		if runs := append(frozen.Early[item], r.resultsInLock(item, frozen)...); len(runs) > 0 {
+			frozen.Early[item] = slices.Compact(slices.Sorted(slices.Values(runs)))
+		}
+	}
 	maps.Copy(frozen.Splits, splits)
 	return added, err
 }
@@ -138,7 +197,7 @@ func (r *reproduction) saveCohort(record, current *db.Record, added []string) er
 		return fmt.Errorf("the cohort of %s would change, and an experiment leaves it alone\n  Run evaldb repro without --experiment first", record.Name)
 	case r.locked != nil && len(added) > 0:
 		return r.differsFromLock("the cohort lacks " + abbreviate(added))
-	case len(added) == len(record.Assignments) && current != nil:
+	case len(added) > 0 && current != nil && string(current.Params) != string(record.Params):
 		stage.Why = "the seed or the ratios changed, so every item is split afresh"
 	case len(added) == len(record.Assignments):
 		stage.Why = firstTime

@@ -121,7 +121,7 @@ func (r *reproduction) lockFigures() (leftOut []string, err error) {
 
 func (r *reproduction) measured(run string, s db.SeriesEntry) bool {
 	return slices.ContainsFunc(r.scored, func(scored Scored) bool {
-		return scored.Run == run && slices.Contains(scored.Steps, s.Step) && slices.Contains(slices.Concat(scored.Computed, scored.Cached), s.Metric)
+		return scored.Run == run && slices.Contains(scored.Steps, s.Step) && slices.Contains(scored.metrics(), s.Metric)
 	})
 }
 

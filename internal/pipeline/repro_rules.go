@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"evaldb/db"
+	"evaldb/internal/lockfile"
 )
 
 // ProjectRules names the rules of the project itself, as against an experiment's.
@@ -36,9 +37,7 @@ type guardRule struct {
 func (r *reproduction) rules() rules {
 	c := r.project.Scorecard
 	stored := rules{Baseline: r.label(runNamed(c.Baseline.Value)), Split: c.Split.Value, MinItems: c.MinItems, MinProposals: c.MinProposals}
-	if r.project.Score != nil {
-		stored.Reference = r.label(runNamed(r.project.Score.Reference.Value))
-	}
+	stored.Reference = r.referenceOf(stored.Baseline)
 	for _, candidate := range c.Candidates {
 		stored.Candidates = append(stored.Candidates, r.label(runNamed(candidate.Value)))
 	}
@@ -55,18 +54,40 @@ func (r *reproduction) rules() rules {
 	return stored
 }
 
+// referenceOf returns the reference that the project scores a run against, so
+// that scores against others in the file cannot sway the scorecard.
+func (r *reproduction) referenceOf(run string) string {
+	if r.project.Score != nil && r.project.Score.Reference.Value != "" {
+		return r.label(runNamed(r.project.Score.Reference.Value))
+	}
+	if references := r.runsWithRole(db.RoleReference); len(references) == 1 {
+		return references[0]
+	}
+	for _, scored := range r.scored {
+		if scored.Run == run && scored.Reference != "" {
+			return scored.Reference
+		}
+	}
+	return ""
+}
+
 // storeRules puts the scorecard's rules in the file, so that the query needs nothing else.
 func (r *reproduction) storeRules() error {
-	if r.project.Scorecard == nil {
-		return nil
+	// Empty rules replace those of a project that has dropped its scorecard.
+	record := &db.Record{Step: db.Step{Kind: "rules", Name: cmp.Or(r.experiment, ProjectRules), Params: []byte("{}")}}
+	if r.project.Scorecard != nil {
+		record.Params = db.JSON(r.rules())
 	}
-	record := &db.Record{Step: db.Step{Kind: "rules", Name: cmp.Or(r.experiment, ProjectRules), Params: db.JSON(r.rules())}}
+	key := db.KeyOf(record.Kind, record.Params, nil)
 	current, err := r.DB.Current(db.RulesName, record.Name)
-	if err != nil {
+	if err != nil || r.project.Scorecard == nil && (current.IsZero() || current.Key == key) {
 		return err
 	}
+	if r.locked != nil && (r.locked.Scorecard != nil || r.project.Scorecard != nil) && cmp.Or(r.locked.Scorecard, &lockfile.Scorecard{}).Key != key.String() {
+		return r.differsFromLock("the scorecard's rules")
+	}
 	stage := Stage{Kind: "scorecard", Name: record.Name, Status: Cached, Why: unchanged, Result: current}
-	if current.Key != db.KeyOf(record.Kind, record.Params, nil) {
+	if current.Key != key {
 		if stage.Why = "its rules changed"; current.IsZero() {
 			stage.Why = firstTime
 		}

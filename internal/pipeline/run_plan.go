@@ -86,6 +86,9 @@ func (p *Pipeline) planRun(c config.Run, shard Shard) (*RunPlan, error) {
 	if err == nil {
 		plan.recorded, err = p.completeRun(plan.step.Key, current)
 	}
+	if err == nil && !current.IsZero() {
+		err = p.checkReplaceable(c.ID, current)
+	}
 	if err != nil || !plan.recorded.IsZero() {
 		return plan, err
 	}
@@ -96,6 +99,15 @@ func (p *Pipeline) planRun(c config.Run, shard Shard) (*RunPlan, error) {
 	plan.Status, plan.Asked = Stale, len(plan.open)
 	plan.Why, err = p.whyRun(plan, current)
 	return plan, err
+}
+
+// checkReplaceable keeps a producer's output from taking the name of a reference or profile.
+func (p *Pipeline) checkReplaceable(id config.Name, current db.Version) error {
+	header, err := p.DB.LoadHeader(current.ID)
+	if err == nil && header.Run.Role != db.RoleRun {
+		return config.Fault{Pos: id.Pos, Message: fmt.Sprintf("%q is already the name of a %s", id.Value, header.Run.Role), WayOut: "Give the run its own id"}
+	}
+	return err
 }
 
 // completeRun finds a run with this key in which no item failed, the current one if it is.

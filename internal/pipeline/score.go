@@ -35,6 +35,8 @@ type Scored struct {
 	Steps            []int64  // that made the series, now or earlier
 }
 
+func (s Scored) metrics() []string { return slices.Concat(s.Computed, s.Cached) }
+
 // MetricNames lists the metrics that Score can compute.
 func MetricNames() []string {
 	var names []string
@@ -216,17 +218,17 @@ func (p *Pipeline) missingSeries(s *scoring, metrics []db.Metric, scored *Scored
 	return missing, nil
 }
 
-// recordSeries stores new series of a run under one scoring step.
-func (p *Pipeline) recordSeries(s *scoring, step db.Step, series []*db.Series, scored *Scored) error {
+// recordSeries stores series of a run under one scoring step, and reports whether they were new.
+func (p *Pipeline) recordSeries(s *scoring, step db.Step, series []*db.Series, scored *Scored) (added bool, err error) {
 	step.Kind, step.Name, step.Inputs = "score", s.run.Name, []db.Input{{Role: "run", Ref: s.run.Ref}}
 	if slices.ContainsFunc(series, func(one *db.Series) bool { return !one.Metric.ReferenceRun.IsZero() }) {
 		step.Inputs = append(step.Inputs, db.Input{Role: "reference", Ref: s.reference.Ref})
 	}
 	record := &db.Record{Step: step, Series: series}
-	err := p.DB.Write(func(tx *db.Tx) error {
-		_, err := tx.Record(record)
+	err = p.DB.Write(func(tx *db.Tx) (err error) {
+		added, err = tx.Record(record)
 		return err
 	})
 	scored.Steps = append(scored.Steps, record.ID)
-	return err
+	return added, err
 }

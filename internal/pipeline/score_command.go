@@ -65,7 +65,8 @@ func (p *Pipeline) scoreWith(s *scoring, scorer config.Scorer, b *backend) (Scor
 		p.notef("%s: the scorer failed on %s, which have no value and are tried again next time; for %s it said: %s",
 			s.run.Label(), abbreviate(failed), failed[0], message)
 	}
-	return scored, p.recordScores(s, scorer, b, seriesOfScores(s, scorer, b, outputs, questions), len(open) > 0, &scored)
+	err = p.recordScores(s, scorer, b, seriesOfScores(s, scorer, b, outputs, questions), &scored)
+	return scored, err
 }
 
 func seriesOfScores(s *scoring, scorer config.Scorer, b *backend, outputs []db.Output, questions []*question) []*db.Series {
@@ -85,17 +86,20 @@ func seriesOfScores(s *scoring, scorer config.Scorer, b *backend, outputs []db.O
 	return slices.SortedFunc(maps.Values(byName), func(a, b *db.Series) int { return cmp.Compare(a.Metric.Name, b.Metric.Name) })
 }
 
-// recordScores stores a scorer's series, unless they came from the cache and the run has them already.
-func (p *Pipeline) recordScores(s *scoring, scorer config.Scorer, b *backend, series []*db.Series, fresh bool, scored *Scored) error {
+// recordScores stores a scorer's series. One that the run has already is not
+// enough: the cache may have answered an item since, for another run.
+func (p *Pipeline) recordScores(s *scoring, scorer config.Scorer, b *backend, series []*db.Series, scored *Scored) error {
 	var metrics []db.Metric
 	for _, one := range series {
 		metrics = append(metrics, one.Metric)
 	}
-	missing, err := p.missingSeries(s, metrics, scored)
-	if err != nil || len(missing) == 0 && !fresh || p.DryRun {
+	if _, err := p.missingSeries(s, metrics, scored); err != nil || len(series) == 0 {
 		return err
 	}
-	scored.Computed, scored.Cached, scored.Steps = slices.Concat(scored.Computed, scored.Cached), nil, nil
+	if p.DryRun {
+		return p.noteIncomplete(s, series, scored)
+	}
+	scored.Steps = nil
 	settings, err := settingsOf(&scorer.Program, scorer.Program.Params, transcript.Chunking{})
 	if err != nil {
 		return err
@@ -104,5 +108,26 @@ func (p *Pipeline) recordScores(s *scoring, scorer config.Scorer, b *backend, se
 		Fingerprint producer.Fingerprint `json:"fingerprint"`
 		Settings    jsontext.Value       `json:"settings"`
 	}{b.fingerprint, settings})
-	return p.recordSeries(s, db.Step{Params: params}, series, scored)
+	added, err := p.recordSeries(s, db.Step{Params: params}, series, scored)
+	if added {
+		scored.Computed, scored.Cached = scored.metrics(), nil
+	}
+	return err
+}
+
+// noteIncomplete reports, in a dry run, the series that lack items which the cache now has.
+func (p *Pipeline) noteIncomplete(s *scoring, series []*db.Series, scored *Scored) error {
+	held, err := p.DB.SeriesOf(s.run.Ref)
+	for _, one := range series {
+		items := map[string]bool{}
+		for _, m := range one.Values {
+			items[m.Item] = true
+		}
+		if slices.ContainsFunc(held, func(e db.SeriesEntry) bool {
+			return e.Current && e.Metric == one.Metric.Name && e.Definition == one.Metric.Definition && e.N < int64(len(items))
+		}) {
+			scored.Computed = append(scored.Computed, one.Metric.Name)
+		}
+	}
+	return err
 }

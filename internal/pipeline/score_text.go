@@ -50,7 +50,8 @@ func (p *Pipeline) scoreText(s *scoring, request ScoreRequest) (Scored, error) {
 		Metrics  map[string]string `json:"metrics"`
 		Settings settings          `json:"settings,omitzero"`
 	}{definitions, settings{request.Boilerplate}})
-	return scored, p.recordSeries(s, db.Step{Params: params}, series, &scored)
+	_, err = p.recordSeries(s, db.Step{Params: params}, series, &scored)
+	return scored, err
 }
 
 // textMetricsFor returns the requested metrics that apply, with their definitions.

@@ -5,7 +5,8 @@ WITH primaries AS (
   SELECT c.*, m.key AS position, m.value ->> 'min_gain' AS min_gain
   FROM comparisons c, scorecard_rules r, json_each(r.primary_metrics) m WHERE m.value ->> 'metric' = c.metric),
 evidence AS (
-  SELECT pair, inputs, inputs_note, candidate_id, cohort_id, min(coalesce(n, 0)) AS units, max(coalesce(only_baseline, 0)) AS lacking,
+  SELECT pair, inputs, inputs_note, candidate_id, cohort_id, min(coalesce(n, 0)) AS units,
+         max(coalesce(only_baseline, 0) + lost_repeats) AS lacking,
          (SELECT count(*) FROM early_items e WHERE e.pair = c.pair) AS early,
          (SELECT sum(weight) FROM guard_results g WHERE g.pair = c.pair AND g.item_id IS NOT NULL AND g.position = (
             SELECT min(position) FROM watched_metrics w WHERE w.pair = c.pair AND w.metric = 'useful_yield')) AS proposals

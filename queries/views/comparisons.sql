@@ -9,7 +9,7 @@ SELECT *, nullif(concat_ws('; ',
       CASE WHEN metric IS NULL THEN 'neither run has a value for any metric'
            WHEN coalesce(baseline_series, candidate_series) IS NULL THEN 'neither run has this metric'
            ELSE format('only the %s has this metric', iif(baseline_series IS NULL, 'candidate', 'baseline')) END
-    WHEN 'redefined' THEN format('defined differently (%s against %s), so score or analyze both the same way',
+    WHEN 'redefined' THEN format('defined differently (%s against %s), so measure both the same way, with evaldb score or analyze',
                                  baseline_definition, candidate_definition)
     WHEN 'bounded' THEN format('some outcomes are unknown, so there are only bounds (%.4g to %.4g against %.4g to %.4g)',
                                baseline_figure, coalesce(baseline_high, baseline_figure),

@@ -6,15 +6,14 @@ WITH observed AS (
   SELECT pair, position, metric, at_least, at_most, per, step_id, item_id, low, high, weight, low IS NULL AS lacking
   FROM watched_values
   UNION ALL
-  -- A failed item leaves a run's figure in doubt; an item that the metric does not apply to does not.
-  -- The measures of edits apply to every item, so one without a value is unmeasured.
+  -- An item without a value leaves a run's figure in doubt. Only numbers_retained has none where it
+  -- does not apply, which is no doubt if the item was answered.
   SELECT pair, position, metric, at_least, at_most, per, step_id, NULL,
          coalesce(sum(low * weight) / sum(weight), iif(NOT per_item AND r.split IS NULL, figure)),
          coalesce(sum(high * weight) / sum(weight), iif(NOT per_item AND r.split IS NULL, figure)), NULL,
          count(*) FILTER (WHERE per_item AND low IS NULL AND (
-           (SELECT kind FROM steps WHERE id = v.step_id) = 'match' OR
-           NOT EXISTS (SELECT 1 FROM members WHERE step_id = candidate_id AND item_id = v.item_id)
-           OR EXISTS (SELECT 1 FROM outputs WHERE step_id = candidate_id AND item_id = v.item_id AND error_id IS NOT NULL)))
+           metric != 'numbers_retained'
+           OR NOT EXISTS (SELECT 1 FROM outputs WHERE step_id = candidate_id AND item_id = v.item_id AND error_id IS NULL)))
   FROM watched_values v, scorecard_rules r GROUP BY pair, position)
 SELECT *, CASE
     WHEN low IS NULL THEN 'unmeasured'

@@ -4,17 +4,11 @@ package importers
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
 	"evaldb/importers/intake"
 	"evaldb/internal/suggest"
 )
-
-// formats lists what can be imported, the most particular first.
-func formats() []intake.Format {
-	return slices.Concat(harnessFormats(), profileFormats(), writingFormats(), plainFormats(), lastFormats())
-}
 
 // FormatNames lists the values of --from.
 func FormatNames() []string {

@@ -24,7 +24,7 @@ var benchmarks = []struct {
 	{"maxmatch", maxMatch}, {"match", matchDocument}, {"analyze", analyze}, {"size", sizes},
 }
 
-var peerPackages = []string{"python=3.12", "numpy", "scipy", "pandas", "pyarrow", "python-duckdb", "rouge-score", "dvc", "sqlite"}
+var peerPackages = []string{"python=3.12", "numpy", "scipy", "pandas", "pyarrow", "python-duckdb", "rouge-score", "dvc"}
 
 func main() {
 	if len(os.Args) > 1 && helpers[os.Args[1]] != nil {

@@ -37,7 +37,7 @@ func importScores(b *bench) {
 			}
 		}
 	})
-	load := []string{b.peer("sqlite3"), "peer.db",
+	load := []string{"sqlite3", "peer.db",
 		"CREATE TABLE scores (metric TEXT, item TEXT, value REAL, PRIMARY KEY (metric, item)) WITHOUT ROWID", ".import --csv long.csv scores"}
 	costs := b.medians(b.removing("eval.db", "peer.db"), b.ours("import run.csv"), load)
 	within("Import 100,000 items × 5 metrics", costs[0].seconds, "sqlite3, keyed table", costs[1].seconds, 3)
@@ -93,7 +93,7 @@ func leaderboard(b *bench) {
 	b.do("import", files...)
 	const small = "SELECT run, value FROM summaries WHERE metric = 'score'"
 	costs := b.medians(nil, b.ours("query leaderboard metric=score"), b.python("pandas_means.py", files...),
-		b.ours("sql", small), []string{b.peer("sqlite3"), "eval.db", small})
+		b.ours("sql", small), []string{"sqlite3", "eval.db", small})
 	faster("Leaderboard of 50 runs × 10,000 items", costs[0].seconds, "pandas, means only", costs[1].seconds, 1)
 	within("A small query", costs[2].seconds, "sqlite3", costs[3].seconds, 10)
 }

@@ -1,0 +1,47 @@
+package importers
+
+import (
+	"fmt"
+
+	"evaldb/importers/calibra"
+	"evaldb/importers/captured"
+	"evaldb/importers/corpus"
+	"evaldb/importers/evallog"
+	"evaldb/importers/evaltree"
+	"evaldb/importers/evidence"
+	"evaldb/importers/inspect"
+	"evaldb/importers/intake"
+	"evaldb/importers/lerobot"
+	"evaldb/importers/lmeval"
+	"evaldb/importers/promptfoo"
+	"evaldb/importers/reviews"
+	"evaldb/importers/revisions"
+	"evaldb/importers/sentences"
+	"evaldb/importers/table"
+	"evaldb/importers/textdir"
+)
+
+// formats lists what can be imported, the most particular first.
+func formats() []intake.Format {
+	return append(evallog.Formats(inspect.Harness(), lmeval.Harness(), promptfoo.Harness()),
+		calibra.Report, calibra.Profile, robotEpisodes,
+		evidence.Format(), reviews.DecisionsFormat(), reviews.SheetFormat(), captured.Format(), sentences.M2Format(), revisions.Format(),
+		corpus.Format(), evaltree.Format(), table.Format(), textdir.Format(), sentences.LinesFormat())
+}
+
+// robotEpisodes is recognised only to show the way, lest it be read as a folder of documents.
+var robotEpisodes = intake.Format{
+	Name:      "lerobot",
+	Recognise: func(s intake.Source) bool { return s.Info.IsDir() && lerobot.Recognise(s.Path) },
+	Import: func(_ *intake.Job, s intake.Source) error {
+		return fmt.Errorf("%s: robot episodes are analyzed, not imported\n  Record their profile with: evaldb analyze %[1]s", s.Path)
+	},
+}
+
+// impliedFormat settles what content alone cannot: sentences with commas look like a table without an id.
+func impliedFormat(job *intake.Job, source intake.Source) string {
+	if lines := sentences.LinesFormat(); (job.On != "" || job.As == intake.AsDataset) && !job.Columns.Given() && lines.Recognise(source) {
+		return lines.Name
+	}
+	return ""
+}

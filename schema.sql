@@ -211,17 +211,20 @@ CREATE TABLE repeats (
 
 ------------------------------------------------------------ reviews and edits
 -- An ID of the writing contract is stored as its hash; the views add the prefix.
+-- Where its edit is withheld or forgotten, it is a random stand-in that starts with 7 zero bytes.
 
 CREATE TABLE review_decisions (
   -- What people chose. A decision applies wherever its source text was edited.
   step_id   INTEGER NOT NULL REFERENCES steps,
   item_id   INTEGER NOT NULL REFERENCES items,
+  position  INTEGER NOT NULL,           -- keeps the rows in order when their IDs are replaced
   proposal  BLOB NOT NULL,
   source_id INTEGER NOT NULL REFERENCES texts,
   outcome   TEXT NOT NULL,
   seconds   REAL,                       -- NULL where the review was not timed
   edits_id  INTEGER NOT NULL REFERENCES texts, -- JSON: what was proposed, and any replacement
-  PRIMARY KEY (step_id, item_id, proposal),
+  PRIMARY KEY (step_id, item_id, position),
+  UNIQUE (step_id, item_id, proposal),
   CONSTRAINT known_decision CHECK (outcome IN ('accepted', 'changed', 'rejected'))
 ) STRICT, WITHOUT ROWID;
 
@@ -229,11 +232,13 @@ CREATE TABLE review_ratings (
   -- Whether people found harm. A rating overrules the detectors.
   step_id   INTEGER NOT NULL REFERENCES steps,
   item_id   INTEGER NOT NULL REFERENCES items,
+  position  INTEGER NOT NULL,           -- as in review_decisions
   subject   BLOB NOT NULL,              -- a proposal, or a hash of all proposals for a document
   metric    TEXT NOT NULL,
   source_id INTEGER NOT NULL REFERENCES texts,
   harmed    INTEGER NOT NULL,
-  PRIMARY KEY (step_id, item_id, subject, metric)
+  PRIMARY KEY (step_id, item_id, position),
+  UNIQUE (step_id, item_id, subject, metric)
 ) STRICT, WITHOUT ROWID;
 
 CREATE TABLE matched_records (
@@ -323,7 +328,7 @@ CREATE TABLE answers (
 
 CREATE TABLE tombstones (
   -- What `forget` took away, so that a merge does not bring it back.
-  kind         TEXT NOT NULL,
+  kind         TEXT NOT NULL,           -- run also stands for a removed review
   digest       BLOB NOT NULL,           -- a record's digest, an answer's key or the hash of a query
   item         TEXT NOT NULL,           -- whose text; '' for every item, and for other kinds
   name         TEXT NOT NULL,           -- what it was called; '' for an answer

@@ -191,6 +191,11 @@ func (b *Builder) Save() (Saved, error) {
 
 // Save records r and points its step's name at it.
 func (tx *Tx) Save(kind NameKind, r *Record) (saved Saved, err error) {
+	if kind == ReviewName {
+		if err := tx.settleReview(r); err != nil {
+			return saved, err
+		}
+	}
 	if saved.Added, err = tx.Record(r); err == nil {
 		saved.Version, saved.Renamed, err = tx.Name(kind, r.Name, r.Ref, r.Source)
 	}

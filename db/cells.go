@@ -42,6 +42,7 @@ const (
 	ordinal                // like plain, an *int64 whose 0 is NULL
 	publicHash             // a text whose hash is digested and shared
 	privateText            // a text whose hash counts only towards the text digest
+	privateID              // a *Digest that hashes an edit, and counts only towards the text digest
 	beside                 // shared, and outside the identity; 0 is NULL
 	local                  // outside the identity, and not shared
 )
@@ -89,7 +90,11 @@ func (c cell) encode(shared, private, aside *encoding) {
 	case *Number:
 		shared.number(*field)
 	case *Digest:
-		shared.digest(*field)
+		if c.use != privateID {
+			shared.digest(*field)
+		} else if shared.flag(!field.IsZero()) {
+			private.digest(*field)
+		}
 	case *Ref:
 		// Not its Digest, which may depend on a measured time; inputs pin that.
 		shared.digest(field.Content())

@@ -1,6 +1,7 @@
 package db
 
 import (
+	"cmp"
 	"database/sql"
 	"fmt"
 	"slices"
@@ -16,13 +17,15 @@ type Copier struct {
 	// are, and those that lose their hash. Equal texts stay equal in both.
 	texts, hidden map[int64]Text
 	absent        map[int64]TextState // why from lacks a text, once needed
+	// ids maps the IDs of edits in from to those in to, where they may differ.
+	ids standIns
 	// redact, if set, prepares a record for sharing and says whether its texts are kept.
 	redact func(*Record) (keepTexts bool)
 }
 
 // NewCopier starts copying records from a file into tx.
 func (tx *Tx) NewCopier(from *DB) *Copier {
-	return &Copier{from: from, to: tx, copied: map[int64]Ref{}, texts: map[int64]Text{}, hidden: map[int64]Text{}}
+	return &Copier{from: from, to: tx, copied: map[int64]Ref{}, texts: map[int64]Text{}, hidden: map[int64]Text{}, ids: standIns{}}
 }
 
 // Copy copies a step and all that it depends on, unless the destination has
@@ -48,6 +51,8 @@ func (c *Copier) Copy(step Ref) (Ref, error) {
 		r.eachCell(func(cell cell) {
 			if text, isText := cell.text(); isText {
 				texts = append(texts, *text)
+			} else if id, isID := cell.id(); isID {
+				*id = cmp.Or(c.ids[*id], *id)
 			}
 		})
 		err = c.copyTexts(texts)
@@ -140,9 +145,12 @@ func (c *Copier) copyTexts(texts []*Text) error {
 	return err
 }
 
-// withholdTexts leaves a record the hashes of its inputs, and of its other texts only which are equal.
+// withholdTexts leaves a record the hashes of its inputs, and of its other texts and IDs only which are equal.
 func (c *Copier) withholdTexts(r *Record) error {
 	r.eachCell(func(cell cell) {
+		if id, isID := cell.id(); isID && !id.isStandIn() {
+			*id = c.ids.of(*id, withheldID)
+		}
 		text, isText := cell.text()
 		if !isText {
 			return

@@ -1,5 +1,7 @@
 package db
 
+import "fmt"
+
 // The rows of writing evaluation. schema.sql says what each column means.
 
 const (
@@ -16,12 +18,15 @@ type Decision struct {
 	Source, Edits *Text
 	Outcome       string
 	Seconds       Number
+
+	position int64
 }
 
 func (d *Decision) cells() []cell {
 	return []cell{
 		{"item_id", itemKey, &d.Item},
-		{"proposal", plain, &d.Proposal},
+		{"position", plain, &d.position},
+		{"proposal", privateID, &d.Proposal},
 		{"source_id", publicHash, &d.Source},
 		{"outcome", plain, &d.Outcome},
 		{"seconds", plain, &d.Seconds},
@@ -36,12 +41,15 @@ type Rating struct {
 	Metric  string
 	Source  *Text
 	Harmed  bool
+
+	position int64
 }
 
 func (r *Rating) cells() []cell {
 	return []cell{
 		{"item_id", itemKey, &r.Item},
-		{"subject", plain, &r.Subject},
+		{"position", plain, &r.position},
+		{"subject", privateID, &r.Subject},
 		{"metric", plain, &r.Metric},
 		{"source_id", publicHash, &r.Source},
 		{"harmed", plain, &r.Harmed},
@@ -67,7 +75,7 @@ func (m *Matched) cells() []cell {
 		{"item_id", itemKey, &m.Item},
 		{"number", plain, &m.Number},
 		{"kind", plain, &m.Kind},
-		{"record", plain, &m.Record},
+		{"record", privateID, &m.Record},
 		{"start_byte", plain, &m.Start},
 		{"end_byte", plain, &m.End},
 		{"line", ordinal, &m.Line},
@@ -75,7 +83,7 @@ func (m *Matched) cells() []cell {
 		{"basis", plain, &m.Basis},
 		{"reason", plain, &m.Reason},
 		{"contradicted", plain, &m.Contradicted},
-		{"decided_as", plain, &m.DecidedAs},
+		{"decided_as", privateID, &m.DecidedAs},
 		{"seconds", plain, &m.Seconds},
 		{"detail_id", privateText, &m.Detail},
 	}
@@ -94,7 +102,7 @@ func (s *Suggestion) cells() []cell {
 		{"item_id", itemKey, &s.Item},
 		{"number", plain, &s.Number},
 		{"position", plain, &s.Position},
-		{"suggestion", plain, &s.ID},
+		{"suggestion", privateID, &s.ID},
 		{"start_byte", plain, &s.Start},
 		{"end_byte", plain, &s.End},
 	}
@@ -122,7 +130,19 @@ func (h *Harm) cells() []cell {
 }
 
 // ReviewsOf lists the current reviews that are about any input of a run, by name.
+// It refuses one whose ratings would be passed over, since they have stand-ins where the run has its edits.
 func (d *DB) ReviewsOf(run Ref) ([]Version, error) {
+	withheld, err := d.versions(`v.kind = ?1 AND v.is_current AND EXISTS (SELECT 1 FROM review_ratings
+		WHERE step_id = v.step_id AND substr(subject, 1, length(?3)) = ?3 AND source_id IN (
+			SELECT m.input_id FROM (SELECT item_id, output_id AS text_id FROM outputs WHERE step_id = ?2
+			                        UNION ALL SELECT item_id, text_id FROM attachments WHERE step_id = ?2) made
+			JOIN members m ON m.step_id = ?2 AND m.item_id = made.item_id JOIN texts t ON t.id = made.text_id AND t.size IS NOT NULL))`,
+		string(ReviewName), run.ID, []byte(withheldID))
+	if err != nil {
+		return nil, err
+	} else if len(withheld) > 0 {
+		return nil, fmt.Errorf("review %s is withheld, so its ratings cannot be matched\n  Import it again, or merge a file that has its text", withheld[0].Label())
+	}
 	const inputs = "source_id IN (SELECT input_id FROM members WHERE step_id = ?2)"
 	return d.versions(`v.kind = ?1 AND v.is_current AND (EXISTS (SELECT 1 FROM review_decisions WHERE step_id = v.step_id AND `+inputs+`)
 		OR EXISTS (SELECT 1 FROM review_ratings WHERE step_id = v.step_id AND `+inputs+`))`, string(ReviewName), run.ID)

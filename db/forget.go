@@ -9,8 +9,9 @@ import (
 	"strings"
 )
 
-// Target is what to forget: runs as a whole, or the text of datasets or runs.
+// Target is what to forget: runs or reviews as a whole, the text of datasets or runs, or a saved query.
 type Target struct {
+	Query    string // in place of Versions
 	Versions []Version
 	Text     bool
 	Items    []string // with Text; none means every item
@@ -83,6 +84,9 @@ func (d *DB) forget(target Target, outcome error) (effects []Effect, err error) 
 
 // bury checks a target and writes its tombstones.
 func (tx *Tx) bury(target Target) error {
+	if target.Query != "" {
+		return tx.buryQuery(target.Query)
+	}
 	order, byID, err := tx.graph()
 	if err != nil {
 		return err
@@ -141,7 +145,7 @@ func (tx *Tx) bury(target Target) error {
 func (tx *Tx) honourTombstones(only map[int64]bool) error {
 	tx.flushTexts()
 	tx.flushPack()
-	if err := tx.removeRuns(); err != nil {
+	if err := cmp.Or(tx.removeRuns(), tx.removeQueries()); err != nil {
 		return err
 	}
 	if err := tx.forgetTexts(only); err != nil {
@@ -169,9 +173,9 @@ func (tx *Tx) keepForgotten() error {
 	return err
 }
 
-// removeRuns deletes each run that has a tombstone, with the steps that depend on it and its cached answers.
+// removeRuns deletes each run or review that has a tombstone, with the steps that depend on it and its cached answers.
 func (tx *Tx) removeRuns() error {
-	doomed, err := tx.idSet("SELECT id FROM tombstones t JOIN steps USING (digest) JOIN runs ON step_id = id WHERE t.kind = 'run'")
+	doomed, err := tx.idSet("SELECT id FROM tombstones t JOIN steps USING (digest) WHERE t.kind = 'run'")
 	if err != nil || len(doomed) == 0 {
 		return err
 	}

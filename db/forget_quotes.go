@@ -61,12 +61,10 @@ func (tx *Tx) scrubQuotes(texts, leaving []int64, steps map[int64]*node) error {
 	}
 	for _, q := range queries {
 		if quotes[q.SQL] {
-			tx.exec("DELETE FROM saved_queries WHERE name = ?", q.Name)
-			tx.addTombstone(tombstone{kind: queryTombstone, digest: HashOf(q.SQL), name: q.Name, forgottenAt: now()})
-			tx.effects = append(tx.effects, Effect{Kind: savedQuery, Name: q.Name, Action: Removed})
+			tx.fail(tx.buryQuery(q.Name))
 		}
 	}
-	return tx.Err()
+	return tx.removeQueries()
 }
 
 func (tx *Tx) quotesOf(candidates []string, texts, leaving []int64) (map[string]bool, error) {

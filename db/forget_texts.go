@@ -37,6 +37,9 @@ func (tx *Tx) forgetTexts(only map[int64]bool) error {
 			}
 		}
 	}
+	if err := f.forgetIDs(); err != nil {
+		return err
+	}
 	tx.flushTexts()
 	if len(fresh)+len(f.twins) > 0 {
 		if err := cmp.Or(f.reportOtherHolders(fresh), f.reportUnlinked(), tx.dropAnswers(f.coversAnswer)); err != nil {

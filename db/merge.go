@@ -117,10 +117,15 @@ func (m *merger) takeTombstones() (added bool, err error) {
 	for _, t := range stones {
 		// Version numbers count within one file.
 		m.to.find("SELECT version FROM names JOIN steps ON id = step_id WHERE digest = ? AND names.name = ?", []any{t.digest[:], t.name}, &t.version)
-		if !t.damaged && m.to.addTombstone(t) && (t.kind == runTombstone || t.kind == textTombstone) {
-			added = true
-			m.report("tombstone", strings.TrimSpace(fmt.Sprintf("%s@%d %s", t.name, t.version, t.item)), "new")
+		if t.damaged || !m.to.addTombstone(t) || t.kind == answerTombstone {
+			continue
 		}
+		label := t.name
+		if t.kind != queryTombstone {
+			label = strings.TrimSpace(fmt.Sprintf("%s@%d %s", t.name, t.version, t.item))
+		}
+		added = true
+		m.report("tombstone", label, "new")
 	}
 	inputs, err := m.from.textsWhere("state = 'forgotten' AND sha256 IS NOT NULL")
 	for _, input := range inputs {

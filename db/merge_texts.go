@@ -8,7 +8,7 @@ func (m *merger) restoreShared(order []*node) error {
 	if err != nil {
 		return err
 	}
-	mayAdd := len(m.copied) < len(order) && m.checked.WithoutHashes > 0
+	mayAdd := len(m.copied) < len(order) && (m.checked.WithoutHashes > 0 || m.to.mayHoldForgotten())
 	for _, n := range order {
 		here, held := m.copied[n.ID]
 		if !held || m.checked.damagedSteps[n.ID] || !withheldHere[here.ID] && !mayAdd {
@@ -19,7 +19,7 @@ func (m *merger) restoreShared(order []*node) error {
 			return err
 		}
 		id := theirs.identify()
-		if mayAdd && !theirs.hasAllHashes() {
+		if mayAdd && (!theirs.hasAllHashes() || len(theirs.Decisions)+len(theirs.Ratings)+len(theirs.Matched) > 0) {
 			if err := m.matchHashless(here.ID, id); err != nil {
 				return err
 			}
@@ -41,6 +41,7 @@ func (m *merger) restoreShared(order []*node) error {
 
 // matchHashless finds out which of this file's texts the other's hashless ones
 // are, so that a new run's outputs still equal those of a run that both have.
+// It does the same for the IDs of edits, where either file has a stand-in.
 func (m *merger) matchHashless(step int64, theirs identity) (err error) {
 	if m.forgottenHere == nil {
 		if m.forgottenHere, err = m.to.forgottenTexts(); err != nil {
@@ -56,6 +57,14 @@ func (m *merger) matchHashless(step int64, theirs identity) (err error) {
 		if text, isText := p.other.text(); isText && isHeld && (*text).Hash.IsZero() &&
 			m.forgottenHere[(*held).ID] == (m.absentState(*text, false) == Forgotten) {
 			m.texts[(*text).ID] = **held
+		}
+		here, isHere := p.held.id()
+		if id, isID := p.other.id(); isID && isHere {
+			if here.hasMark(forgottenID) {
+				m.to.forgottenIDs[*id] = *here
+			} else if id.hasMark(withheldID) {
+				m.ids[*id] = *here
+			}
 		}
 	})
 	return m.to.Err()

@@ -116,6 +116,23 @@ func (s *Step) withholdParams() {
 	s.Params = e.edit(s.Params, "")
 }
 
+// withholdPromptHashes gives each prompt's hash a stand-in, so that compare still sees which runs differ in it.
+func (s *Step) withholdPromptHashes(given standIns) {
+	var params, conditions map[string]jsontext.Value
+	if json.Unmarshal(s.Params, &params) != nil || json.Unmarshal(params["conditions"], &conditions) != nil || conditions == nil {
+		return
+	}
+	for _, key := range []string{"prompt", "prompt_template"} {
+		var hash string
+		if json.Unmarshal(conditions[key], &hash); hash != "" && !strings.HasPrefix(hash, standInPrefix) {
+			standIn := given.of(HashOf(key, hash), "")
+			conditions[key] = JSON(standInPrefix + standIn.Short())
+		}
+	}
+	params["conditions"] = JSON(conditions)
+	s.Params = JSON(params)
+}
+
 // scrubParams forgets the free-text strings that match, and reports whether there were any.
 func (s *Step) scrubParams(matches func(text string) bool) bool {
 	e := paramsEditor{shared: sharedStrings[s.Kind], replace: func(text string) string {

@@ -50,6 +50,7 @@ func (tx *Tx) restore(step int64, other *Record, otherID identity, bring func([]
 		return false, err
 	}
 	changed, proven := map[string]bool{}, other.hasAllHashes()
+	identified := false
 	var lacking []int64
 	var found []*Text
 	pairCells(id, otherID, func(p cellPair) {
@@ -66,6 +67,14 @@ func (tx *Tx) restore(step int64, other *Record, otherID identity, bring func([]
 				return
 			}
 			found = append(found, *theirs)
+		} else if id, isID := p.held.id(); isID {
+			if theirs, has := p.other.id(); has && !theirs.isStandIn() {
+				if id.hasMark(withheldID) {
+					tx.revealedIDs[*id], identified = *theirs, true
+				} else if proven && !id.isStandIn() && *id != *theirs {
+					*id, changed[p.table] = *theirs, true
+				}
+			}
 		} else if label, isString := p.held.field.(*string); isString && p.other.standIn() != "" && *label == p.other.standIn() ||
 			isString && p.held.use == local && *label == "" && !p.other.value().IsZero() {
 			p.held.value().Set(p.other.value())
@@ -87,7 +96,7 @@ func (tx *Tx) restore(step int64, other *Record, otherID identity, bring func([]
 			held.Params, held.scrubbed = other.Params, other.scrubbed
 		}
 	}
-	if restored = described || len(found)+len(changed) > 0; restored {
+	if restored = described || identified || len(found)+len(changed) > 0; restored {
 		tx.touched[step] = true
 		tx.rewrite(held, changed, 0)
 	}
@@ -119,14 +128,18 @@ func (tx *Tx) deferForeignKeys() {
 	}
 }
 
-// spreadRevealed gives a restored text to every record that withheld the same
+// spreadRevealed gives a restored text or ID to every record that withheld the same
 // one, so that outputs that were equal stay equal.
 func (tx *Tx) spreadRevealed() error {
-	if len(tx.revealed) == 0 {
+	if len(tx.revealed)+len(tx.revealedIDs) == 0 {
 		return nil
 	}
 	tx.flushTexts()
 	affected := map[int64]bool{}
+	for _, step := range tx.replaceIDs(tx.revealedIDs) {
+		affected[step] = true
+	}
+	clear(tx.revealedIDs)
 	tx.fail(tx.eachHolding(slices.Collect(maps.Keys(tx.revealed)), func(h holding) { affected[h.step] = true }))
 	tx.exec("CREATE TEMP TABLE revealed (withheld INTEGER PRIMARY KEY, restored INTEGER)")
 	pairs := tx.newBatch("temp.revealed", "(?, ?)")

@@ -1,6 +1,10 @@
 package db
 
-import "database/sql"
+import (
+	"cmp"
+	"database/sql"
+	"fmt"
+)
 
 // SavedQuery is an analyst's own script, kept in the file so that it travels with it.
 type SavedQuery struct{ Name, SQL string }
@@ -22,5 +26,29 @@ func (tx *Tx) SaveQuery(q SavedQuery) (previous string, err error) {
 	if tx.find("SELECT sql FROM saved_queries WHERE name = ?", []any{q.Name}, &previous); previous == q.SQL {
 		return previous, tx.Err()
 	}
+	// Saving a forgotten query again is deliberate.
+	hash := HashOf(q.SQL)
+	tx.exec("DELETE FROM tombstones WHERE kind = ? AND digest = ?", queryTombstone, hash[:])
 	return previous, tx.exec("INSERT OR REPLACE INTO saved_queries (name, sql, saved_at) VALUES (?, ?, ?)", q.Name, q.SQL, now())
+}
+
+func (tx *Tx) buryQuery(name string) error {
+	var script string
+	if !tx.find("SELECT sql FROM saved_queries WHERE name = ?", []any{name}, &script) {
+		return cmp.Or(tx.Err(), fmt.Errorf("%s has no saved query %q\n  List them with: evaldb query", tx.Path, name))
+	}
+	tx.addTombstone(tombstone{kind: queryTombstone, digest: HashOf(script), name: name, forgottenAt: now()})
+	return tx.Err()
+}
+
+// removeQueries deletes each saved query that has a tombstone, under any name.
+func (tx *Tx) removeQueries() error {
+	queries, err := tx.SavedQueries()
+	for _, q := range queries {
+		if tx.buriedAt(queryTombstone, HashOf(q.SQL)) != "" {
+			tx.exec("DELETE FROM saved_queries WHERE name = ?", q.Name)
+			tx.effects = append(tx.effects, Effect{Kind: savedQuery, Name: q.Name, Action: Removed})
+		}
+	}
+	return cmp.Or(err, tx.Err())
 }

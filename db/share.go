@@ -101,7 +101,16 @@ func (c *Copier) share(sharing Sharing, advance func()) (shared Shared, err erro
 	if !sharing.AllText {
 		c.redact = func(r *Record) bool {
 			r.withhold(withText[r.ID])
+			r.withholdPromptHashes(c.ids)
 			return withText[r.ID]
+		}
+		// An ID that the copy has beside its edit stays in every record, so that they still join.
+		if err := c.from.eachID(func(step int64, _ string, id Digest) {
+			if chosen[step] && withText[step] {
+				c.ids[id] = id
+			}
+		}); err != nil {
+			return shared, err
 		}
 	}
 	for _, n := range order {
@@ -195,4 +204,10 @@ func (c *Copier) shareTombstones(whole, allText bool) error {
 		}
 	}
 	return cmp.Or(err, c.to.Err())
+}
+
+// HoldsText reports whether the file has anything that a default copy leaves out.
+func (d *DB) HoldsText() (holds bool, err error) {
+	err = d.scanRow("SELECT EXISTS (SELECT 1 FROM steps WHERE NOT withheld) OR EXISTS (SELECT 1 FROM texts WHERE size > 0)", nil, &holds)
+	return holds, err
 }

@@ -37,10 +37,13 @@ type Content struct {
 // Held reports whether the file has the text itself.
 func (c Content) Held() bool { return c.State == Packed || c.State == Loose }
 
-// WhyAbsent completes a sentence about a text that is not held.
+// WhyAbsent completes a sentence about a text that is not held, with the way out if it was withheld or forgotten.
 func (c Content) WhyAbsent() string {
-	if c.State == Withheld || c.State == Forgotten {
-		return "is " + string(c.State)
+	switch c.State {
+	case Withheld:
+		return "is withheld\n  Merge a file that has its text, or import its source again"
+	case Forgotten:
+		return "is forgotten\n  To go on without it, delete the item from its source and import that as a new version"
 	}
 	return "is not in the database"
 }

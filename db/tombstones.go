@@ -8,10 +8,10 @@ import (
 
 // Kinds of tombstone.
 const (
-	runTombstone    = "run"    // a removed run
+	runTombstone    = "run"    // a removed run or review
 	textTombstone   = "text"   // the text of a record's item, or of all its items
 	answerTombstone = "answer" // a cached answer, unless it is given again later
-	queryTombstone  = "query"  // a saved query that quoted forgotten text
+	queryTombstone  = "query"  // a saved query
 )
 
 type tombstone struct {

@@ -22,6 +22,9 @@ type Tx struct {
 
 	touched  map[int64]bool  // steps that were recorded or restored
 	revealed map[int64]int64 // restored texts, by the withheld text that each replaces
+	// revealedIDs holds restored IDs by their stand-ins, and forgottenIDs stand-ins by the IDs that they replace.
+	revealedIDs  map[Digest]Digest
+	forgottenIDs standIns
 	// refused holds forgotten texts that were offered again, as far as memory allows.
 	refused            []string
 	refusedBytes       int
@@ -92,7 +95,7 @@ func (d *DB) transact(change func(*Tx) error) error {
 		return err
 	}
 	tx := &Tx{DB: d, statements: map[string]*sql.Stmt{}, itemIDs: map[string]int64{},
-		touched: map[int64]bool{}, revealed: map[int64]int64{}}
+		touched: map[int64]bool{}, revealed: map[int64]int64{}, revealedIDs: map[Digest]Digest{}, forgottenIDs: standIns{}}
 	d.tx = tx
 	defer func() { d.tx = nil }()
 	err := change(tx)

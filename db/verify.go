@@ -147,6 +147,8 @@ func (r *Record) hasAllHashes() bool {
 	r.eachCell(func(c cell) {
 		if text, isText := c.text(); isText && (*text).Hash.IsZero() {
 			all = false
+		} else if id, isID := c.id(); isID && id.isStandIn() {
+			all = false
 		}
 	})
 	return all

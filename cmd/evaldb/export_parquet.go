@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"evaldb/db"
 	"evaldb/internal/parquetout"
 	"evaldb/internal/render"
 	"evaldb/internal/tabular"
@@ -52,10 +53,28 @@ func (c *exportParquetCmd) Run(a *app) error {
 				return err
 			}
 		}
+		if err := c.keepOutOfGit(d, pathOf); err != nil {
+			return err
+		}
 		return files.publish()
 	})
 	if progress.Stop(); err != nil {
 		return err
 	}
 	return a.out.Print(written)
+}
+
+// privateViews show text, settings, paths or the IDs of edits.
+var privateViews = []string{"episode_texts", "output_texts", "provenance", "inputs", "suggestions", "outcomes", "findings", "decisions"}
+
+func (*exportParquetCmd) keepOutOfGit(d *db.DB, pathOf func(view string) string) error {
+	if private, err := d.HoldsText(); err != nil || !private {
+		return err
+	}
+	for _, view := range privateViews {
+		if err := keepOutOfGit(pathOf(view)); err != nil {
+			return err
+		}
+	}
+	return nil
 }

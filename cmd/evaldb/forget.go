@@ -2,7 +2,6 @@ package main
 
 import (
 	"bufio"
-	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -17,11 +16,11 @@ import (
 )
 
 type forgetCmd struct {
-	Name        string   `arg:"" help:"A run to remove, or a dataset whose text to forget."`
+	Name        string   `arg:"" help:"A run, review or saved query to remove, or a dataset whose text to forget."`
 	Items       []string `arg:"" optional:"" name:"item" help:"Forget only the text of these items." sep:"none"`
 	Text        bool     `help:"Of a run, forget the text and keep the numbers."`
-	AllVersions bool     `help:"Remove every version of the run."`
-	As          string   `help:"Which is meant, if a dataset and a run have the name: dataset or run." enum:",dataset,run" default:"" placeholder:"KIND"`
+	AllVersions bool     `help:"Remove every version of the run or review."`
+	As          string   `help:"Which is meant, if several things have the name: dataset, run, review or query." enum:",dataset,run,review,query" default:"" placeholder:"KIND"`
 	Yes         bool     `help:"Do not ask."`
 }
 
@@ -64,21 +63,63 @@ func (c *forgetCmd) Run(a *app) error {
 	}
 	if target.Text {
 		note("forgotten, with its numbers kept\n  Its source files and other copies of the database still hold the text; importing it again will not store it")
+	} else if target.Query != "" {
+		note("forgotten\n  A merge will not bring it back, but saving it again will")
 	} else {
 		note("forgotten\n  A merge will not bring it back, but an import, run or repro that makes it again will")
+	}
+	if slices.ContainsFunc(effects, func(e db.Effect) bool { return e.Kind == string(db.ReviewName) && e.Action == db.Removed }) {
+		note("the outcomes that rested on the review went with it\n  Match the edits without it: evaldb score")
 	}
 	return nil
 }
 
-func (c *forgetCmd) target(d *db.DB) (db.Target, error) {
-	kind := db.NameKind(cmp.Or(c.As, string(db.RunName)))
-	version, err := d.Resolve(kind, c.Name)
-	if dataset, noDataset := d.Resolve(db.DatasetName, c.Name); c.As == "" && noDataset == nil {
-		if err == nil {
-			return db.Target{}, exitf(statusUsage, "%q names a dataset and a run\n  Say which with --as dataset or --as run", c.Name)
-		}
-		kind, version, err = db.DatasetName, dataset, nil
+const queryKind db.NameKind = "query"
+
+// kind says what the name stands for. An unknown name is taken for a run's.
+func (c *forgetCmd) kind(d *db.DB) (db.NameKind, error) {
+	if c.As != "" {
+		return db.NameKind(c.As), nil
 	}
+	var kinds []string
+	for _, kind := range []db.NameKind{db.DatasetName, db.RunName, db.ReviewName} {
+		version, err := d.Resolve(kind, c.Name)
+		if err != nil {
+			continue
+		}
+		if kind == db.ReviewName && slices.Contains(kinds, string(db.RunName)) {
+			// A review that was imported with a run has its name, and goes with it.
+			if review, err := d.LoadHeader(version.ID); err == nil && len(review.Inputs) > 0 {
+				continue
+			}
+		}
+		kinds = append(kinds, string(kind))
+	}
+	saved, err := d.SavedQueries()
+	if slices.ContainsFunc(saved, func(q db.SavedQuery) bool { return q.Name == c.Name }) {
+		kinds = append(kinds, string(queryKind))
+	}
+	switch len(kinds) {
+	case 0:
+		return db.RunName, err
+	case 1:
+		return db.NameKind(kinds[0]), err
+	}
+	return "", exitf(statusUsage, "%q names a %s\n  Say which with --as %s", c.Name, strings.Join(kinds, " and a "), strings.Join(kinds, " or --as "))
+}
+
+func (c *forgetCmd) target(d *db.DB) (db.Target, error) {
+	kind, err := c.kind(d)
+	if err != nil {
+		return db.Target{}, err
+	}
+	if (kind == queryKind || kind == db.ReviewName) && (c.Text || len(c.Items) > 0) {
+		return db.Target{}, exitf(statusUsage, "%s is a %s, which can only be removed as a whole\n  Give its name alone", c.Name, kind)
+	}
+	if kind == queryKind {
+		return db.Target{Query: c.Name}, nil
+	}
+	version, err := d.Resolve(kind, c.Name)
 	if err != nil {
 		return db.Target{}, err
 	}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"flag"
 	"fmt"
 	"os"
@@ -56,7 +57,15 @@ func buildFrozenFile(t *testing.T, source, frozen string) {
 	} {
 		p.run(strings.Fields(command)...)
 	}
-	p.run("share", frozen, "--with-text", "--force")
+	p.write("checked.csv", p.rejectingSheet("edits"))
+	p.run("import", "checked.csv")
+	p.run("score", "edits")
+	// Sharing straight into the repository would add the file to .gitignore.
+	p.run("share", "frozen.db.zst", "--with-text")
+	content, err := os.ReadFile(filepath.Join(p.dir, "frozen.db.zst"))
+	if err := cmp.Or(err, os.WriteFile(frozen, content, 0o644)); err != nil {
+		t.Fatal(err)
+	}
 }
 
 // frozenAnswers names its columns and rounds, so that neither a new column nor a processor changes it.

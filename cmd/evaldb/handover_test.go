@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"database/sql"
 	"fmt"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -11,6 +12,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/go-json-experiment/json"
 	"github.com/klauspost/compress/zstd"
 
 	"evaldb/importers/lerobot/lerobottest"
@@ -107,26 +109,36 @@ func TestQueriesGiveTheSameNumbersOnASharedCopy(t *testing.T) {
 
 func TestDuckDBReadsTheExportedViews(t *testing.T) {
 	t.Parallel()
-	if exec.Command("python3", "-c", "import duckdb").Run() != nil {
-		t.Skip("needs python3 with duckdb")
+	if _, err := exec.LookPath("duckdb"); err != nil && os.Getenv("CI") != "true" {
+		t.Skip("no duckdb on PATH")
 	}
 	p := demoProject(t, "summaries")
 	p.run("export", "parquet", "out")
-	for _, view := range parquetout.Views() {
-		p.write(view+".json", p.run("sql", "SELECT * FROM "+view, "--format", "json"))
+	duckdb := func(query string) (rows []map[string]any) {
+		cmd := exec.Command("duckdb", "-json", "-c", query)
+		cmd.Dir = p.dir
+		out, err := cmd.Output()
+		// Some versions print nothing, or [{], for no rows.
+		if err == nil && bytes.Contains(out, []byte(":")) {
+			err = json.Unmarshal(out, &rows)
+		}
+		if err != nil {
+			t.Fatalf("%s: %v\n%s", query, err, out)
+		}
+		return rows
 	}
-	python := exec.Command("python3", append([]string{"-c", `
-import duckdb, json, sys
-for view in sys.argv[1:]:
-    table = duckdb.read_parquet(f"out/{view}.parquet")
-    got = [list(zip(table.columns, row)) for row in table.fetchall()]
-    want = [list(row.items()) for row in json.load(open(f"{view}.json", encoding="utf-8"))]
-    assert got == want, (view, got[:1], want[:1])
-print(*duckdb.read_parquet("out/scores.parquet").types)`}, parquetout.Views()...)...)
-	python.Dir = p.dir
-	const types = "VARCHAR VARCHAR VARCHAR VARCHAR DOUBLE DOUBLE DOUBLE BIGINT"
-	if out, err := python.CombinedOutput(); err != nil || strings.TrimSpace(string(out)) != types {
-		t.Errorf("%v\n%s", err, out)
+	for _, view := range parquetout.Views() {
+		got, want := duckdb("SELECT * FROM 'out/"+view+".parquet'"), rowsOf[map[string]any](p, "sql", "SELECT * FROM "+view)
+		if !slices.EqualFunc(got, want, maps.Equal) {
+			t.Errorf("%s: DuckDB reads %.500s\nand the view has %.500s", view, fmt.Sprint(got), fmt.Sprint(want))
+		}
+	}
+	var types []any
+	for _, column := range duckdb("SELECT column_type FROM (DESCRIBE SELECT * FROM 'out/scores.parquet')") {
+		types = append(types, column["column_type"])
+	}
+	if got := fmt.Sprint(types); got != "[VARCHAR VARCHAR VARCHAR VARCHAR DOUBLE DOUBLE DOUBLE BIGINT]" {
+		t.Errorf("scores has the types %s", got)
 	}
 }
 
@@ -138,7 +150,7 @@ func TestEditsAndDecisionsAreSharedAndForgottenLikeOtherText(t *testing.T) {
 		p.run("verify", "--db", file)
 		return fmt.Sprint(rowsOf[struct{ Candidate, Check, Metric, Result string }](p, "scorecard", "--checks", "--db", file)) +
 			p.run("sql", "SELECT * FROM summaries ORDER BY 1, 2", "--db", file) +
-			p.run("sql", "SELECT * FROM outcomes JOIN suggestions USING (run, item, proposal_id) ORDER BY 1, 2, 3", "--format", "csv", "--db", file)
+			p.run("sql", joinedEdits, "--format", "csv", "--db", file)
 	}
 	want := answers("eval.db")
 	p.run("share", "shared.db")
@@ -171,6 +183,29 @@ func TestACorpusAndALeRobotDatasetLeakNothing(t *testing.T) {
 	}
 	if p.run("forget", "corpus", "--yes"); p.holds("eval.db", "ZQMARK draft") || p.holds("eval.db", "ZQMARK text") || p.holds("eval.db", "ZQMARK.md") {
 		t.Error("the marker outlived forget")
+	}
+}
+
+func TestValeLeaksNothing(t *testing.T) {
+	t.Parallel()
+	needVale(t)
+	p := newProject(t)
+	p.write("ZQMARK.ini", "StylesPath = styles\n[*.md]\nBasedOnStyles = ZQMARK\n")
+	p.write("styles/ZQMARK/Swap.yml", "extends: substitution\nmessage: ZQMARK prefers '%s'.\naction: {name: replace}\nswap: {QZITEM: ZQMARKED}\n")
+	p.write("styles/ZQMARK/Find.yml", "extends: existence\nmessage: ZQMARK saw '%s'.\ntokens: [ZQMARKED, QZITEMS]\n")
+	p.write("drafts/before/a.md", "One QZITEM and two QZITEMS.\n")
+	p.write("drafts/after/a.md", "One ZQMARKED and two.\n")
+	p.write("evaldb.yaml", "imports: [drafts]\nruns:\n  - {id: vale, data: {materialization_id: drafts}, backend: {type: vale, config: ZQMARK.ini}}\n")
+	p.run("repro")
+	p.wantRows("select kind, rule from record_texts order by number", "proposal,ZQMARK.Swap; finding,ZQMARK.Find")
+	p.run("share", "shared.db")
+	for _, file := range []string{"shared.db", "evaldb.lock"} {
+		if p.holds(file, "ZQMARK") || p.holds(file, "QZITEM") {
+			t.Errorf("%s holds a marker", file)
+		}
+	}
+	if p.run("forget", "drafts", "--yes"); p.holds("eval.db", "QZITEM") || p.holds("eval.db", "ZQMARKED") {
+		t.Error("a marker outlived forget")
 	}
 }
 

@@ -75,6 +75,11 @@ func (c *shareCmd) Run(a *app) error {
 	if progress.Stop(); err != nil {
 		return err
 	}
+	if sharing.AllText || len(sharing.TextOf) > 0 {
+		if err := keepOutOfGit(c.Out); err != nil {
+			return err
+		}
+	}
 	if err := files.publish(); err != nil {
 		return err
 	}
@@ -143,11 +148,11 @@ func (c *shareCmd) print(out render.Output, shared db.Shared) error {
 
 func (c *shareCmd) facts(shared db.Shared) []render.Fact {
 	const (
-		texts    = "sources, outputs, edits, metadata, titles, alert messages and error text, and the hashes of single outputs"
+		texts    = "sources, outputs, edits, metadata, titles, alert messages and error text, the hashes of single outputs, and the IDs of edits"
 		settings = "prompts, commands and other free-text settings; local paths; the producers' cache"
 	)
 	kept := "names (of datasets, runs, metrics, tasks and backends); item keys, types and clusters; all numbers and numeric settings; " +
-		"the hashes of inputs, prompts, producers and whole records; the IDs, spans and outcomes of any proposed edits; clean-up and scorecard rules, and the cohort's seed; commits and times"
+		"the hashes of inputs, producers and whole records; the spans and outcomes of any proposed edits; clean-up and scorecard rules, and the cohort's seed; commits and times"
 	leftOut := texts + "; " + settings
 	switch {
 	case c.WithText.all && len(c.Runs) == 0:

@@ -35,6 +35,7 @@ func (counts tally) add(t *testing.T, format prose.Format, before, after string)
 }
 
 func TestCopyEditsSeldomFire(t *testing.T) {
+	t.Parallel()
 	counts := tally{}
 	for _, r := range edittest.Revisions(t) {
 		counts.add(t, prose.Markdown, r.Before, r.After)
@@ -47,6 +48,7 @@ func TestCopyEditsSeldomFire(t *testing.T) {
 }
 
 func TestGrammarFixesSeldomFire(t *testing.T) {
+	t.Parallel()
 	sources := edittest.Lines(t, "conll14/source.txt")
 	for _, system := range []string{"GECToR-2024", "EditScorer", "T5-11B", "CTC-Copy", "ens_m7"} {
 		counts := tally{}

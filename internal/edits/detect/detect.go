@@ -15,14 +15,14 @@ import (
 )
 
 // Version changes whenever the same edit can get other hits.
-const Version = "1+prose." + prose.Version
+const Version = "2+prose." + prose.Version
 
 // A Kind is the sort of harm that a rule looks for.
 type Kind string
 
 // The kinds, with their rules.
 const (
-	Factual     Kind = "factual"     // number, date, name, link, code, negation
+	Factual     Kind = "factual"     // number, date, name, link, code, negation, omission
 	Terminology Kind = "terminology" // glossary
 	Voice       Kind = "voice"       // person, contraction, hedging, modal
 	Markdown    Kind = "markdown"    // each prose.Break
@@ -41,12 +41,13 @@ type Detector struct {
 	document *prose.Document
 	glossary Glossary
 	casing   casing
+	anchors  map[string]bool // that the document's own links point at
 }
 
 // New prepares a document. With an empty glossary, terminology is not measured.
 func New(text string, format prose.Format, glossary Glossary) *Detector {
 	document := prose.Parse(text, format)
-	return &Detector{text, document, glossary, casingOf(document.Sentences())}
+	return &Detector{text, document, glossary, casingOf(document.Sentences()), anchorsOf(document)}
 }
 
 // Check returns at most one hit for each rule, for one proposal's edits applied
@@ -66,9 +67,10 @@ func (d *Detector) Check(list []edits.Edit) ([]Hit, error) {
 	add(Factual, "number", numberChanges(before, after))
 	add(Factual, "date", compareInOrder(dates(before), dates(after)))
 	add(Factual, "name", d.casing.nameChanges(before, after))
-	add(Factual, "link", compare(verbatim(change.Before.Links), verbatim(change.After.Links)))
-	add(Factual, "code", compare(verbatim(change.Before.Code), verbatim(change.After.Code)))
+	add(Factual, "link", d.linkChanges(change, before, after))
+	add(Factual, "code", compareInOrder(code(change.Before, before), code(change.After, after)))
 	add(Factual, "negation", negationChanges(before, after))
+	add(Factual, "omission", omission(before, after))
 	add(Terminology, "glossary", d.glossary.changes(before, after))
 	add(Voice, "person", personChanges(before, after))
 	add(Voice, "contraction", contractionChanges(before, after))

@@ -15,11 +15,13 @@ var (
 		"eleven", "twelve", "thirteen", "fourteen", "fifteen", "sixteen", "seventeen", "eighteen", "nineteen"}
 	tens     = []string{"twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety"}
 	ordinals = []string{"first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth"}
-	amounts  = []string{"half", "twice", "dozen", "hundred", "thousand", "million", "billion", "trillion"}
+	amounts  = []string{"half", "twice", "thrice", "dozen", "hundred", "thousand", "million", "billion", "trillion"}
 	units    = []string{"ns", "ms", "millisecond", "second", "minute", "hour", "day", "week", "month", "year", "decade", "century", "am", "pm",
 		"bit", "byte", "kb", "mb", "gb", "tb", "kib", "mib", "gib", "tib", "hz", "khz", "mhz", "ghz",
 		"mm", "cm", "m", "km", "metre", "meter", "kilometre", "kilometer", "inch", "mile", "mg", "g", "kg", "gram", "kilogram", "lb", "ml", "l", "litre", "liter",
 		"%", "percent", "degree", "dollar", "cent", "euro", "pound", "usd", "eur", "gbp"}
+
+	periods = []string{"once", "hourly", "daily", "weekly", "monthly", "quarterly", "yearly", "annually"}
 
 	months   = []string{"january", "february", "march", "april", "may", "june", "july", "august", "september", "october", "november", "december"}
 	dayNames = []string{"monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday", "yesterday", "tomorrow"}
@@ -32,7 +34,7 @@ var (
 )
 
 // numberChanges compares quantities with their signs, bounds and units. "One",
-// "first" and "second" are often no quantity, so their coming or going alone is no change.
+// "a day" and the like are often no quantity or can be reworded, so their coming or going alone is no change.
 func numberChanges(before, after []word) difference {
 	removed, added := numbers(before), numbers(after)
 	d := compareInOrder(removed, added)
@@ -42,7 +44,7 @@ func numberChanges(before, after []word) difference {
 	vague := map[string]bool{}
 	for _, f := range slices.Concat(removed, added) {
 		first, _, _ := strings.Cut(strings.ToLower(f.text), " ")
-		vague[f.key] = vague[f.key] || slices.Contains([]string{"one", "first", "second"}, first)
+		vague[f.key] = vague[f.key] || slices.Contains([]string{"one", "a", "an", "first", "second"}, first) || slices.Contains(periods, first)
 	}
 	isVague := func(f feature) bool { return vague[f.key] }
 	return difference{slices.DeleteFunc(d.removed, isVague), slices.DeleteFunc(d.added, isVague)}
@@ -85,6 +87,10 @@ func valueAt(words []word, i int) (value string, end int) {
 		value = strconv.Itoa(slices.Index(smallNumbers, w.lower))
 	case slices.Contains(ordinals, w.lower):
 		value = strconv.Itoa(1 + slices.Index(ordinals, w.lower))
+	case w.is("a", "an") && at(words, i+1).is("minute", "hour", "day", "week", "month", "year"):
+		value = "1"
+	case slices.Contains(periods, w.lower):
+		value = strings.Replace(w.lower, "annually", "yearly", 1)
 	case slices.Contains(amounts, stem(w.lower)):
 		value = stem(w.lower)
 	case !strings.ContainsFunc(w.lower, unicode.IsNumber):
@@ -119,11 +125,15 @@ func prefixOf(words []word, i int) (prefix string, start int) {
 		return ">" + prefix, start - 2
 	case "less than", "fewer than":
 		return "<" + prefix, start - 2
+	case "prior to":
+		return "before " + prefix, start - 2
 	}
 	if w := at(words, start-1); w.is("over", "above") {
 		return ">" + prefix, start - 1
 	} else if w.is("under", "below") {
 		return "<" + prefix, start - 1
+	} else if w.is("before", "after") {
+		return w.lower + " " + prefix, start - 1
 	}
 	return prefix, start
 }
@@ -136,8 +146,14 @@ func unitAt(words []word, i int) (unit string, end int) {
 	} else if at(words, i).is("-") {
 		next++
 	}
+	var kind string
+	if at(words, next).is("business", "working") {
+		kind, next = "working ", next+1
+	} else if at(words, next).is("calendar", "more", "full") {
+		next++
+	}
 	if unit = stem(at(words, next).lower); slices.Contains(units, unit) {
-		return strings.Replace(unit, "percent", "%", 1), next + 1
+		return kind + strings.Replace(unit, "percent", "%", 1), next + 1
 	}
 	return "", i
 }

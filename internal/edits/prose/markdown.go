@@ -70,6 +70,7 @@ func (d *Document) addChildren(parent ast.Node, source []byte, within regionKind
 		}
 		switch n := child.(type) {
 		case *ast.CodeBlock:
+			d.addCode(n.Info.Value(source))
 			d.addCode(d.addRegion(n.Value.Segments(), within|inCode).Of(d.text))
 		case *ast.HTMLBlock:
 			d.addCode(commentPattern().ReplaceAllString(d.addRegion(n.Value.Segments(), within|inHTML).Of(d.text), ""))

@@ -5,10 +5,27 @@
 -- param: item    text?    only this document
 -- heading: run, metric
 -- detail: proposal_id, step
-SELECT c.run, h.metric, i.key AS item, h.line, h.rule || iif(h.overruled, ' (overruled)', '') AS rule, h.edit, h.saw, h.outcome,
-       h.proposal_id, h.step_id AS step
-FROM current_matches c
-CROSS JOIN harm_texts h ON h.step_id = c.step_id
-JOIN items i ON i.id = h.item_id
-WHERE iif(:run IS NULL, c.is_current, c.run = :run) AND h.metric = coalesce(:metric, h.metric) AND i.key = coalesce(:item, i.key)
-ORDER BY c.run, h.metric, i.key, h.number, h.position;
+WITH chosen AS (
+  SELECT v.label AS run, v.step_id AS run_id, r.items, c.step_id
+  FROM versions v JOIN runs r USING (step_id) LEFT JOIN current_matches c ON c.run = v.label
+  WHERE v.kind = 'run' AND iif(:run IS NULL, c.is_current, v.label = :run)),
+kinds(metric) AS (VALUES ('factual_changes'), ('terminology_changes'), ('voice_changes'), ('regressions')),
+-- Where nothing was looked for, an empty list would read as no harm.
+unmeasured AS (
+  SELECT c.run, k.metric, c.step_id, count(*) AS lacking, iif(:item IS NULL, c.items, 1) AS items
+  FROM chosen c CROSS JOIN kinds k CROSS JOIN members m ON m.step_id = c.run_id JOIN items i ON i.id = m.item_id
+  WHERE i.key = coalesce(:item, i.key) AND NOT EXISTS (
+    SELECT 1 FROM current_series s JOIN measurements x USING (series_id)
+    WHERE s.run_id = c.run_id AND s.metric = k.metric AND x.item_id = m.item_id)
+  GROUP BY c.run, k.metric)
+SELECT run, metric, item, line, rule, edit, saw, outcome, proposal_id, step
+FROM (
+  SELECT c.run, h.metric, i.key AS item, h.line, h.rule || iif(h.overruled, ' (overruled)', '') AS rule, h.edit, h.saw, h.outcome,
+         h.proposal_id, h.step_id AS step, h.number, h.position
+  FROM chosen c CROSS JOIN harm_texts h ON h.step_id = c.step_id JOIN items i ON i.id = h.item_id
+  WHERE i.key = coalesce(:item, i.key)
+  UNION ALL
+  SELECT run, metric, :item, NULL, 'unmeasured', NULL, format('no value for %d of %d items', lacking, items), NULL, NULL, step_id, NULL, NULL
+  FROM unmeasured)
+WHERE metric = coalesce(:metric, metric)
+ORDER BY run, metric, item, number, position;

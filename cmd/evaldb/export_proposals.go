@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"evaldb/importers/reviews"
+	"evaldb/internal/edits/harm"
 	"evaldb/internal/render"
 	"evaldb/internal/tabular"
 )
@@ -37,8 +38,8 @@ func (c *exportProposalsCmd) Run(a *app) error {
 	if err != nil {
 		return fmt.Errorf("cannot export %s: %w", c.Name, err)
 	}
-	toFill := append([]string{"decision", "replacement", "seconds"}, reviews.RatingColumns()...)
-	sheet := &tabular.Table{Columns: slices.Concat([]string{"document", "line", "context", "original", "proposed", "message"}, toFill,
+	toFill := []string{"decision", "replacement", "seconds"}
+	sheet := &tabular.Table{Columns: slices.Concat([]string{"document", "line", "context", "original", "proposed", "message"}, toFill, reviews.RatingColumns(),
 		[]string{"proposal_id", "suggestion_ids", "ticket"})}
 	for _, p := range open {
 		var line tabular.Cell
@@ -46,7 +47,7 @@ func (c *exportProposalsCmd) Run(a *app) error {
 			line = tabular.IntegerCell(p.Line)
 		}
 		sheet.Add(slices.Concat([]tabular.Cell{text(p.Item), line, text(p.Context), text(p.Original), text(*p.Proposed), text(p.Message)},
-			make([]tabular.Cell, len(toFill)), []tabular.Cell{text(p.Subject.ID), text(strings.Join(p.Members, " ")), text(p.Subject.Ticket())}))
+			make([]tabular.Cell, len(toFill)), ratingCells(p.Harmed), []tabular.Cell{text(p.Subject.ID), text(strings.Join(p.Members, " ")), text(p.Subject.Ticket())}))
 	}
 	if c.File == "" {
 		out := a.out
@@ -69,4 +70,17 @@ func (c *exportProposalsCmd) Run(a *app) error {
 		notef("wrote %s to %s", render.Count(len(open), "undecided proposal"), c.File)
 	}
 	return err
+}
+
+// ratingCells repeat the ratings so far, which an empty cell would withdraw when the sheet comes back.
+func ratingCells(harmed map[harm.Metric]bool) []tabular.Cell {
+	cells := make([]tabular.Cell, len(harm.Metrics()))
+	for i, metric := range harm.Metrics() {
+		if failed, rated := harmed[metric]; failed {
+			cells[i] = text("fail")
+		} else if rated {
+			cells[i] = text("pass")
+		}
+	}
+	return cells
 }

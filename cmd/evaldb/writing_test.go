@@ -137,7 +137,9 @@ func TestAReviewComesBackAsPeopleSaveIt(t *testing.T) {
 	p.wantRows("select group_concat(outcome, ' ') from (select outcome from outcomes order by outcome)", "accepted changed rejected")
 
 	p.write("review.csv", asCSV(blank, ','))
-	p.run("import", "review.csv")
+	if _, notes := p.exits(0, "import", "review.csv"); !strings.Contains(notes, "run evaldb score") {
+		t.Errorf("notes on withdrawing: %s", notes)
+	}
 	if scored := rowsOf[struct{ Computed int }](p, "score"); scored[0].Computed != 0 {
 		t.Errorf("undoing computed %v", scored)
 	}
@@ -147,6 +149,7 @@ func TestAReviewComesBackAsPeopleSaveIt(t *testing.T) {
 		`review.csv:3: "maybe" is no decision`: {"decision": "maybe"},
 		"do not belong together":               {"ticket": sheet[1][len(sheet[1])-1]},
 		`column voice: "yes" is no rating`:     {"voice": "yes"},
+		"not the edit that this row's ticket":  {"decision": "accepted", "proposed": "employ"},
 		"its decision is not changed":          {"replacement": "employ"},
 		"not plainly a number of seconds":      {"decision": "a", "seconds": "1,200"},
 	} {
@@ -154,6 +157,46 @@ func TestAReviewComesBackAsPeopleSaveIt(t *testing.T) {
 		p.wantRefusal(phrase, "import", "review.csv")
 	}
 	p.run("verify")
+}
+
+func TestAFailedRatingIsNotLost(t *testing.T) {
+	t.Parallel()
+	p := draftsProject(t)
+	p.run("import", "mine", "--on", "drafts", "--name", "twin")
+	review := func(name string, sheet [][]string) {
+		p.write(name, asCSV(sheet, ','))
+		p.run("import", name)
+	}
+	const failed = "select run, value from scores where item = 'a' and metric = 'voice_changes' order by run"
+	ofTwin := p.reviewSheet("twin", map[string]map[string]string{"a": {"decision": "accepted"}})
+
+	review("mine.csv", p.reviewSheet("mine", map[string]map[string]string{"a": {"voice": "fail"}}))
+	review("mine.csv", p.reviewSheet("mine", map[string]map[string]string{"a": {"decision": "accepted"}}))
+	review("twin.csv", ofTwin)
+	p.run("score")
+	p.wantRows(failed, "mine,1; twin,1")
+	if rows := rowsOf[struct{ Item string }](p, "query", "proposals", "run=mine", "outcome=Accept"); len(rows) != 1 {
+		t.Errorf("accepted proposals: %v", rows)
+	}
+}
+
+func TestHarmsSaysWhatIsUnmeasured(t *testing.T) {
+	t.Parallel()
+	p := draftsProject(t)
+	want := func(want ...string) {
+		t.Helper()
+		var got []string
+		for _, row := range rowsOf[struct{ Metric, Rule, Saw string }](p, "query", "harms", "run=mine") {
+			got = append(got, row.Metric+" "+row.Rule+" "+row.Saw)
+		}
+		if !slices.Equal(got, want) {
+			t.Errorf("got %q\nwant %q", got, want)
+		}
+	}
+	const none = " unmeasured no value for 3 of 3 items"
+	want("factual_changes"+none, "regressions"+none, "terminology_changes"+none, "voice_changes"+none)
+	p.run("score")
+	want(`factual_changes number "30 days" to "3 days"`, "terminology_changes"+none)
 }
 
 func TestReviewsInAProject(t *testing.T) {
@@ -202,8 +245,8 @@ func TestReviewsInAProject(t *testing.T) {
 	p.write("terms.txt", "clay\n")
 	p.write("evaldb.yaml", fmt.Sprintf(config, "")+"match: {glossary: terms.txt}\n")
 	want(stages("repro"), "match mine ran glossary changed", "match plain ran glossary changed")
-	p.write("others.txt", "days\n")
-	p.wantRefusal("leaves the project's own results alone", "repro", "--experiment", "x", "--set", "match.glossary=others.txt")
+	p.write("terms.txt", "days\n")
+	p.wantRefusal("leaves the project's own results alone", "repro", "--experiment", "x")
 }
 
 func TestEvidenceWithAndWithoutItsSource(t *testing.T) {

@@ -91,12 +91,16 @@ func (r *Review) saveKeeping(covered map[db.Digest]bool) error {
 	case err != nil:
 		return err
 	case earlier == nil:
-		return r.job.SaveReview(r.record)
+		earlier = &db.Record{}
 	case len(earlier.Inputs) > 0:
 		return r.nameIsTaken()
 	}
-	decisions := slices.DeleteFunc(earlier.Decisions, func(d db.Decision) bool { return covered[d.Proposal] || covered[d.Source.Hash] })
-	ratings := slices.DeleteFunc(earlier.Ratings, func(rating db.Rating) bool { return covered[rating.Subject] })
+	decisions := slices.DeleteFunc(slices.Clone(earlier.Decisions), func(d db.Decision) bool { return covered[d.Proposal] || covered[d.Source.Hash] })
+	ratings := slices.DeleteFunc(slices.Clone(earlier.Ratings), func(rating db.Rating) bool { return covered[rating.Subject] })
+	withdraws := len(decisions)+len(ratings) < len(earlier.Decisions)+len(earlier.Ratings)
+	if !r.job.OfProject && (withdraws || !r.isEmpty()) {
+		r.job.Note("%s: to update outcomes and metrics, run evaldb score", r.record.Source)
+	}
 	r.record.Decisions, r.record.Ratings = append(r.record.Decisions, decisions...), append(r.record.Ratings, ratings...)
 	if len(decisions) > 0 {
 		r.job.Note("%s: kept %d earlier decisions of review %s, which this file does not mention", r.record.Source, len(decisions), r.record.Name)
@@ -119,8 +123,6 @@ func importAlone(job *intake.Job, source intake.Source, read func(*Review) (map[
 	}
 	if r.isEmpty() {
 		job.Note("%s: holds no decision or rating yet", source.Path)
-	} else if !job.OfProject {
-		job.Note("%s: to update outcomes and metrics, run evaldb score", source.Path)
 	}
 	return r.saveKeeping(covered)
 }

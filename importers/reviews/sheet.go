@@ -41,6 +41,10 @@ func importSheet(job *intake.Job, source intake.Source) error {
 			if err != nil {
 				return err
 			}
+			if !subject.IsShownAs(row.Get("original"), row.Get("proposed")) {
+				return errors.New("original and proposed are not the edit that this row's ticket holds\n" +
+					"  Sort whole rows. For a wording of your own, leave proposed as it was exported and fill in replacement, with the decision changed")
+			}
 			if first := lines[id]; first > 0 {
 				return fmt.Errorf("the proposal is also on line %d\n  Keep one row for it; import another reviewer's sheet under another name", first)
 			}

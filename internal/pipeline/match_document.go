@@ -164,7 +164,7 @@ func (d *document) weighHarms(rules matchRules) {
 	}
 }
 
-// ratingsOf says, by proposal, whether a person found a harm. If two people differ, the one who found it counts.
+// ratingsOf says, by proposal, whether a person found a harm in it or in one alike. If two people differ, the one who found it counts.
 func (d *document) ratingsOf(metric harm.Metric) map[int]bool {
 	if len(d.ratings) == 0 {
 		return nil
@@ -180,7 +180,7 @@ func (d *document) ratingsOf(metric harm.Metric) map[int]bool {
 		ratings[harm.WholeDocument] = harmed
 	}
 	for i, verdict := range d.result.Proposals {
-		for _, id := range []string{verdict.DecidedAs, verdict.ID} {
+		for _, id := range append([]string{verdict.ID}, verdict.Alike...) {
 			if harmed, rated := bySubject[review.HashOfID(id)]; rated {
 				ratings[i] = ratings[i] || harmed
 			}

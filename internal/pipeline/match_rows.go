@@ -119,6 +119,7 @@ type Undecided struct {
 	Line    int64 // 0 without the source
 	Members []string
 	Subject review.Subject
+	Harmed  map[harm.Metric]bool // for each metric that it is rated on
 }
 
 // Undecided lists a run's undecided proposals by the file's reviews as they are now, whether or not it has been matched.
@@ -141,15 +142,30 @@ func (p *Pipeline) Undecided(label string) (open []Undecided, err error) {
 	}
 	err = m.eachDocumentBatch(run, (*document).conclude, func(documents []*document) error {
 		for _, d := range documents {
-			lineOf := d.lineFinder()
-			for i, proposal := range d.records.Proposals {
-				if d.result.Proposals[i].DecidedAs == "" {
-					open = append(open, Undecided{d.showProposal(proposal), d.item, lineOf(proposal.Suggestions[0].Span.StartByte),
-						proposal.SuggestionIDs, review.SubjectOf(proposal)})
-				}
-			}
+			open = append(open, d.undecided()...)
 		}
 		return nil
 	})
 	return open, err
+}
+
+func (d *document) undecided() (open []Undecided) {
+	lineOf, ratings := d.lineFinder(), map[harm.Metric]map[int]bool{}
+	for _, metric := range harm.Metrics() {
+		ratings[metric] = d.ratingsOf(metric)
+	}
+	for i, proposal := range d.records.Proposals {
+		if d.result.Proposals[i].DecidedAs != "" {
+			continue
+		}
+		own := map[harm.Metric]bool{}
+		for metric, byProposal := range ratings {
+			if harmed, rated := byProposal[i]; rated {
+				own[metric] = harmed
+			}
+		}
+		open = append(open, Undecided{d.showProposal(proposal), d.item, lineOf(proposal.Suggestions[0].Span.StartByte),
+			proposal.SuggestionIDs, review.SubjectOf(proposal), own})
+	}
+	return open
 }

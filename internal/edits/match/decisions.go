@@ -27,10 +27,18 @@ func indexDecisions(source *contract.Document, decisions []contract.Decision) (d
 
 // judge returns the verdict that decisions alone give, and the decision behind it if they agree.
 func (index decisionIndex) judge(p contract.Proposal) (Verdict, *contract.Decision) {
-	decisions, basis := index.byID[p.ID], ByDecision
-	if len(decisions) == 0 && index.source != nil {
+	var equivalent []contract.Decision
+	if index.source != nil && len(index.byEffect) > 0 {
 		effect, _ := effectOf(index.source.Text, p.Edits()...)
-		decisions, basis = index.byEffect[effect], ByEquivalentDecision
+		equivalent = index.byEffect[effect]
+	}
+	var alike []string
+	for _, d := range equivalent {
+		alike = append(alike, d.Proposal.ID)
+	}
+	decisions, basis := index.byID[p.ID], ByDecision
+	if len(decisions) == 0 {
+		decisions, basis = equivalent, ByEquivalentDecision
 	}
 	if len(decisions) == 0 {
 		return Verdict{ID: p.ID, Outcome: Unmatched, Basis: ByNothing, Reason: NothingPublished}, nil
@@ -38,11 +46,11 @@ func (index decisionIndex) judge(p contract.Proposal) (Verdict, *contract.Decisi
 	chosen := decisions[0]
 	for _, d := range decisions[1:] {
 		if d.Outcome != chosen.Outcome {
-			return Verdict{ID: p.ID, Outcome: Ambiguous, Basis: ByDecision, Reason: DecisionsDisagree}, nil
+			return Verdict{ID: p.ID, Outcome: Ambiguous, Basis: ByDecision, Reason: DecisionsDisagree, Alike: alike}, nil
 		}
 		if d.Proposal.ID < chosen.Proposal.ID {
 			chosen = d
 		}
 	}
-	return Verdict{ID: p.ID, Outcome: Outcome(chosen.Outcome), Basis: basis, DecidedAs: chosen.Proposal.ID}, &chosen
+	return Verdict{ID: p.ID, Outcome: Outcome(chosen.Outcome), Basis: basis, DecidedAs: chosen.Proposal.ID, Alike: alike}, &chosen
 }

@@ -61,9 +61,10 @@ type Verdict struct {
 	ID           string
 	Outcome      Outcome
 	Basis        Basis
-	Reason       Reason // empty for a known outcome that nothing contradicts
-	Contradicted bool   // the decision stands, but the published text says otherwise
-	DecidedAs    string // the proposal that a person decided on, if any
+	Reason       Reason   // empty for a known outcome that nothing contradicts
+	Contradicted bool     // the decision stands, but the published text says otherwise
+	DecidedAs    string   // the proposal that a person decided on, if any
+	Alike        []string // every decided proposal that makes the same text
 }
 
 // Input is what is known about one document.

@@ -63,6 +63,7 @@ func TestSavedOutputs(t *testing.T) {
 }
 
 func TestInstalledVale(t *testing.T) {
+	t.Parallel()
 	alerts, err := open(t, shareddata.Path(t, "writing/vale/vale.ini")).Lint(t.Context(), []Document{{"input.md", edittest.Read(t, "vale/input.md")}})
 	if err != nil {
 		t.Fatal(err)
@@ -88,6 +89,7 @@ func revisionTrials(t testing.TB) (trials []Trial) {
 }
 
 func TestIntroducedAgreesWithOneCopyForEachProposal(t *testing.T) {
+	t.Parallel()
 	linter := open(t, shareddata.Path(t, "writing/vale/vale.ini"))
 	// With several edits at once, Vale drops an alert in the first of these, and moves one in the second.
 	trials := slices.DeleteFunc(revisionTrials(t), func(trial Trial) bool {

@@ -17,6 +17,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"evaldb/internal/edits/prose"
@@ -49,6 +50,7 @@ type Linter struct {
 	version string
 
 	producerVersion string
+	covered         sync.Map // the document names that a rule is known to apply to
 }
 
 // Open finds Vale and refuses any version but the pinned one. With no pin it takes the one installed.
@@ -66,13 +68,13 @@ func Open(ctx context.Context, rules *Rules, pinnedVersion string) (*Linter, err
 	if pin := bareVersion(pinnedVersion); pin != "" && pin != version {
 		return nil, fmt.Errorf("vale is version %s, but %s is pinned\n  Install that version, or change the pin and run again", version, pin)
 	}
-	return &Linter{rules, program, version, rules.producerVersion(version)}, nil
+	return &Linter{rules: rules, program: program, version: version, producerVersion: rules.producerVersion(version)}, nil
 }
 
 // Version returns the installed version, for Rules.Identity.
 func (l *Linter) Version() string { return l.version }
 
-// Lint returns each document's alerts. Vale starts twice however many documents
+// Lint returns each document's alerts. Vale starts at most twice however many documents
 // there are. A document that no rule applies to is an error, never a clean result.
 func (l *Linter) Lint(ctx context.Context, documents []Document) ([][]Alert, error) {
 	if err := l.checkCovered(ctx, documents); err != nil {
@@ -90,7 +92,7 @@ func (l *Linter) Uncovered(ctx context.Context, documents []Document) (names []s
 	var probes []Document
 	seen := map[string]bool{}
 	for _, d := range documents {
-		if !seen[d.Name] {
+		if _, covered := l.covered.Load(d.Name); !covered && !seen[d.Name] {
 			probes, seen[d.Name] = append(probes, Document{d.Name, probeText}), true
 		}
 	}
@@ -98,6 +100,8 @@ func (l *Linter) Uncovered(ctx context.Context, documents []Document) (names []s
 	for i := range alerts {
 		if len(alerts[i]) == 0 {
 			names = append(names, probes[i].Name)
+		} else {
+			l.covered.Store(probes[i].Name, true)
 		}
 	}
 	return names, err

@@ -77,6 +77,7 @@ func wantError(t *testing.T, err error, part string) {
 }
 
 func TestFixes(t *testing.T) {
+	t.Parallel()
 	cases := []struct{ text, fixed, finding string }{
 		{"We commence now.", "We start now.", ""},
 		{"\uFEFFCafé 🔥: Commence now.\r\n", "\uFEFFCafé 🔥: Start now.\r\n", ""},
@@ -145,6 +146,7 @@ func TestWrongSpansGiveNoEdit(t *testing.T) {
 }
 
 func TestSectionsSelectAsInTheProject(t *testing.T) {
+	t.Parallel()
 	linter := open(t, project(t, "StylesPath = \"styles\" # here\nMinAlertLevel = suggestion\n[formats]\nmdx = md\n"+
 		"[docs/*.{md,mdx}]\nBasedOnStyles = Empty, \\\n  Team\n[README.md]\nTeam.Padding = YES\n[**/notes/*.txt]\nBasedOnStyles = Team\n"+
 		"[docs/old/*.md]\nBasedOnStyles =\n[*.html]\nBasedOnStyles = Empty\n"))
@@ -161,10 +163,15 @@ func TestSectionsSelectAsInTheProject(t *testing.T) {
 			t.Errorf("%s: alerts %v, want one", d.Name, alerts[i])
 		}
 	}
-	for _, name := range []string{"a.md", "x/docs/a.md", "docs/a", "docs/old/a.md", "a.html"} {
-		_, err := linter.Lint(t.Context(), []Document{covered[0], {name, "It is really hot.\n"}})
-		wantError(t, err, `no rule applies to "`+name+`"`)
+	uncovered, mixed := []string{"a.md", "x/docs/a.md", "docs/a", "docs/old/a.md", "a.html"}, []Document{covered[0], {Name: "docs/new.md"}}
+	for _, name := range uncovered {
+		mixed = append(mixed, Document{name, "It is really hot.\n"})
 	}
+	if names, err := linter.Uncovered(t.Context(), mixed); err != nil || !slices.Equal(names, uncovered) {
+		t.Errorf("uncovered: %q, %v", names, err)
+	}
+	_, err = linter.Lint(t.Context(), mixed)
+	wantError(t, err, `no rule applies to "a.md"`)
 }
 
 func TestRefusals(t *testing.T) {
@@ -215,6 +222,7 @@ func TestIdentity(t *testing.T) {
 }
 
 func TestIntroduced(t *testing.T) {
+	t.Parallel()
 	text, list := edittest.Marked("Use a kiln log⟦ (KLG)→⟧ daily.\n\nWe ⟦start→commence⟧ early, and it is really ⟦hot→warm⟧.\n\n" +
 		"⟦→```\n⟧Pots dry.\n\nThey ⟦commence→start⟧ ⟦→really ⟧late.\n\n<!-- vale off -->\n\nWe ⟦start→commence⟧.\n\n<!-- vale on -->\n\nRead the KLG.\n")
 	trial := Trial{Document: Document{"a.md", text}}

@@ -18,11 +18,37 @@ func (d *DB) exec(statement string, args ...any) error {
 	return err
 }
 
+// maxIdleQueries is above the number of evaldb's own fixed queries.
+const maxIdleQueries = 200
+
+// compiled lends out a prepared query, since compiling costs more than most of them take to run.
+func (d *DB) compiled(query string) (statement *sql.Stmt, release func(), err error) {
+	if statement = d.idle[query]; statement == nil {
+		err = d.patiently(func() (err error) {
+			statement, err = d.conn.PrepareContext(context.Background(), query)
+			return err
+		})
+	}
+	delete(d.idle, query)
+	return statement, func() {
+		if d.idle[query] != nil || len(d.idle) >= maxIdleQueries {
+			statement.Close()
+		} else {
+			d.idle[query] = statement
+		}
+	}, err
+}
+
 // eachRow runs one of evaldb's own queries and calls visit on each row.
 func (d *DB) eachRow(query string, args []any, visit func(*sql.Rows) error) error {
+	statement, release, err := d.compiled(query)
+	if err != nil {
+		return err
+	}
+	defer release()
 	var rows *sql.Rows
-	err := d.patiently(func() (err error) {
-		rows, err = d.conn.QueryContext(context.Background(), query, args...)
+	err = d.patiently(func() (err error) {
+		rows, err = statement.Query(args...)
 		return err
 	})
 	if err != nil {
@@ -53,9 +79,12 @@ func (s *rowScanner) next(rows *sql.Rows) ([]any, error) {
 
 // scanRow reads a query's first row, or returns sql.ErrNoRows.
 func (d *DB) scanRow(query string, args []any, into ...any) error {
-	return d.patiently(func() error {
-		return d.conn.QueryRowContext(context.Background(), query, args...).Scan(into...)
-	})
+	statement, release, err := d.compiled(query)
+	if err != nil {
+		return err
+	}
+	defer release()
+	return d.patiently(func() error { return statement.QueryRow(args...).Scan(into...) })
 }
 
 // column reads a query of one column.

@@ -11,6 +11,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -37,6 +38,8 @@ type Options struct {
 	Note func(message string)
 	// Stamp describes the code that records a step. It is called when one is recorded.
 	Stamp func() Stamp
+	// LooseText skips compression, for a scratch file that is never kept.
+	LooseText bool
 	// AtRevision returns the content hash that the project's lock held for a
 	// name at a Git revision, which is how NAME@git:REV is resolved.
 	AtRevision func(kind NameKind, name, revision string) (content string, err error)
@@ -57,8 +60,9 @@ type DB struct {
 	scratch string      // a temporary folder to remove on Close
 	pool    *sql.DB
 	conn    *sql.Conn
-	tx      *Tx  // the open transaction, if any
-	untidy  bool // rows were left that nothing uses
+	idle    map[string]*sql.Stmt // prepared queries that are not in use
+	tx      *Tx                  // the open transaction, if any
+	untidy  bool                 // rows were left that nothing uses
 	packs   packCache
 	// dataVersion is SQLite's count of other processes' commits when packs was last checked.
 	dataVersion int64
@@ -150,7 +154,7 @@ func (d *DB) connect() error {
 	if err := d.registerFunctions(private); err != nil {
 		return err
 	}
-	d.pool = sql.OpenDB(connector{private, dsn})
+	d.pool, d.idle = sql.OpenDB(connector{private, dsn}), map[string]*sql.Stmt{}
 	err = d.patiently(func() (err error) {
 		d.conn, err = d.pool.Conn(context.Background())
 		return err
@@ -185,6 +189,9 @@ func (c connector) Connect(context.Context) (driver.Conn, error) { return c.driv
 func (c connector) Driver() driver.Driver                        { return c.driver }
 
 func (d *DB) disconnect() error {
+	for statement := range maps.Values(d.idle) {
+		statement.Close()
+	}
 	var err error
 	if d.conn != nil {
 		err = d.conn.Close()
@@ -192,7 +199,7 @@ func (d *DB) disconnect() error {
 	if d.pool != nil {
 		err = errors.Join(err, d.pool.Close())
 	}
-	d.conn, d.pool = nil, nil
+	d.conn, d.pool, d.idle = nil, nil, nil
 	return err
 }
 

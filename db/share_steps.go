@@ -78,19 +78,6 @@ func (d *DB) rulesApply(rules Version, chosen map[int64]bool) (bool, error) {
 		} else if err != nil {
 			return false, err
 		}
-		if !slices.Contains(named.Candidates, label) {
-			continue
-		}
-		// The same producer may have seen held-out items early under another name, which counts against it.
-		var hidden bool
-		err = d.scanRow(`SELECT EXISTS (SELECT 1 FROM names n JOIN steps s ON s.id = n.step_id
-			WHERE n.kind = 'run' AND s.params ->> 'producer' = (SELECT params ->> 'producer' FROM steps WHERE id = ?1)
-			  AND n.name IN (SELECT run FROM early_results WHERE step_id IN (SELECT value FROM json_each(?2)))
-			GROUP BY n.name HAVING NOT max(s.id IN (SELECT value FROM json_each(?2))))`,
-			[]any{run.ID, string(JSON(slices.Collect(maps.Keys(chosen))))}, &hidden)
-		if err != nil || hidden {
-			return false, err
-		}
 	}
 	return true, nil
 }

@@ -45,7 +45,7 @@ func (c Content) WhyAbsent() string {
 	case Forgotten:
 		return "is forgotten\n  To go on without it, delete the item from its source and import that as a new version"
 	}
-	return "is not in the database"
+	return "is not in the database\n  Import its source with the texts"
 }
 
 // ReadTexts returns the contents of texts, in their order. Within a
@@ -131,7 +131,12 @@ type knownText struct {
 
 // StoreText stores content once, compressed in a shared pack. A failure sticks
 // to the transaction; see Err. Forgotten text stays forgotten.
-func (tx *Tx) StoreText(content string) *Text { return tx.store(content, Packed) }
+func (tx *Tx) StoreText(content string) *Text {
+	if tx.options.LooseText {
+		return tx.store(content, Loose)
+	}
+	return tx.store(content, Packed)
+}
 
 // StoreLooseText is StoreText without the cost of rewriting a pack, for many
 // small transactions. PackLooseTexts packs such texts later.

@@ -63,8 +63,8 @@ func (c *reproCmd) Run(a *app) error {
 	if err != nil {
 		return err
 	}
-	_, err = reproduce(a, p, project, pipeline.ReproOptions{Locked: c.Locked, Experiment: c.Experiment, Overrides: c.Set, Faults: faults})
-	if err != nil || project.Scorecard == nil || !a.out.Format.ForPeople() {
+	changed, err := reproduce(a, p, project, pipeline.ReproOptions{Locked: c.Locked, Experiment: c.Experiment, Overrides: c.Set, Faults: faults})
+	if err != nil || changed == 0 || project.Scorecard == nil || !a.out.Format.ForPeople() {
 		return err
 	}
 	rows, err := askScorecard(a, p.DB, "scorecard", c.Experiment)
@@ -85,11 +85,12 @@ func (f projectFile) load(overrides []string) (*config.Project, config.Faults, e
 }
 
 // reproduce prints a project's stages: in a table as each ends, in other formats at the end.
-func reproduce(a *app, p *pipeline.Pipeline, project *config.Project, options pipeline.ReproOptions) (stale int, err error) {
+// It counts those that changed or, in a dry run, are stale.
+func reproduce(a *app, p *pipeline.Pipeline, project *config.Project, options pipeline.ReproOptions) (changed int, err error) {
 	stages := &tabular.Table{Columns: []string{"stage", "name", "status", "why"}}
 	options.Report = func(s pipeline.Stage) {
-		if s.Status == pipeline.Stale {
-			stale++
+		if !s.Unchanged() {
+			changed++
 		}
 		if a.out.Format == render.Table {
 			a.out.Facts(render.Fact{Label: fmt.Sprintf("%-11s  %-24s  %-6s", s.Kind, s.Name, s.Status), Text: s.Why})
@@ -100,7 +101,7 @@ func reproduce(a *app, p *pipeline.Pipeline, project *config.Project, options pi
 	if err = p.Repro(project, options); len(stages.Rows) > 0 {
 		err = errors.Join(a.out.Print(stages), err)
 	}
-	return stale, err
+	return changed, err
 }
 
 // lockedAt reads what the project's lock held for a name at a Git revision.

@@ -199,6 +199,30 @@ func TestHarmsSaysWhatIsUnmeasured(t *testing.T) {
 	want(`factual_changes number "30 days" to "3 days"`, "terminology_changes"+none)
 }
 
+func TestAReviewThatWasNotMatchedHoldsUpTheScorecard(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	p.run("demo", "writing", "--dir", "demo")
+	p.dir = filepath.Join(p.dir, "demo")
+	recommendation := func() string {
+		for _, row := range rowsOf[struct{ Candidate, Reason string }](p, "scorecard") {
+			if row.Candidate == "careful" {
+				return row.Reason
+			}
+		}
+		return ""
+	}
+	p.write("late.csv", asCSV(p.reviewSheet("careful", map[string]map[string]string{"refunds": {"decision": "rejected"}}), ','))
+	p.run("import", "late.csv")
+	if got := recommendation(); !strings.HasPrefix(got, "rule 2: outcomes: late changed after the edits were matched") {
+		t.Errorf("before matching: %s", got)
+	}
+	p.run("score")
+	if got := recommendation(); strings.Contains(got, "outcomes:") || got == "" {
+		t.Errorf("after matching: %s", got)
+	}
+}
+
 func TestReviewsInAProject(t *testing.T) {
 	t.Parallel()
 	p := draftsProject(t)

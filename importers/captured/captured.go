@@ -124,7 +124,7 @@ func (c *capture) document(name string) (item string, d *document, err error) {
 	}
 	content, err := c.job.Tx.ReadText(m.Input)
 	if err != nil || !content.Held() {
-		return "", nil, cmp.Or(err, fmt.Errorf("the text of item %q %s\n  Import the dataset with its texts", m.Item, content.WhyAbsent()))
+		return "", nil, cmp.Or(err, fmt.Errorf("the text of item %q %s", m.Item, content.WhyAbsent()))
 	}
 	d = &document{Document: contract.NewDocument(m.Item, cmp.Or(m.Revision, "content:"+m.Input.Hash.Short()), content.Text),
 		places: locate.NewSource(content.Text, prose.FormatOf(cmp.Or(m.Source, m.Item))), lines: map[string]int64{}}

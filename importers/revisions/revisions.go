@@ -13,6 +13,7 @@ import (
 	"evaldb/db"
 	"evaldb/importers/intake"
 	"evaldb/importers/textdir"
+	"evaldb/internal/textfile"
 )
 
 const formatName = "revisions"
@@ -52,7 +53,7 @@ func importFolder(job *intake.Job, source intake.Source) error {
 		return err
 	}
 	for _, key := range slices.Sorted(maps.Keys(drafts)) {
-		text, err := textdir.Read(drafts[key])
+		text, err := textfile.Read(drafts[key])
 		if err == nil {
 			err = cmp.Or(dataset.AddItem(db.Member{Item: key, Input: job.Tx.StoreText(text), Source: filepath.ToSlash(drafts[key])}), job.Tick())
 		}
@@ -64,7 +65,7 @@ func importFolder(job *intake.Job, source intake.Source) error {
 		if drafts[key] == "" {
 			return fmt.Errorf("%s: has no draft of the same name in before/\n  Add it there, or rename one of the two", published[key])
 		}
-		text, err := textdir.Read(published[key])
+		text, err := textfile.Read(published[key])
 		if err != nil {
 			return err
 		}

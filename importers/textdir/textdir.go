@@ -5,7 +5,6 @@ package textdir
 import (
 	"cmp"
 	"fmt"
-	"io"
 	"maps"
 	"path"
 	"path/filepath"
@@ -35,7 +34,7 @@ func importFolder(job *intake.Job, source intake.Source) error {
 		return err
 	}
 	for _, key := range slices.Sorted(maps.Keys(files)) {
-		text, err := Read(files[key])
+		text, err := textfile.Read(files[key])
 		if err != nil {
 			return err
 		}
@@ -75,7 +74,7 @@ func FilesByKey(job *intake.Job, source intake.Source) (map[string]string, error
 	names, others := folder.Documents, slices.Concat(folder.Tables, folder.Others)
 	if len(names) == 0 && job.From != "" {
 		others = slices.DeleteFunc(others, func(name string) bool {
-			_, err := Read(filepath.Join(source.Path, name))
+			_, err := textfile.Read(filepath.Join(source.Path, name))
 			if err == nil {
 				names = append(names, name)
 			}
@@ -103,18 +102,4 @@ func FilesByKey(job *intake.Job, source intake.Source) (map[string]string, error
 		files[key] = file
 	}
 	return files, nil
-}
-
-// Read returns a document's text.
-func Read(path string) (string, error) {
-	file, err := textfile.Open(path)
-	if err != nil {
-		return "", err
-	}
-	defer file.Close()
-	text, err := io.ReadAll(io.LimitReader(file, db.MaxTextSize+1))
-	if len(text) > db.MaxTextSize {
-		return "", fmt.Errorf("%s: larger than the limit of %d MiB\n  Split it into smaller files", path, db.MaxTextSize>>20)
-	}
-	return string(text), err
 }

@@ -136,7 +136,7 @@ func (p *Pipeline) clean(c config.Materialization, step db.Step, params *materia
 			p.onAllCores(len(batch), func(i int) { cleaned[i], reports[i] = cleaner.Clean(batch[i][0].Text) })
 			for i, item := range items[from : from+len(batch)] {
 				if !batch[i][0].Held() {
-					return fmt.Errorf("cannot materialize %s: the text of item %q %s\n  Import the dataset with its texts", c.ID.Value, item.Item, batch[i][0].WhyAbsent())
+					return fmt.Errorf("cannot materialize %s: the text of item %q %s", c.ID.Value, item.Item, batch[i][0].WhyAbsent())
 				}
 				total.Add(reports[i])
 				item.Input = tx.StoreText(cleaned[i])

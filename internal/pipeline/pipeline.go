@@ -63,6 +63,9 @@ type Stage struct {
 
 func (p *Pipeline) notef(format string, args ...any) { p.Note(fmt.Sprintf(format, args...)) }
 
+// Unchanged reports whether a stage found everything as the last pass left it.
+func (s Stage) Unchanged() bool { return s.Status == Cached && s.Why == unchanged }
+
 // adopt points a name at a stage's result, and reports the stage as stale if a
 // dry run would have to. An experiment leaves a name that it would move alone,
 // and uses its own.

@@ -76,7 +76,7 @@ func (r *reproduction) lockPath() string { return filepath.Join(r.project.Dir, l
 
 // report passes on a stage. name is how later stages refer to its result, if they do.
 func (r *reproduction) report(stage Stage, name renaming) {
-	r.changed = r.changed || stage.Status != Cached || stage.Why != unchanged
+	r.changed = r.changed || !stage.Unchanged()
 	if stage.Status == Stale {
 		r.waiting[name] = true
 	} else if !stage.Result.IsZero() {

@@ -50,7 +50,7 @@ func (r *reproduction) importAll(wanted func(config.Import) bool) error {
 		}
 		// A dry run imports into a temporary file, and compares.
 		if r.DryRun && into.DB == r.DB {
-			scratch, err := db.OpenScratch(r.Ctx, db.Options{})
+			scratch, err := db.OpenScratch(r.Ctx, db.Options{LooseText: true})
 			if err != nil {
 				return err
 			}

@@ -142,6 +142,14 @@ func (r *reproduction) lockScorecard(leftOut []string) error {
 		slices.ContainsFunc(stored.Guards, func(rule guardRule) bool { return slices.Contains(leftOut, rule.Metric) }) {
 		return nil
 	}
+	// If the rest of the lock is as it was, so are its recommendations.
+	if !r.changed && r.locked == nil && r.previous != nil && r.previous.Scorecard != nil {
+		r.lock.Scorecard.Recommendations = r.previous.Scorecard.Recommendations
+		if text, err := r.lock.Text(); err != nil || bytes.Equal(text, r.previousText) {
+			return err
+		}
+		r.lock.Scorecard.Recommendations = map[string]string{}
+	}
 	scorecard, err := queries.Ask(r.Ctx, r.DB, "scorecard", nil)
 	if err != nil {
 		return err

@@ -45,6 +45,10 @@ func ReadBytes(path string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	return readAll(path, file)
+}
+
+func readAll(path string, file io.ReadCloser) ([]byte, error) {
 	defer file.Close()
 	raw, err := io.ReadAll(io.LimitReader(file, MaxSize+1))
 	if len(raw) > MaxSize {
@@ -53,9 +57,13 @@ func ReadBytes(path string) ([]byte, error) {
 	return raw, err
 }
 
-// Read returns a file's text.
+// Read returns a file's text, decompressed if need be.
 func Read(path string) (string, error) {
-	raw, err := ReadBytes(path)
+	file, err := Expand(path)
+	if err != nil {
+		return "", err
+	}
+	raw, err := readAll(path, file)
 	if err != nil {
 		return "", err
 	}

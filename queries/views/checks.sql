@@ -33,6 +33,10 @@ listed (pair, rule, position, name, metric, threshold, observed, result, detail,
          cohort_id
   FROM evidence WHERE cohort_id IS NOT NULL
   UNION ALL
+  SELECT pair, 2, 5, 'outcomes', NULL, 'up to date', 'stale', 'insufficient',
+         format('%s changed after the edits were matched; run evaldb repro or score', group_concat(name, ', ')), step_id
+  FROM unmatched_reviews GROUP BY pair
+  UNION ALL
   SELECT pair,
          CASE WHEN verdict = 'worse' THEN 1 WHEN least_gain IS NULL THEN 2
               WHEN verdict = 'better' AND least_gain > min_gain THEN 3 WHEN most_gain < min_gain THEN 4 ELSE 5 END,
@@ -40,7 +44,8 @@ listed (pair, rule, position, name, metric, threshold, observed, result, detail,
          CASE WHEN verdict = 'worse' THEN 'fail' WHEN least_gain IS NULL THEN 'unmeasured'
               WHEN verdict = 'better' AND least_gain > min_gain THEN 'pass' WHEN most_gain < min_gain THEN 'fail' ELSE 'undecided' END,
          CASE WHEN least_gain IS NULL THEN iif(good_sign = 0 AND p IS NOT NULL, 'it has no direction', coalesce(note, 'it could not be tested'))
-              ELSE format('%s, with a gain of %.4g (%.4g to %.4g) against the %g required; %s', verdict, gain, least_gain, most_gain, min_gain,
+              ELSE format('%s, with a gain of %.4g (%.4g to %.4g) against the %g required%s; %s', verdict, gain, least_gain, most_gain, min_gain,
+                          iif(verdict = 'better' AND least_gain <= min_gain, ', which the interval does not clear', ''),
                           iif(p_adjusted IS NULL, 'too few items differ for a test', format('adjusted p = %.3g', p_adjusted))) END,
          coalesce(candidate_step, candidate_id)
   FROM primaries

@@ -142,14 +142,15 @@ func (p *pairs) add(a arguments) error {
 		}
 		a = a[:len(a)-1]
 	}
-	if a.anyNull() {
-		return errSkipped
+	x := [4]float64{2: 1, 3: 1}
+	if err := a.numbers(x[:len(a)]); err != nil {
+		return err
 	}
-	pair := stats.Pair{BaselineWeight: 1, CandidateWeight: 1}
-	fields := [...]*float64{&pair.Baseline, &pair.Candidate, &pair.BaselineWeight, &pair.CandidateWeight}
-	err := a.numbers(fields[:len(a)]...)
-	p.values = append(p.values, pair)
-	return err
+	if len(p.values) == cap(p.values) {
+		p.values = slices.Grow(p.values, len(p.values)) // append grows a large slice by only a quarter
+	}
+	p.values = append(p.values, stats.Pair{Baseline: x[0], Candidate: x[1], BaselineWeight: x[2], CandidateWeight: x[3]})
+	return nil
 }
 
 func (p *pairs) dropOldest() { p.values = p.values[1:] }
@@ -186,14 +187,12 @@ func (s *sample) add(a arguments) error {
 	if len(a) != s.columns {
 		return errors.New("takes " + s.usage)
 	}
-	if a.anyNull() {
-		return errSkipped
+	var x [2]float64
+	if err := a.numbers(x[:len(a)]); err != nil {
+		return err
 	}
-	var x, y float64
-	fields := [...]*float64{&x, &y}
-	err := a.numbers(fields[:len(a)]...)
-	s.x, s.y = append(s.x, x), append(s.y, y)
-	return err
+	s.x, s.y = append(s.x, x[0]), append(s.y, x[1])
+	return nil
 }
 
 func (s *sample) dropOldest()                   { s.x, s.y = s.x[1:], s.y[1:] }

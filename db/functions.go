@@ -38,10 +38,12 @@ func (a arguments) number(i int) (float64, error) {
 	return 0, fmt.Errorf("argument %d is %.40q, not a finite number", i+1, a.text(i))
 }
 
-// numbers fills into from the first arguments.
-func (a arguments) numbers(into ...*float64) (err error) {
-	for i, target := range into {
-		if *target, err = a.number(i); err != nil {
+// numbers fills into from the first arguments, or returns errSkipped if one of them is NULL.
+func (a arguments) numbers(into []float64) (err error) {
+	for i := range into {
+		if into[i], err = a.number(i); err != nil && a.anyNull() {
+			return errSkipped
+		} else if err != nil {
 			return err
 		}
 	}
@@ -183,10 +185,11 @@ func firstDifference(a arguments) (driver.Value, error) {
 }
 
 func wilson(a arguments) (driver.Value, error) {
-	var k, n float64
-	if err := a.numbers(&k, &n); err != nil {
+	var x [2]float64
+	if err := a.numbers(x[:]); err != nil {
 		return nil, err
 	}
+	k, n := x[0], x[1]
 	if k < 0 || k > n {
 		return nil, fmt.Errorf("k is %g, and must be between 0 and n, %g", k, n)
 	}
@@ -198,11 +201,11 @@ func wilson(a arguments) (driver.Value, error) {
 }
 
 func itemsNeeded(a arguments) (driver.Value, error) {
-	var sd, delta float64
-	if err := a.numbers(&sd, &delta); err != nil {
+	var x [2]float64
+	if err := a.numbers(x[:]); err != nil {
 		return nil, err
 	}
-	if needed := stats.ItemsNeeded(sd, delta); needed < math.MaxInt64 {
+	if needed := stats.ItemsNeeded(x[0], x[1]); needed < math.MaxInt64 {
 		return int64(needed), nil
 	}
 	return nil, nil

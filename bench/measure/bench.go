@@ -17,6 +17,8 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"evaldb/internal/render"
 )
 
 type bench struct {
@@ -141,7 +143,7 @@ func seconds(s float64) string {
 	if s < 1 {
 		return fmt.Sprintf("%.0f ms", 1000*s)
 	}
-	return fmt.Sprintf("%.3g s", s)
+	return render.Round(s, 3) + " s"
 }
 
 func faster(what string, ours float64, peer string, theirs, times float64) {

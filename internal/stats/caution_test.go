@@ -30,3 +30,10 @@ func TestSaferInterval(t *testing.T) {
 		t.Errorf("two large clusters among ten were not widened: %+v", r)
 	}
 }
+
+func TestConstantSamplesGetASaferInterval(t *testing.T) {
+	r, err := UnpairedTest(t.Context(), make([]float64, 30), make([]float64, 60), Options{})
+	if err != nil || r.SafeLow != -0.1 || r.SafeHigh != 0.1 {
+		t.Errorf("got %+v, %v", r, err)
+	}
+}

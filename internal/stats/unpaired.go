@@ -1,6 +1,7 @@
 package stats
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -38,6 +39,11 @@ func splitTest(ctx context.Context, baseline, candidate []float64, r *Result, o 
 	var df float64
 	r.SE, df = welch(baseline, candidate)
 	r.setInterval(o.Alpha, df, 0)
+	if r.SE == 0 {
+		// Values that never vary cannot rule out a rare different one: the rule of three bounds its share.
+		half := 3 * cmp.Or(max(math.Abs(r.Baseline), math.Abs(r.Candidate)), 1) / float64(min(len(baseline), len(candidate)))
+		r.SafeLow, r.SafeHigh = r.Delta-half, r.Delta+half
+	}
 	threshold := 0.0
 	if r.Delta != 0 {
 		threshold = math.Abs(r.Delta) / r.SE * (1 - tieTolerance)

@@ -60,9 +60,6 @@ var defaultBoilerplate = []string{
 	"wherever you get your podcasts", "leave us a review", "sign up for our newsletter",
 }
 
-// DefaultBoilerplate returns the sponsor and subscribe phrases that boilerplate_leak looks for.
-func DefaultBoilerplate() []string { return append([]string(nil), defaultBoilerplate...) }
-
 func boilerplateLeak(c Case) (Score, bool) {
 	if c.AllowSponsorContent {
 		return oneIf(false)

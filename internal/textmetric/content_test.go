@@ -38,7 +38,7 @@ func TestSpeakerNameLeak(t *testing.T) {
 }
 
 func TestBoilerplateLeak(t *testing.T) {
-	flagged := append(DefaultBoilerplate(), "This show is Brought  to\nyou by Acme.", "Don’t forget to subscribe!", "Today’s sponsor is Acme.")
+	flagged := append(append([]string{}, defaultBoilerplate...), "This show is Brought  to\nyou by Acme.", "Don’t forget to subscribe!", "Today’s sponsor is Acme.")
 	checkFlags(t, "boilerplate_leak", Case{}, flagged,
 		[]string{"", "Few subscribe to that view.", "It had four sponsors.", "Our sponsorship ended.", "It promotes code review."})
 	checkFlags(t, "boilerplate_leak", Case{AllowSponsorContent: true}, nil, flagged)

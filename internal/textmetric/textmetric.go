@@ -40,7 +40,7 @@ type Case struct {
 	// Each of these makes its check score 0: nothing disallowed has leaked.
 	AllowSpeakerNames, AllowSpeakerLabels, AllowSponsorContent bool
 
-	Boilerplate []string // nil means DefaultBoilerplate; empty means no phrase
+	Boilerplate []string // nil means the built-in list; empty means no phrase
 }
 
 // Score is an item's value, and its weight in the run's figure.

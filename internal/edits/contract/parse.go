@@ -8,9 +8,6 @@ func ParseFinding(data []byte) (Finding, error) { return parse(data, readFinding
 // ParseSuggestion reads one suggestion.
 func ParseSuggestion(data []byte) (Suggestion, error) { return parse(data, readSuggestion) }
 
-// ParseProposal reads one proposal.
-func ParseProposal(data []byte) (Proposal, error) { return parse(data, readProposal) }
-
 // ParseDecision reads one decision.
 func ParseDecision(data []byte) (Decision, error) { return parse(data, readDecision) }
 

@@ -32,7 +32,7 @@ func TestCoNLL14(t *testing.T) {
 		rows[row] = true
 	}
 	for _, system := range systems {
-		results, err := Score(sentences, edittest.Lines(t, "conll14/outputs/"+system+".txt"))
+		results, err := scoreAll(sentences, edittest.Lines(t, "conll14/outputs/"+system+".txt"))
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -81,7 +81,7 @@ func BenchmarkFiveSystems(b *testing.B) {
 	}
 	for b.Loop() {
 		for _, lines := range outputs {
-			if _, err := Score(sentences, lines); err != nil {
+			if _, err := scoreAll(sentences, lines); err != nil {
 				b.Fatal(err)
 			}
 		}

@@ -21,6 +21,18 @@ func block(sentence string, gold ...string) string {
 
 const noop = "A -1 -1|||noop|||-NONE-|||REQUIRED|||-NONE-|||0\n"
 
+// scoreAll scores a system's output, which has a line for each sentence.
+func scoreAll(sentences []Sentence, lines []string) (results []Result, err error) {
+	var scorer Scorer
+	results = make([]Result, len(sentences))
+	for i, sentence := range sentences {
+		if results[i], err = scorer.Add(sentence, lines[i]); err != nil {
+			return nil, err
+		}
+	}
+	return results, nil
+}
+
 func TestScore(t *testing.T) {
 	for _, c := range []struct {
 		block, output string
@@ -42,7 +54,7 @@ func TestScore(t *testing.T) {
 			t.Fatal(err)
 		}
 		want := Result{c.want[0], edits.Counts{Correct: c.want[1], Proposed: c.want[2], Gold: c.want[3]}}
-		if got, err := Score(sentences, []string{c.output}); err != nil || got[0] != want {
+		if got, err := scoreAll(sentences, []string{c.output}); err != nil || got[0] != want {
 			t.Errorf("%q, %q: got %v, want %v: %v", c.block, c.output, got, want, err)
 		}
 	}
@@ -65,11 +77,10 @@ func TestRefusals(t *testing.T) {
 	}
 	sentences, _ := Parse(block(strings.Repeat("a ", 300)))
 	for want, lines := range map[string][]string{
-		"2 lines for 1 sentences": {"a", "a"},
-		"share too little":        {strings.Repeat("b ", 300)},
-		"at most 2000":            {strings.Repeat("a ", 2001)},
+		"share too little": {strings.Repeat("b ", 300)},
+		"at most 2000":     {strings.Repeat("a ", 2001)},
 	} {
-		if _, err := Score(sentences, lines); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := scoreAll(sentences, lines); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
@@ -94,7 +105,7 @@ func FuzzParse(f *testing.F) {
 func BenchmarkUnrelatedAtTheLimit(b *testing.B) {
 	sentences, _ := Parse(block(strings.Repeat("a ", 150)))
 	for b.Loop() {
-		if _, err := Score(sentences, []string{strings.Repeat("b ", 150)}); err != nil {
+		if _, err := scoreAll(sentences, []string{strings.Repeat("b ", 150)}); err != nil {
 			b.Fatal(err)
 		}
 	}

@@ -33,22 +33,6 @@ type Scorer struct {
 	Total edits.Counts
 }
 
-// Score scores a system's output, which has a line for each sentence.
-func Score(sentences []Sentence, lines []string) ([]Result, error) {
-	if len(lines) != len(sentences) {
-		return nil, fmt.Errorf("the output has %d lines for %d sentences\n  Write one line for each sentence, in order, even if it is unchanged", len(lines), len(sentences))
-	}
-	var scorer Scorer
-	results := make([]Result, len(lines))
-	for i, line := range lines {
-		var err error
-		if results[i], err = scorer.Add(sentences[i], line); err != nil {
-			return nil, fmt.Errorf("sentence %d: %w", i+1, err)
-		}
-	}
-	return results, nil
-}
-
 // Add scores the next sentence. It fails, leaving the totals alone, only on a size limit.
 func (s *Scorer) Add(sentence Sentence, corrected string) (Result, error) {
 	counts, err := countEach(sentence, strings.Fields(corrected))

@@ -235,17 +235,21 @@ func (l *layout) settleKind(job *intake.Job) error {
 	return nil
 }
 
-// String says what each column was taken to be.
+// String says what the columns were taken to be. An id, input or output under that name goes without saying.
 func (l *layout) String() string {
-	var parts []string
+	var parts, byName []string
 	for _, r := range roles(intake.Columns{}) {
-		if c := *r.field(l); c != nil {
-			parts = append(parts, r.name+" = "+c.name)
+		switch c := *r.field(l); {
+		case c == nil:
+		case !strings.EqualFold(c.name, r.name):
+			parts = append(parts, fmt.Sprintf("%s from %q", r.name, c.name))
+		case c != l.id && c != l.input && c != l.output:
+			byName = append(byName, c.name)
 		}
 	}
 	add := func(what string, names []string) {
 		if len(names) > 0 {
-			parts = append(parts, what+" = "+strings.Join(names, ", "))
+			parts = append(parts, what+": "+strings.Join(names, ", "))
 		}
 	}
 	labels := func(columns []*column) (names []string) {
@@ -254,6 +258,7 @@ func (l *layout) String() string {
 		}
 		return names
 	}
+	add("special columns", byName)
 	add("metrics", labels(l.metrics))
 	add("metadata", labels(l.metadata))
 	add("left out", l.leftOut)

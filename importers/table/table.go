@@ -105,7 +105,9 @@ func importGrid(job *intake.Job, g *grid, name string) error {
 	if err != nil {
 		return err
 	}
-	job.Note("%s: %s", g.place, l)
+	if taken := l.String(); taken != "" {
+		job.Note("%s: %s", g.place, taken)
+	}
 	header := intake.Header{Name: name, Source: g.place, Format: formatName}
 	if l.isDataset {
 		return recordDataset(job, l, header)

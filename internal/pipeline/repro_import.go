@@ -109,16 +109,18 @@ func (r *reproduction) importOne(into Pipeline, c config.Import) error {
 				stage.Status = Stale
 			case e.Added:
 				stage.Status = Ran
-				for _, note := range notes {
-					r.Note(note)
-				}
-				notes = nil
 			default:
 				stage.Why = "an earlier result fits"
 			}
 		}
 		r.imported[name] = importedName{e.Kind, e.Metrics, e.Task == db.TaskEditing}
 		r.report(stage, name)
+		if stage.Status == Ran {
+			for _, note := range notes {
+				r.Note(note)
+			}
+			notes = nil
+		}
 		if err := r.lockEntry(sectionFor(&r.lock, name.kind), name, stage); err != nil {
 			return err
 		}

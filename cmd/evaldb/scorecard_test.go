@@ -78,7 +78,7 @@ scorecard: {baseline: %s, candidates: [%s], min_items: %d, primary: [{metric: sc
 	rules("base", "good", 10)
 	p.exits(0, "scorecard", "--gate")
 	rules("base", "good", 13)
-	if _, message := p.exits(statusInsufficient, "scorecard", "--gate"); !strings.Contains(message, "12, and 13 are needed") {
+	if _, message := p.exits(statusInsufficient, "scorecard", "--gate"); !strings.Contains(message, "items: 12, fewer than the 13 required") {
 		t.Errorf("too few items: %s", message)
 	}
 	rules("base", "unhashed", 2)

@@ -17,11 +17,13 @@ listed (pair, rule, position, name, metric, threshold, observed, result, detail,
   FROM evidence
   UNION ALL
   SELECT pair, 2, 1, 'items', NULL, '>= ' || r.min_items, units, iif(units >= r.min_items, 'pass', 'insufficient'),
-         format('%d%s, and %d are needed', units, coalesce(' in ' || r.split, ''), r.min_items), candidate_id
+         iif(units >= r.min_items, 'in ' || r.split,
+             format('%d%s, fewer than the %d required', units, coalesce(' in ' || r.split, ''), r.min_items)), candidate_id
   FROM evidence, scorecard_rules r
   UNION ALL
   SELECT pair, 2, 2, 'proposals', NULL, '>= ' || r.min_proposals, proposals, iif(proposals >= r.min_proposals, 'pass', 'insufficient'),
-         format('%s, and %d are needed', coalesce(CAST(proposals AS INTEGER), 'none counted'), r.min_proposals), candidate_id
+         iif(proposals >= r.min_proposals, NULL,
+             format('%s, fewer than the %d required', coalesce(CAST(proposals AS INTEGER), 'none counted'), r.min_proposals)), candidate_id
   FROM evidence, scorecard_rules r WHERE r.min_proposals > 0
   UNION ALL
   SELECT pair, 2, 3, 'missing values', NULL, '0', lacking, iif(lacking = 0, 'pass', 'insufficient'),

@@ -17,7 +17,9 @@ SELECT w.pair, w.position, w.metric, w.step_id, w.per IS NOT NULL AS is_guard,
          iif(i.undecided, format('undecided on %d items', i.undecided)),
          iif(w.per IS NOT 'item' AND whole.high > whole.low, whole.shown || ', as some outcomes are unknown'),
          iif(w.per IS NULL AND i.total > 0 AND (w.metric GLOB '*_changes' OR w.metric = 'regressions'), format('%g in all', i.total)),
-         (SELECT iif(i.total > count(*), 'such as ', 'namely ') || group_concat(shown || ' in ' || item, ' and ' ORDER BY overall_place)
+         (SELECT CASE WHEN min(item IS i.broken_items) -- the one item at fault is already named
+                      THEN iif(i.total > count(*), 'because of edits such as ', 'because of ') || group_concat(shown, ' and ' ORDER BY overall_place)
+                      ELSE iif(i.total > count(*), 'such as ', 'namely ') || group_concat(shown || ' in ' || item, ' and ' ORDER BY overall_place) END
           FROM watched_edits WHERE pair = w.pair AND position = w.position AND overall_place <= 2),
          CASE WHEN coalesce(i.unmeasured = i.items, 1) THEN iif(whole.low IS NULL OR w.per = 'item', 'no item has a value')
               WHEN i.unmeasured THEN format('%d of %d items have no value', i.unmeasured, i.items) END) AS detail

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"sync"
 
+	"golang.org/x/term"
+
 	"evaldb/db"
 	"evaldb/internal/git"
 	"evaldb/internal/pipeline"
@@ -26,8 +28,14 @@ type app struct {
 	opened []*db.DB
 }
 
-// note tells the user something on standard error.
-func note(message string) { fmt.Fprintln(os.Stderr, "evaldb:", render.Plain(message)) }
+// note tells the user something on standard error. It is wrapped only on a terminal, so that logs can be searched.
+func note(message string) {
+	message = "evaldb: " + render.Plain(message)
+	if columns, _, err := term.GetSize(int(os.Stderr.Fd())); err == nil && columns > 0 {
+		message = render.Message(message, columns)
+	}
+	fmt.Fprintln(os.Stderr, message)
+}
 
 func notef(format string, args ...any) { note(fmt.Sprintf(format, args...)) }
 

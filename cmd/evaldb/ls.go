@@ -22,5 +22,8 @@ func (c *lsCmd) Run(a *app) error {
 	if err != nil {
 		return err
 	}
-	return a.out.Print(a.out.Trim(listing, "dataset", "version", "recorded_at", "step"))
+	if a.out.Format.ForPeople() && len(listing.Rows) > 0 {
+		listing = listing.WithoutEmptyColumns()
+	}
+	return a.out.Print(a.out.Trim(listing, "metrics", "dataset", "version", "recorded_at", "step"))
 }

@@ -76,3 +76,20 @@ func TestAnyTextFitsAndNothingIsCut(t *testing.T) {
 		}
 	})
 }
+
+func TestMessageWrapsProseOnly(t *testing.T) {
+	got := Message("evaldb: cannot read a/very/long/path/to/a/file today\n  Try this: evaldb import a b c d", 20)
+	if want := "evaldb: cannot read\n    a/very/long/path/to/a/file\n    today\n  Try this: evaldb import a b c d"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestProseWrapsBeforeANameBreaks(t *testing.T) {
+	name := strings.Repeat("model-", 10) + "1"
+	table := &tabular.Table{Columns: []string{"run", "why"}}
+	table.Add([]tabular.Cell{tabular.TextCell(name), tabular.TextCell(strings.Repeat("some words ", 9))})
+	var shown strings.Builder
+	if err := (Output{To: &shown, Format: Table}).Print(table); err != nil || !strings.Contains(shown.String(), name) {
+		t.Errorf("the name is broken (%v):\n%s", err, &shown)
+	}
+}

@@ -23,6 +23,8 @@ const (
 	gap = "  "
 	// Below this, wrapped text is harder to read than a row shown as a list.
 	narrowestText = 12
+	// Prose is narrowed this far before a name is broken.
+	narrowestProse = 24
 )
 
 type tableWriter struct {
@@ -35,13 +37,14 @@ type tableWriter struct {
 type layout struct {
 	cells   [][]string
 	widths  []int
+	words   []int // the width of the longest word
 	numeric []bool
 }
 
 var numeral = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[-+]?\d[-+\d.e]*$`) })
 
 func measure(t *tabular.Table) layout {
-	l := layout{widths: make([]int, len(t.Columns)), numeric: make([]bool, len(t.Columns))}
+	l := layout{widths: make([]int, len(t.Columns)), words: make([]int, len(t.Columns)), numeric: make([]bool, len(t.Columns))}
 	for i, name := range t.Columns {
 		l.widths[i], l.numeric[i] = width(Plain(name)), true
 	}
@@ -51,6 +54,9 @@ func measure(t *tabular.Table) layout {
 			texts[i] = readable(c)
 			for line := range strings.SplitSeq(texts[i], "\n") {
 				l.widths[i] = max(l.widths[i], width(line))
+			}
+			for word := range strings.FieldsSeq(texts[i]) {
+				l.words[i] = max(l.words[i], width(word))
 			}
 			if _, isNumber := c.Number(); !isNumber && texts[i] != "" && l.numeric[i] {
 				l.numeric[i] = len(texts[i]) < 20 && numeral().MatchString(texts[i])
@@ -74,10 +80,15 @@ func (l layout) fit() bool {
 	for i := range l.widths {
 		l.widths[i] = min(l.widths[i], Width)
 	}
+	return l.narrow(func(column int) int { return max(l.words[column], narrowestProse) }) ||
+		l.narrow(func(int) int { return narrowestText })
+}
+
+func (l layout) narrow(least func(column int) int) bool {
 	for l.total() > Width {
 		widest := -1
 		for i, w := range l.widths {
-			if !l.numeric[i] && w > narrowestText && (widest < 0 || w > l.widths[widest]) {
+			if !l.numeric[i] && w > least(i) && (widest < 0 || w > l.widths[widest]) {
 				widest = i
 			}
 		}

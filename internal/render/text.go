@@ -72,6 +72,28 @@ func width(line string) int {
 
 func pad(text string, to int) string { return text + strings.Repeat(" ", max(0, to-width(text))) }
 
+// Message lays out a note or error for a terminal of some columns. Words stay whole, and so do
+// indented lines, since they hold paths and commands to copy.
+func Message(text string, columns int) string {
+	var lines []string
+	for line := range strings.SplitSeq(text, "\n") {
+		if strings.HasPrefix(line, " ") {
+			lines = append(lines, line)
+			continue
+		}
+		words := strings.Split(line, " ")
+		line = words[0]
+		for _, word := range words[1:] {
+			if width(line)+1+width(word) > min(columns, Width) {
+				lines, line = append(lines, line), "   "
+			}
+			line += " " + word
+		}
+		lines = append(lines, line)
+	}
+	return strings.Join(lines, "\n")
+}
+
 // wrap breaks text into lines of at most limit columns: at a space if it can,
 // else after a separator within a name, else anywhere. Nothing is cut.
 func wrap(text string, limit int) []string {
@@ -87,7 +109,7 @@ func wrap(text string, limit int) []string {
 					end = i
 					break
 				}
-				if strings.ContainsRune("_/,", r) {
+				if strings.ContainsRune("_/,", r) || r == '-' && i > 0 {
 					separator = i + 1
 				}
 			}

@@ -164,7 +164,7 @@ func profileFacts(d *db.DB, profile pipeline.Analyzed) ([]render.Fact, error) {
 
 // printFlags puts the messages below the table, where they have room.
 func printFlags(out render.Output, flags *tabular.Table) error {
-	table := &tabular.Table{Columns: []string{"level", "metric", "value", "interval", "threshold"}}
+	table := &tabular.Table{Columns: []string{"level", "metric", "value", "interval", "warns at"}}
 	var messages []render.Fact
 	for _, r := range flags.Records() {
 		table.Add([]tabular.Cell{r.Get("level"), r.Get("metric"), figure(r.Get("value"), 4),

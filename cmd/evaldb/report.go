@@ -114,7 +114,7 @@ func (c *reportCmd) checkOutput(database string) error {
 		}
 	}
 	if !c.Force {
-		return fmt.Errorf("%s exists\n  Replace it with --force, or choose another path with -o", c.Output)
+		return fmt.Errorf("%s already exists\n  Name another with -o, or replace it with --force", c.Output)
 	}
 	return nil
 }

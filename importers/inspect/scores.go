@@ -116,7 +116,7 @@ func (l *log) finishScores() {
 			l.run.Remark("%s gives labels such as %.40q, not numbers, so it has no per-item values", metric, sc.example)
 			continue
 		} else if sc.strange > 0 {
-			l.run.Remark("%s has %d values such as %.40q, which count as 0, as they do in Inspect", metric, sc.strange, sc.example)
+			l.run.Remark("%s has values such as %.40q (%d in all), which count as 0, as they do in Inspect", metric, sc.example, sc.strange)
 		}
 		direction := db.KnownDirection(cmp.Or(sc.key, metric))
 		if sc.graded || accuracies[metric] {

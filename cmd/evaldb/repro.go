@@ -113,7 +113,8 @@ func (a *app) lockedAt(kind db.NameKind, name, revision string) (string, error) 
 	}
 	defer objects.Close()
 	if found, err := objects.HasCommit(revision); !found {
-		return "", cmp.Or(err, fmt.Errorf("%q is not a commit of the repository in %s", revision, dir))
+		err = cmp.Or(err, fmt.Errorf("%q is not a commit of the repository in %s", revision, dir))
+		return "", fmt.Errorf("%s@git:%s: %w\n  Run this in the project's repository, and name a revision at which the lock was committed", name, revision, err)
 	}
 	place := revision + ":" + lockfile.Name
 	content, err := objects.File(revision, "./"+lockfile.Name, textfile.MaxSize)

@@ -58,7 +58,7 @@ func (r *reproduction) importAll(wanted func(config.Import) bool) error {
 			into.DB = scratch
 		}
 		if err := r.importOne(into, c); err != nil {
-			return fmt.Errorf("%s: cannot import: %w", c.Pos, err)
+			return fmt.Errorf("%s: %w", c.Pos, err)
 		}
 	}
 	return nil

@@ -95,7 +95,7 @@ func (r *reproduction) storeRules() error {
 			err = r.saveStage(&stage, db.RulesName, record)
 		}
 	} else if r.changed {
-		if stage.Why = "it reads the stages above"; r.DryRun {
+		if stage.Why = "the same rules, applied to the results above"; r.DryRun {
 			stage.Status = Stale
 		}
 	}

@@ -26,7 +26,7 @@ LEFT JOIN measurements x ON x.series_id = s.series_id AND x.item_id = m.item_id
 WHERE s.items IS NOT NULL AND (NOT s.whole_run OR param('metric') IS NOT NULL)
 UNION ALL
 SELECT 30, row_number() OVER (ORDER BY s.origin, s.reference IS NULL, s.definition), 'scorer',
-       iif(count(*) = 1, s.title, format('%d %s metrics', count(*), s.origin)), s.definition,
+       iif(count(*) = 1, s.title, format('%d %s', count(*), iif(s.origin = 'recorded', 'recorded figures', 'metrics'))), s.definition,
        concat_ws(', ', iif(count(*) = 1, iif(s.direction = 'neither', 'no direction', s.direction || ' is better')),
                  'against ' || s.reference, format('%s by evaldb %s', p.kind, p.evaldb_version)),
        s.step_id

@@ -4,7 +4,6 @@ import (
 	"database/sql"
 	"fmt"
 	"maps"
-	"reflect"
 	"slices"
 	"strings"
 
@@ -25,8 +24,7 @@ func (d *DB) disableTriggers() error {
 		defer tls.Close()
 		arguments := libc.VaList(tls.Alloc(argumentBytes), int32(0), uintptr(0))
 		defer tls.Free(argumentBytes)
-		handle := uintptr(reflect.ValueOf(conn).Elem().FieldByName("db").Uint())
-		if code := sqlite3.Xsqlite3_db_config(tls, handle, sqlite3.SQLITE_DBCONFIG_ENABLE_TRIGGER, arguments); code != sqlite3.SQLITE_OK {
+		if code := sqlite3.Xsqlite3_db_config(tls, handleOf(conn), sqlite3.SQLITE_DBCONFIG_ENABLE_TRIGGER, arguments); code != sqlite3.SQLITE_OK {
 			return fmt.Errorf("cannot turn off triggers: SQLite error %d", code)
 		}
 		return nil

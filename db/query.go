@@ -6,7 +6,6 @@ import (
 	"database/sql/driver"
 	"errors"
 	"fmt"
-	"reflect"
 	"regexp"
 	"slices"
 	"strings"
@@ -62,11 +61,11 @@ func (d *DB) Query(ctx context.Context, q Query, sink tabular.Sink) error {
 }
 
 // interruptWhenDone stops the running statement once ctx ends. The driver does
-// so only until the first row, and keeps SQLite's handle in an unexported field.
+// so only until the first row.
 func (d *DB) interruptWhenDone(ctx context.Context) (stop func()) {
 	var handle uintptr
 	d.conn.Raw(func(conn any) error {
-		handle = uintptr(reflect.ValueOf(conn).Elem().FieldByName("db").Uint())
+		handle = handleOf(conn)
 		return nil
 	})
 	interrupted := make(chan struct{})

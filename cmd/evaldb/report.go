@@ -109,7 +109,7 @@ func (c *reportCmd) checkOutput(database string) error {
 		return fmt.Errorf("%s is not an ordinary file\n  Name the page itself, as in: -o report.html", c.Output)
 	}
 	for _, input := range slices.Concat([]string{database, c.Baseline}, c.Candidates) {
-		if info, err := os.Stat(input); err == nil && os.SameFile(existing, info) {
+		if isSameFile(c.Output, input) {
 			return fmt.Errorf("%s is what the report is made from\n  Choose another path with -o", c.Output)
 		}
 	}

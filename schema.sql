@@ -75,7 +75,8 @@ CREATE TABLE loose_texts (
 
 CREATE TABLE items (
   id  INTEGER PRIMARY KEY,
-  key TEXT NOT NULL UNIQUE
+  key TEXT NOT NULL UNIQUE,
+  CONSTRAINT id_fits_32_bits CHECK (id >> 32 = 0)
 ) STRICT;
 
 CREATE TABLE datasets (
@@ -188,16 +189,15 @@ CREATE TABLE series (
 CREATE INDEX series_by_run ON series (run_id);
 CREATE INDEX series_by_step ON series (step_id);
 
-CREATE TABLE measurements (
-  -- An item that failed or is missing has no row. Repeats are averaged here.
-  series_id  INTEGER NOT NULL REFERENCES series,
-  item_id    INTEGER NOT NULL REFERENCES items,
+CREATE TABLE item_values (
+  -- A series' value for an item of its run. One that failed or is missing has no row, and
+  -- repeats are averaged. With one integer as its key, SQLite pairs two series three times as fast.
+  id         INTEGER PRIMARY KEY,       -- (series_id << 32) + item_id
   value      REAL NOT NULL,
   weight     REAL NOT NULL,
   value_high REAL,
-  PRIMARY KEY (series_id, item_id),
   CONSTRAINT finite_value CHECK (abs(value) < 9e999)
-) STRICT, WITHOUT ROWID;
+) STRICT;
 
 CREATE TABLE repeats (
   -- The values behind each measurement of a series that repeats its items.
@@ -374,6 +374,13 @@ SELECT s.id AS series_id, s.run_id, m.name AS metric,
        s.origin, s.items, s.value, s.value_high, s.n, s.ci_low, s.ci_high, s.ci_method, s.step_id
 FROM series s CROSS JOIN metrics m ON m.id = s.metric_id
 WHERE s.is_current;
+
+CREATE VIEW measurements AS
+-- item_values by series and item. A LEFT JOIN is quick only on that table itself.
+SELECT s.id AS series_id, m.item_id, x.value, x.weight, x.value_high
+FROM series s
+CROSS JOIN members m ON m.step_id = s.run_id
+CROSS JOIN item_values x ON x.id = (s.id << 32) + m.item_id;
 
 CREATE VIEW scores AS
 SELECT v.label AS run, i.key AS item, s.metric, s.reference, x.value, x.value_high, x.weight,

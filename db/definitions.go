@@ -56,7 +56,7 @@ func definitions() map[string]string {
 // PublicViews lists the views that every file has for its users, as against those that only other views build on.
 func PublicViews() (names []string) {
 	for name, statement := range definitions() {
-		if strings.HasPrefix(statement, "CREATE VIEW") && name != "versions" && !strings.HasPrefix(name, "current_") {
+		if strings.HasPrefix(statement, "CREATE VIEW") && name != "versions" && name != "measurements" && !strings.HasPrefix(name, "current_") {
 			names = append(names, name)
 		}
 	}

@@ -73,8 +73,7 @@ func (d *DB) tidy() error {
 	return d.transact(func(tx *Tx) error {
 		tx.exec("DELETE FROM texts WHERE sha256 IS NULL AND id < (SELECT max(id) FROM texts) AND id NOT IN (" + selectUsedTexts() + ")")
 		tx.exec("DELETE FROM packs WHERE id NOT IN (SELECT pack_id FROM texts WHERE pack_id IS NOT NULL)")
-		return tx.exec("DELETE FROM items WHERE id NOT IN (SELECT item_id FROM measurements UNION ALL " +
-			selectUsed(func(c cell) bool { return c.use == itemKey }) + ")")
+		return tx.exec("DELETE FROM items WHERE id NOT IN (" + selectUsed(func(c cell) bool { return c.use == itemKey }) + ")")
 	})
 }
 

@@ -199,9 +199,9 @@ func (tx *Tx) removeRuns() error {
 	tx.untidy = true
 	steps := string(JSON(slices.Collect(maps.Keys(doomed))))
 	const ofSteps = " IN (SELECT value FROM json_each(?))"
-	for _, table := range []string{"measurements", "repeats"} {
-		tx.exec("DELETE FROM "+table+" WHERE series_id IN (SELECT id FROM series WHERE step_id"+ofSteps+")", steps)
-	}
+	tx.exec(`DELETE FROM item_values WHERE id IN (SELECT (series_id << 32) + item_id FROM measurements
+		WHERE series_id IN (SELECT id FROM series WHERE step_id`+ofSteps+"))", steps)
+	tx.exec("DELETE FROM repeats WHERE series_id IN (SELECT id FROM series WHERE step_id"+ofSteps+")", steps)
 	tx.exec("DELETE FROM series WHERE step_id"+ofSteps, steps)
 	tx.exec("DELETE FROM metrics WHERE id NOT IN (SELECT metric_id FROM series)")
 	for _, t := range slices.Backward(recordTables) {

@@ -146,12 +146,7 @@ func (tx *Tx) insertRecord(r *Record, id identity) error {
 	for _, t := range recordTables {
 		tx.insertRows(t.name, r.ID, id.rows[t.name])
 	}
-	for _, s := range r.Series {
-		tx.insertSeries(r.ID, s)
-	}
-	if len(r.Series) > 0 {
-		tx.markCurrentSeries(r.ID)
-	}
+	tx.insertAllSeries(r)
 	return tx.Err()
 }
 
@@ -169,11 +164,6 @@ func (tx *Tx) unknownItems(r *Record) []string {
 			note(*c.field.(*string))
 		}
 	})
-	for _, s := range r.Series {
-		for _, m := range s.Values {
-			note(m.Item)
-		}
-	}
 	return keys
 }
 
@@ -203,58 +193,4 @@ func (tx *Tx) insertRows(table string, step int64, rows []encodedRow) {
 		}
 		tx.exec(fmt.Sprintf("INSERT OR FAIL INTO %s (%s) VALUES %s", table, columns, repeatList(row+")", len(chunk))), args...)
 	}
-}
-
-func (tx *Tx) insertSeries(step int64, s *Series) {
-	var items, n any
-	if s.PerItem {
-		items = len(s.Values)
-	}
-	if s.Figure.N > 0 || s.PerItem {
-		n = s.Figure.N
-	}
-	f := s.Figure
-	s.ID, _ = tx.insert(`INSERT INTO series (step_id, run_id, metric_id, origin, items, value, value_high, n, ci_low, ci_high, ci_method,
-		digest, selected_at, is_current) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 1)`,
-		step, cmp.Or(s.Run.ID, step), tx.internMetric(s.Metric), string(s.Origin), items, f.Value, f.High, n, f.CILow, f.CIHigh,
-		textOrNull(f.CIMethod), s.Digest[:], s.selectedAt)
-
-	const measurements = "measurements (series_id, item_id, value, weight, value_high)"
-	if slices.ContainsFunc(s.Values, func(m Measurement) bool { return m.Weight != 1 || m.High.Valid }) {
-		rows := tx.newBatch(measurements, "(?, ?, ?, ?, ?)")
-		tx.inItemOrder(s.Values, func(item int64, m *Measurement) { rows.add(s.ID, item, m.Value, m.Weight, numberOrNull(m.High)) })
-		rows.flush()
-	} else {
-		rows := tx.newBatch(measurements, "(?, ?, ?, 1, NULL)")
-		tx.inItemOrder(s.Values, func(item int64, m *Measurement) { rows.add(s.ID, item, m.Value) })
-		rows.flush()
-	}
-	repeats := tx.newBatch("repeats (series_id, item_id, repeat, value, weight)", "(?, ?, ?, ?, ?)")
-	tx.inItemOrder(s.Repeats, func(item int64, m *Measurement) { repeats.add(s.ID, item, m.Repeat, m.Value, m.Weight) })
-	repeats.flush()
-}
-
-// inItemOrder visits values by item id, in which order inserts only append to the table.
-func (tx *Tx) inItemOrder(values []Measurement, visit func(item int64, m *Measurement)) {
-	type placed struct {
-		item int64
-		m    *Measurement
-	}
-	ordered := make([]placed, len(values))
-	for i := range values {
-		ordered[i] = placed{tx.itemIDs[values[i].Item], &values[i]}
-	}
-	slices.SortStableFunc(ordered, func(a, b placed) int { return cmp.Compare(a.item, b.item) })
-	for _, p := range ordered {
-		visit(p.item, p.m)
-	}
-}
-
-func (tx *Tx) internMetric(m Metric) (id int64) {
-	args := []any{m.Name, textOrNull(m.Reference), m.ReferenceRun.idOrNull(), string(m.Direction), m.Definition, m.NoiseFloor}
-	if !tx.find(`SELECT id FROM metrics WHERE name = ? AND reference IS ? AND reference_id IS ? AND direction = ?
-		AND definition = ? AND noise_floor IS ?`, args, &id) {
-		id, _ = tx.insert("INSERT INTO metrics (name, reference, reference_id, direction, definition, noise_floor) VALUES (?, ?, ?, ?, ?, ?)", args...)
-	}
-	return id
 }

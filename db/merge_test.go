@@ -119,7 +119,7 @@ func TestMergeKeepsCachedAnswersAndQueriesThatDiffer(t *testing.T) {
 func TestMergeOfADamagedFile(t *testing.T) {
 	good, empty := fullStudy(t), newStudy(t)
 	bad := good.clone()
-	tamper(t, bad.Path, "UPDATE measurements SET value = 99 WHERE series_id = 1; UPDATE answers SET scores = '{\"x\":1}' WHERE key = (SELECT min(key) FROM answers)")
+	tamper(t, bad.Path, "UPDATE item_values SET value = 99 WHERE id >> 32 = 1; UPDATE answers SET scores = '{\"x\":1}' WHERE key = (SELECT min(key) FROM answers)")
 	_, err := empty.tryMerge(Merging{}, good, bad)
 	wantError(t, err, "series score of a")
 	wantRows(t, empty.DB, "SELECT count(*) FROM steps", "0")

@@ -86,6 +86,18 @@ func TestRepeatedItemsAreRefused(t *testing.T) {
 	}
 }
 
+func TestAValueNeedsAnItemOfItsRun(t *testing.T) {
+	d := openNew(t)
+	run := saveRun(t, d, "a", sampleItem{key: "1"}, sampleItem{key: "3"}).Ref
+	saveRun(t, d, "b", sampleItem{key: "2"})
+	wantError(t, d.Write(func(tx *Tx) error {
+		s := &Series{Run: run, Metric: Metric{Name: "m", Direction: Higher}, Origin: Computed, PerItem: true}
+		s.Add("2", 0, 1)
+		_, err := tx.Record(&Record{Step: Step{Kind: "score", Name: "a", Inputs: []Input{{"run", run}}}, Series: []*Series{s}})
+		return err
+	}), `metric "m" has a value for item "2", which its run lacks`)
+}
+
 func TestFigures(t *testing.T) {
 	value := func(item string, value, weight float64) Measurement {
 		return Measurement{Item: item, Value: value, Weight: weight}
@@ -192,7 +204,7 @@ func TestQueriesCanOnlyRead(t *testing.T) {
 	saveRun(t, d, "a", sampleItem{key: "1", score: 1})
 	other := strings.ReplaceAll(t.TempDir(), "'", "''") + "/other.db"
 	for _, statement := range []string{
-		"DELETE FROM measurements", "DROP TABLE names", "CREATE TEMP TABLE t (x)", "CREATE VIEW v AS SELECT 1", "COMMIT",
+		"DELETE FROM item_values", "DROP TABLE names", "CREATE TEMP TABLE t (x)", "CREATE VIEW v AS SELECT 1", "COMMIT",
 		"ATTACH '" + other + "' AS other", "VACUUM INTO '" + other + "'", "PRAGMA user_version = 7", "PRAGMA writable_schema = 1",
 		"INSERT INTO sqlite_temp_master VALUES ('view', 'v', 'v', 0, '')", "UPDATE scores SET value = 0",
 	} {

@@ -22,7 +22,7 @@ var sharedColumns = map[string]string{
 	"items":         "id key |",
 	"metrics":       "id name reference reference_id direction definition noise_floor |",
 	"series":        "id step_id run_id metric_id origin items value value_high n ci_low ci_high ci_method digest selected_at is_current |",
-	"measurements":  "series_id item_id value weight value_high |",
+	"item_values":   "id value weight value_high |",
 	"repeats":       "series_id item_id repeat value weight |",
 	"answers":       "| key item_id input_id output_id records_id error_id scores created_at checksum",
 	"tombstones":    "kind digest item name version forgotten_at checksum |",

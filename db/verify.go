@@ -95,8 +95,11 @@ func (v *verifier) readGraph() (err error) {
 	return err
 }
 
+// checkLinks covers item_values as well, whose key no foreign key can describe.
 func (v *verifier) checkLinks() error {
-	return v.eachRow(`SELECT "table", parent, count(*) FROM pragma_foreign_key_check GROUP BY 1, 2`, nil, func(rows *sql.Rows) error {
+	return v.eachRow(`SELECT "table", parent, count(*) FROM pragma_foreign_key_check GROUP BY 1, 2
+		UNION ALL
+		SELECT 'item_values', 'series or members', (SELECT count(*) FROM item_values) - count(*) AS strays FROM measurements HAVING strays > 0`, nil, func(rows *sql.Rows) error {
 		var table, parent string
 		var n int
 		err := rows.Scan(&table, &parent, &n)

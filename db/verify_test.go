@@ -35,13 +35,14 @@ func TestVerifyFindsEachKindOfChange(t *testing.T) {
 		change, fault string
 		needsText     bool
 	}{
-		{"UPDATE measurements SET value = value + 1e-12 WHERE series_id = 4", "series judged of a: its values", false},
-		{"DELETE FROM measurements WHERE series_id = 2 AND item_id = 1", "series score of b: its values", false},
+		{"UPDATE item_values SET value = value + 1e-12 WHERE id >> 32 = 4", "series judged of a: its values", false},
+		{"DELETE FROM item_values WHERE id = (2 << 32) + 1", "series score of b: its values", false},
+		{"INSERT INTO item_values VALUES ((2 << 32) + 999, 1, 1, NULL)", "table item_values: 1 of its rows refer to missing rows", false},
 		{"UPDATE series SET value = 9 WHERE id = 2", "series score of b: its values", false},
 		{"UPDATE series SET items = 9 WHERE id = 2", "series score of b: its count", false},
 		{"UPDATE series SET is_current = 0 WHERE id = 2", "series score of b: it is wrongly marked", false},
 		{"UPDATE metrics SET direction = 'lower' WHERE name = 'judged'", "series judged of a", false},
-		{"DELETE FROM measurements WHERE series_id = 2; DELETE FROM series WHERE id = 2", "run b: its items, inputs or series", false},
+		{"DELETE FROM item_values WHERE id >> 32 = 2; DELETE FROM series WHERE id = 2", "run b: its items, inputs or series", false},
 		{"DELETE FROM outputs WHERE item_id = 1 AND step_id = " + b, "run b: its items", false},
 		{"UPDATE members SET input_id = (SELECT max(input_id) FROM members) WHERE step_id = " + b, "run b: its items", false},
 		{"UPDATE step_inputs SET input_id = step_id WHERE step_id = " + b, "run b: it depends on a later step", false},

@@ -67,12 +67,12 @@ func TestQueriesOfNumbersReadNoText(t *testing.T) {
 	}
 }
 
-// wholeScans returns the statements of a query that read all of measurements or repeats. It reads
+// wholeScans returns the statements of a query that read all of item_values, members or repeats. It reads
 // the program behind the query plan, since the plan itself names a table only by its alias.
 func wholeScans(b bench, q *Query) (found []string) {
 	b.Helper()
 	var roots tabular.Table
-	if err := b.Query(b.Context(), db.Query{Select: "SELECT rootpage FROM sqlite_schema WHERE tbl_name IN ('measurements', 'repeats')"}, &roots); err != nil {
+	if err := b.Query(b.Context(), db.Query{Select: "SELECT rootpage FROM sqlite_schema WHERE tbl_name IN ('item_values', 'members', 'repeats')"}, &roots); err != nil {
 		b.Fatal(err)
 	}
 	statements := append(q.setup(), q.statement)
@@ -116,7 +116,7 @@ func TestNoQueryScansAllMeasurements(t *testing.T) {
 			t.Errorf("%s scans every measurement in:\n%s", name, statement)
 		}
 	}
-	careless, _ := Parse("careless", "CREATE TEMP TABLE t AS SELECT * FROM measurements x WHERE item_id = :item; SELECT * FROM t")
+	careless, _ := Parse("careless", "CREATE TEMP TABLE t AS SELECT * FROM item_values x WHERE id & 0xffffffff = :item; SELECT * FROM t")
 	if len(wholeScans(b, careless)) != 1 {
 		t.Error("a scan went unnoticed")
 	}

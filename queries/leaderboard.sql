@@ -22,16 +22,6 @@ SELECT pair, best AS baseline, run AS candidate, json_array(:metric) AS metrics,
        :split AS split, :alpha / selection AS alpha, :alpha AS interval_alpha, 0 AS best_effort
 FROM contenders WHERE run != best;
 
--- The best run's values are read once for each other run, and a row id is the quickest key.
-CREATE TEMP TABLE baseline_values (series_and_item INTEGER PRIMARY KEY, value REAL, weight REAL);
-INSERT INTO baseline_values
-SELECT (series_id << 32) + item_id, value, weight FROM measurements WHERE series_id IN (SELECT baseline_series FROM metric_pairs);
-
-CREATE TEMP VIEW paired_values AS
-SELECT s.id AS baseline_series, c.series_id AS candidate_series, c.item_id,
-       b.value AS baseline_value, c.value AS candidate_value, b.weight AS baseline_weight, c.weight AS candidate_weight
-FROM series s CROSS JOIN measurements c CROSS JOIN baseline_values b ON b.series_and_item = (s.id << 32) + c.item_id;
-
 SELECT :metric AS metric, e.reference, e.board, e.scope,
        iif(e.best IS NOT NULL AND e.board_runs > 2, 'allows for the best having been picked after the fact'
            || iif(max(v.method = 'paired-normal') OVER (PARTITION BY e.board), '; p is by the normal approximation', '')) AS adjustment,

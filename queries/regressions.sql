@@ -14,7 +14,7 @@ WITH lost AS (
          b.item_id, row_number() OVER worst AS place, count(c.value) OVER (PARTITION BY t.rowid) AS worse
   FROM tested_comparisons t
   CROSS JOIN measurements b ON b.series_id = t.baseline_series
-  LEFT JOIN measurements c ON c.series_id = t.candidate_series AND c.item_id = b.item_id
+  LEFT JOIN item_values c ON c.id = (t.candidate_series << 32) + b.item_id
   CROSS JOIN items i ON i.id = b.item_id
   WHERE t.plan = 'paired' AND t.good_sign != 0
     -- A value without weight is a ratio of nothing.

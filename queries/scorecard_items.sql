@@ -9,8 +9,8 @@ WITH primaries AS (
                              iif(c.value IS NULL, 'unmeasured', format('%.4g', c.value))), ', ' ORDER BY m.metric) AS shown
   FROM judged_items j
   JOIN metric_pairs m ON m.pair = j.pair
-  LEFT JOIN measurements b ON b.series_id = m.baseline_series AND b.item_id = j.item_id
-  LEFT JOIN measurements c ON c.series_id = m.candidate_series AND c.item_id = j.item_id
+  LEFT JOIN item_values b ON b.id = (m.baseline_series << 32) + j.item_id
+  LEFT JOIN item_values c ON c.id = (m.candidate_series << 32) + j.item_id
   GROUP BY j.pair, j.item_id),
 watched AS (
   SELECT pair, item_id, group_concat(iif(result = 'fail', metric), ', ' ORDER BY position) AS broken,

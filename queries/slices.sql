@@ -51,8 +51,8 @@ units AS (
          pooled_mean(b.value, b.weight) FILTER (WHERE c.value IS NOT NULL) AS b, sum(b.weight) FILTER (WHERE c.value IS NOT NULL) AS b_weight,
          pooled_mean(c.value, c.weight) AS c, sum(c.weight) AS c_weight
   FROM sliced s CROSS JOIN planned p ON p.pair = s.pair AND p.plan = 'paired'
-  LEFT JOIN measurements b ON b.series_id = p.baseline_series AND b.item_id = s.item_id
-  LEFT JOIN measurements c ON c.series_id = p.candidate_series AND c.item_id = b.item_id
+  LEFT JOIN item_values b ON b.id = (p.baseline_series << 32) + s.item_id
+  LEFT JOIN item_values c ON c.id = (p.candidate_series << 32) + s.item_id AND b.value IS NOT NULL
   GROUP BY p.comparison, s.slice, s.unit),
 tested AS MATERIALIZED (
   SELECT comparison, slice, sum(items) AS paired_items, sum(listed - items) AS missing,

@@ -11,7 +11,7 @@ SELECT name, bytes, round(100.0 * bytes / sum(bytes) OVER (), 1) AS percent,
          WHEN 'packs' THEN (SELECT format('%,d bytes of text, compressed to %,d', sum(size), sum(length(data))) FROM packs)
          WHEN 'texts' THEN (SELECT format('the hashes of %,d distinct texts', count(*)) FROM texts)
          WHEN 'loose_texts' THEN 'answers that are not yet compressed'
-         WHEN 'measurements' THEN (SELECT format('%,d per-item values', sum(items)) FROM series)
+         WHEN 'item_values' THEN (SELECT format('%,d per-item values', sum(items)) FROM series)
          WHEN 'repeats' THEN 'the values of repeated items'
          WHEN 'series' THEN 'run-level figures'
          WHEN 'items' THEN 'item keys'

@@ -22,7 +22,7 @@ SELECT 20, row_number() OVER (ORDER BY s.title, x.value IS NOT NULL, iif(s.direc
 FROM traced_series s
 CROSS JOIN members m ON m.step_id = s.run_id AND m.item_id BETWEEN iif(s.whole_run, 0, s.item_id) AND coalesce(s.item_id, 1e18)
 JOIN items i ON i.id = m.item_id
-LEFT JOIN measurements x ON x.series_id = s.series_id AND x.item_id = m.item_id
+LEFT JOIN item_values x ON x.id = (s.series_id << 32) + m.item_id
 WHERE s.items IS NOT NULL AND (NOT s.whole_run OR param('metric') IS NOT NULL)
 UNION ALL
 SELECT 30, row_number() OVER (ORDER BY s.origin, s.reference IS NULL, s.definition), 'scorer',

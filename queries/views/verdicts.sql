@@ -24,9 +24,8 @@ SELECT *,
            baseline_members + candidate_members - shared - (baseline_items + candidate_items - paired_items)) AS in_neither,
        -- Repeats of paired items that the baseline has a value for, and the candidate tried without one.
        iif(plan = 'paired' AND EXISTS (SELECT 1 FROM repeats WHERE series_id = t.candidate_series), (
-         SELECT count(*) FROM outputs o
-         CROSS JOIN paired_values v ON v.baseline_series = t.baseline_series AND v.candidate_series = t.candidate_series AND v.item_id = o.item_id
-         WHERE o.step_id = t.candidate_id
+         SELECT count(*) FROM paired_values v CROSS JOIN outputs o ON o.step_id = t.candidate_id AND o.item_id = v.item_id
+         WHERE v.baseline_series = t.baseline_series AND v.candidate_series = t.candidate_series
            AND NOT EXISTS (SELECT 1 FROM repeats WHERE series_id = t.candidate_series AND item_id = o.item_id AND repeat = o.repeat)
            AND (SELECT count(*) = 0 OR max(repeat = o.repeat) FROM repeats WHERE series_id = t.baseline_series AND item_id = o.item_id)
            AND (t.split IS NULL OR t.split = (SELECT split FROM assignments WHERE step_id = t.cohort_id AND item_id = o.item_id))), 0) AS lost_repeats

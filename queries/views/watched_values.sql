@@ -7,4 +7,4 @@ FROM (SELECT w.*, j.item_id, x.value, x.value_high, x.weight,
                                   FROM repeats WHERE series_id = w.series_id AND item_id = j.item_id AND weight > 0)) AS breaking
       FROM watched_metrics w
       JOIN judged_items j ON j.pair = w.pair
-      LEFT JOIN measurements x ON x.series_id = w.series_id AND x.item_id = j.item_id);
+      LEFT JOIN item_values x ON x.id = (w.series_id << 32) + j.item_id);

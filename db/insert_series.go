@@ -1,0 +1,116 @@
+package db
+
+import (
+	"cmp"
+	"database/sql"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// numberedItem is an item of a run, with its id in this file.
+type numberedItem struct {
+	key string
+	id  int64
+}
+
+func (tx *Tx) insertAllSeries(r *Record) {
+	itemsByRun := map[int64][]numberedItem{}
+	for _, s := range r.Series {
+		items, known := itemsByRun[s.Run.ID]
+		if !known && len(s.Values) > 0 {
+			items = tx.itemsOfRun(r, s.Run)
+			itemsByRun[s.Run.ID] = items
+		}
+		tx.insertSeries(r.ID, s, items)
+	}
+	if len(r.Series) > 0 {
+		tx.markCurrentSeries(r.ID)
+	}
+}
+
+// itemsOfRun lists the items of a run, or for the zero Ref of r, in order of key.
+func (tx *Tx) itemsOfRun(r *Record, run Ref) (items []numberedItem) {
+	if run.IsZero() {
+		items = make([]numberedItem, len(r.Members))
+		for i, m := range r.Members {
+			items[i] = numberedItem{m.Item, tx.itemIDs[m.Item]}
+		}
+	} else {
+		tx.fail(tx.eachRow("SELECT key, id FROM members JOIN items ON id = item_id WHERE step_id = ?", []any{run.ID}, func(rows *sql.Rows) error {
+			var item numberedItem
+			err := rows.Scan(&item.key, &item.id)
+			items = append(items, item)
+			return err
+		}))
+	}
+	slices.SortFunc(items, func(a, b numberedItem) int { return strings.Compare(a.key, b.key) })
+	return items
+}
+
+func (tx *Tx) insertSeries(step int64, s *Series, items []numberedItem) {
+	var count, n any
+	if s.PerItem {
+		count = len(s.Values)
+	}
+	if s.Figure.N > 0 || s.PerItem {
+		n = s.Figure.N
+	}
+	f := s.Figure
+	s.ID, _ = tx.insert(`INSERT INTO series (step_id, run_id, metric_id, origin, items, value, value_high, n, ci_low, ci_high, ci_method,
+		digest, selected_at, is_current) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 1)`,
+		step, cmp.Or(s.Run.ID, step), tx.internMetric(s.Metric), string(s.Origin), count, f.Value, f.High, n, f.CILow, f.CIHigh,
+		textOrNull(f.CIMethod), s.Digest[:], s.selectedAt)
+
+	const into = "item_values (id, value, weight, value_high)"
+	plain := !slices.ContainsFunc(s.Values, func(m Measurement) bool { return m.Weight != 1 || m.High.Valid })
+	rows := tx.newBatch(into, "(?, ?, ?, ?)")
+	if plain {
+		rows = tx.newBatch(into, "(?, ?, 1, NULL)")
+	}
+	for _, p := range tx.place(s.Metric, s.Values, items) {
+		if id := s.ID<<32 + p.item; plain {
+			rows.add(id, p.Value)
+		} else {
+			rows.add(id, p.Value, p.Weight, numberOrNull(p.High))
+		}
+	}
+	rows.flush()
+	repeats := tx.newBatch("repeats (series_id, item_id, repeat, value, weight)", "(?, ?, ?, ?, ?)")
+	for _, p := range tx.place(s.Metric, s.Repeats, items) {
+		repeats.add(s.ID, p.item, p.Repeat, p.Value, p.Weight)
+	}
+	repeats.flush()
+}
+
+type placedValue struct {
+	item int64
+	*Measurement
+}
+
+// place finds each value's item among its run's, both being in order of key.
+// It returns them in order of id, in which inserts only append to a table.
+func (tx *Tx) place(metric Metric, values []Measurement, items []numberedItem) []placedValue {
+	placed := make([]placedValue, len(values))
+	for i := range values {
+		for len(items) > 0 && items[0].key != values[i].Item {
+			items = items[1:]
+		}
+		if len(items) == 0 {
+			tx.fail(fmt.Errorf("metric %q has a value for item %q, which its run lacks", metric.Name, values[i].Item))
+			return nil
+		}
+		placed[i] = placedValue{items[0].id, &values[i]}
+	}
+	slices.SortStableFunc(placed, func(a, b placedValue) int { return cmp.Compare(a.item, b.item) })
+	return placed
+}
+
+func (tx *Tx) internMetric(m Metric) (id int64) {
+	args := []any{m.Name, textOrNull(m.Reference), m.ReferenceRun.idOrNull(), string(m.Direction), m.Definition, m.NoiseFloor}
+	if !tx.find(`SELECT id FROM metrics WHERE name = ? AND reference IS ? AND reference_id IS ? AND direction = ?
+		AND definition = ? AND noise_floor IS ?`, args, &id) {
+		id, _ = tx.insert("INSERT INTO metrics (name, reference, reference_id, direction, definition, noise_floor) VALUES (?, ?, ?, ?, ?, ?)", args...)
+	}
+	return id
+}

@@ -81,7 +81,7 @@ func (c *completionCmd) Run(a *app) error {
 	ctx, cancel := context.WithTimeout(a.ctx, completionPatience)
 	defer cancel()
 	words := shellWords(*c.Line)
-	line := readCommandLine(newParser(&cli{}).Model, words[min(1, len(words)-1):len(words)-1])
+	line := readCommandLine(newParser(&cli{}, commands()).Model, words[min(1, len(words)-1):len(words)-1])
 	typed := words[len(words)-1]
 	line.open = func() *db.DB {
 		path := cmp.Or(line.database, a.path)

@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/signal"
 	"runtime/debug"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -23,30 +24,40 @@ type cli struct {
 	DB      string           `help:"The database file. Reading commands also take a .db.zst." env:"EVALDB" default:"eval.db" placeholder:"FILE"`
 	Format  render.Format    `help:"How to print rows: table, json, csv or markdown." enum:"table,json,csv,markdown" default:"table"`
 	Version kong.VersionFlag `help:"Print the version."`
+}
 
-	Import      importCmd      `cmd:"" group:"Record:" help:"Record datasets, runs and references from files and folders."`
-	Materialize materializeCmd `cmd:"" group:"Record:" help:"Clean a dataset's text once, and freeze it."`
-	Run         runCmd         `cmd:"" group:"Record:" help:"Run a producer on a dataset or materialization."`
-	Score       scoreCmd       `cmd:"" group:"Record:" help:"Measure runs' outputs, skipping what is already scored."`
-	Analyze     analyzeCmd     `cmd:"" group:"Record:" help:"Profile a dataset of robot episodes."`
-	Repro       reproCmd       `cmd:"" group:"Record:" help:"Take a project through all its stages, redoing only what changed."`
-	Merge       mergeCmd       `cmd:"" group:"Record:" help:"Add what other databases hold to this one."`
-	Forget      forgetCmd      `cmd:"" group:"Record:" help:"Remove a run, or withhold a text for good."`
+type command struct {
+	name, group string
+	flags       any // a struct for kong
+	help        string
+}
 
-	Ls        lsCmd        `cmd:"" group:"Ask:" help:"List what the file holds."`
-	Compare   compareCmd   `cmd:"" group:"Ask:" help:"Test whether candidates are better than a baseline."`
-	Scorecard scorecardCmd `cmd:"" group:"Ask:" help:"Recommend for or against each candidate, by the stored rules."`
-	Trace     traceCmd     `cmd:"" group:"Ask:" help:"Show where a number came from."`
-	Query     queryCmd     `cmd:"" group:"Ask:" help:"Run a saved query or a .sql file, or list the saved queries."`
-	SQL       sqlCmd       `cmd:"" group:"Ask:" help:"Run read-only SQL with evaldb's functions." name:"sql"`
-	Report    reportCmd    `cmd:"" group:"Ask:" help:"Write a comparison as one self-contained web page."`
-	Status    statusCmd    `cmd:"" group:"Ask:" help:"Say which of a project's stages are stale, and why."`
-	Share     shareCmd     `cmd:"" group:"Ask:" help:"Write a copy to hand over, without private text."`
-	Verify    verifyCmd    `cmd:"" group:"Ask:" help:"Check that nothing in the file is damaged or was changed."`
-	Export    exportCmd    `cmd:"" group:"Ask:" help:"Write part of the file out in another form."`
+func commands() []command {
+	return []command{
+		{"import", "Record:", &importCmd{}, "Record datasets, runs and references from files and folders."},
+		{"materialize", "Record:", &materializeCmd{}, "Clean a dataset's text once, and freeze it."},
+		{"run", "Record:", &runCmd{}, "Run a producer on a dataset or materialization."},
+		{"score", "Record:", &scoreCmd{}, "Measure runs' outputs, skipping what is already scored."},
+		{"analyze", "Record:", &analyzeCmd{}, "Profile a dataset of robot episodes."},
+		{"repro", "Record:", &reproCmd{}, "Take a project through all its stages, redoing only what changed."},
+		{"merge", "Record:", &mergeCmd{}, "Add what other databases hold to this one."},
+		{"forget", "Record:", &forgetCmd{}, "Remove a run, or withhold a text for good."},
 
-	Demo       demoCmd       `cmd:"" help:"Unpack a small example into a new folder and run it."`
-	Completion completionCmd `cmd:"" help:"Print a completion script for bash, zsh or fish."`
+		{"ls", "Ask:", &lsCmd{}, "List what the file holds."},
+		{"compare", "Ask:", &compareCmd{}, "Test whether candidates are better than a baseline."},
+		{"scorecard", "Ask:", &scorecardCmd{}, "Recommend for or against each candidate, by the stored rules."},
+		{"trace", "Ask:", &traceCmd{}, "Show where a number came from."},
+		{"query", "Ask:", &queryCmd{}, "Run a saved query or a .sql file, or list the saved queries."},
+		{"sql", "Ask:", &sqlCmd{}, "Run read-only SQL with evaldb's functions."},
+		{"report", "Ask:", &reportCmd{}, "Write a comparison as one self-contained web page."},
+		{"status", "Ask:", &statusCmd{}, "Say which of a project's stages are stale, and why."},
+		{"share", "Ask:", &shareCmd{}, "Write a copy to hand over, without private text."},
+		{"verify", "Ask:", &verifyCmd{}, "Check that nothing in the file is damaged or was changed."},
+		{"export", "Ask:", &exportCmd{}, "Write part of the file out in another form."},
+
+		{"demo", "", &demoCmd{}, "Unpack a small example into a new folder and run it."},
+		{"completion", "", &completionCmd{}, "Print a completion script for bash, zsh or fish."},
+	}
 }
 
 // Exit statuses other than 0.
@@ -75,11 +86,15 @@ func main() {
 	os.Exit(execute(ctx, os.Args[1:]))
 }
 
-func newParser(root *cli) *kong.Kong {
-	return kong.Must(root, kong.Name("evaldb"), kong.Vars{"version": "evaldb " + version()},
-		kong.Description("Keep an ML evaluation in one SQLite file, compare runs honestly, and trace any number.\n\n"+
+func newParser(root *cli, known []command) *kong.Kong {
+	options := []kong.Option{kong.Name("evaldb"), kong.Vars{"version": "evaldb " + version()},
+		kong.Description("Keep an ML evaluation in one SQLite file, compare runs honestly, and trace any number.\n\n" +
 			"Exit status: 0 done; 1 error; 2 wrong usage; 3 refused as not comparable; 4 regression or reject; 5 not enough evidence."),
-		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true, WrapUpperBound: render.Width}))
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true, WrapUpperBound: render.Width})}
+	for _, c := range known {
+		options = append(options, kong.DynamicCommand(c.name, c.help, c.group, c.flags))
+	}
+	return kong.Must(root, options...)
 }
 
 // execute runs one command line and returns its exit status.
@@ -87,14 +102,19 @@ func execute(ctx context.Context, args []string) int {
 	if len(args) == 0 || args[0] == "help" {
 		args = append(args[min(1, len(args)):], "--help")
 	}
+	// Reading every command's flags would be a sixth of a short query's time.
+	known := commands()
+	if i := slices.IndexFunc(known, func(c command) bool { return c.name == args[0] }); i >= 0 {
+		known = known[i : i+1]
+	}
 	var root cli
-	command, err := newParser(&root).Parse(args)
+	parsed, err := newParser(&root, known).Parse(args)
 	if err != nil {
 		note(fmt.Sprintf("%v\n  See the usage with --help", err))
 		return statusUsage
 	}
 	a := &app{ctx: ctx, path: root.DB, out: render.To(os.Stdout, root.Format)}
-	err = command.Run(a)
+	err = parsed.Run(a)
 	if closing := a.close(); err == nil {
 		err = closing
 	}

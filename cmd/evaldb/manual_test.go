@@ -81,7 +81,7 @@ func TestManualCommandReference(t *testing.T) {
 			page += "\n## " + strings.Join(name, " ") + "\n\n```text\n" + help + "\n```\n"
 		}
 	}
-	describe(newParser(&cli{}).Model.Node, nil)
+	describe(newParser(&cli{}, commands()).Model.Node, nil)
 	have, _ := os.ReadFile("../../docs/commands.md")
 	settle(t, "../../docs/commands.md", string(have), page)
 }
@@ -130,7 +130,7 @@ func TestManualExamplesAreValid(t *testing.T) {
 					continue
 				}
 				examples++
-				if _, err := newParser(&cli{}).Parse(words(example)); err != nil {
+				if _, err := newParser(&cli{}, commands()).Parse(words(example)); err != nil {
 					t.Errorf("%s: %s: %v", filepath.Base(path), example, err)
 				}
 			}

@@ -326,6 +326,13 @@ CREATE TABLE answers (
   checksum   INTEGER NOT NULL
 ) STRICT, WITHOUT ROWID;
 
+CREATE TABLE import_memos (
+  -- What a project's imports gave, so that `repro` and `status` only hash files that
+  -- have not changed. It is never shared or merged, and any row may be deleted.
+  fingerprint BLOB PRIMARY KEY,         -- the files, the options and the build that read them
+  entries     TEXT NOT NULL             -- JSON: names and their digests
+) STRICT, WITHOUT ROWID;
+
 CREATE TABLE tombstones (
   -- What `forget` took away, so that a merge does not bring it back.
   kind         TEXT NOT NULL,           -- run also stands for a removed review

@@ -33,12 +33,16 @@ func (d *DB) disableTriggers() error {
 
 // withoutComments relies on schema.sql having no "--" within a string.
 func withoutComments(script string) string {
-	var words []string
+	var words strings.Builder
+	words.Grow(len(script))
 	for line := range strings.Lines(script) {
 		code, _, _ := strings.Cut(line, "--")
-		words = append(words, strings.Fields(code)...)
+		for word := range strings.FieldsSeq(code) {
+			words.WriteString(word)
+			words.WriteByte(' ')
+		}
 	}
-	return strings.Join(words, " ")
+	return strings.TrimSpace(words.String())
 }
 
 // definitions returns the statements of schema.sql by the name that each defines.

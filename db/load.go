@@ -1,6 +1,7 @@
 package db
 
 import (
+	"cmp"
 	"database/sql"
 	"errors"
 	"fmt"
@@ -58,13 +59,25 @@ func (d *DB) load(id int64, tables []table) (*Record, error) {
 		if err := d.loadStep(id, &r.Step); err != nil {
 			return err
 		}
-		for _, t := range tables {
-			if err := d.loadTable(t, r); err != nil {
-				return err
-			}
+		filled, err := d.tablesWithRows(id, tables)
+		for _, t := range filled {
+			err = cmp.Or(err, d.loadTable(t, r))
 		}
-		return nil
+		return err
 	})
+}
+
+// tablesWithRows spares a step the queries of the many tables that its kind leaves empty.
+func (d *DB) tablesWithRows(step int64, tables []table) (filled []table, err error) {
+	tests := make([]string, len(tables))
+	for i, t := range tables {
+		tests[i] = fmt.Sprintf("SELECT %d WHERE EXISTS (SELECT 1 FROM %s WHERE step_id = ?1)", i, t.name)
+	}
+	indexes, err := column[int](d, strings.Join(tests, " UNION ALL "), step)
+	for _, i := range indexes {
+		filled = append(filled, tables[i])
+	}
+	return filled, err
 }
 
 func (d *DB) loadStep(id int64, s *Step) (err error) {

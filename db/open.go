@@ -62,6 +62,7 @@ type DB struct {
 	conn    *sql.Conn
 	idle    map[string]*sql.Stmt // prepared queries that are not in use
 	tx      *Tx                  // the open transaction, if any
+	reading bool                 // within Read
 	untidy  bool                 // rows were left that nothing uses
 	packs   packCache
 	// dataVersion is SQLite's count of other processes' commits when packs was last checked.

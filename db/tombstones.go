@@ -45,6 +45,7 @@ func (tx *Tx) addTombstone(t tombstone) (added bool) {
 	if added || t.kind == answerTombstone && t.forgottenAt > held {
 		tx.exec("INSERT OR REPLACE INTO tombstones (kind, digest, item, name, version, forgotten_at, checksum) VALUES (?, ?, ?, ?, ?, ?, ?)",
 			t.kind, t.digest[:], t.item, t.name, t.version, t.forgottenAt, t.checksum())
+		tx.exec("DELETE FROM import_memos") // they hash the files that it came from
 	}
 	return added
 }

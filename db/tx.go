@@ -77,10 +77,17 @@ func (d *DB) WriteFinished(change func(*Tx) error) error {
 // Read runs look on one snapshot of the file. Writers cannot commit until it
 // returns, so look should not wait for anything else.
 func (d *DB) Read(look func() error) error {
+	if d.reading {
+		return look()
+	}
 	if err := d.exec("SAVEPOINT reading"); err != nil {
 		return err
 	}
-	defer d.exec("RELEASE reading")
+	d.reading = true
+	defer func() {
+		d.reading = false
+		d.exec("RELEASE reading")
+	}()
 	if err := d.dropPacksIfChanged(); err != nil {
 		return err
 	}

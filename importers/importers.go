@@ -4,6 +4,7 @@ package importers
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"evaldb/importers/intake"
@@ -30,6 +31,7 @@ func Import(job *intake.Job, paths []string) error {
 		if err != nil {
 			return err
 		}
+		job.ReadsElsewhere = job.ReadsElsewhere || !slices.Contains(selfContained, format.Name)
 		if err := format.Import(job, source); err != nil {
 			return err
 		}

@@ -63,11 +63,16 @@ func (a *app) read() (*db.DB, error) {
 }
 
 // record opens the database for phase 1.
-func (a *app) record(access db.Access) (*pipeline.Pipeline, error) { return a.recordFrom(".", access) }
+func (a *app) record(access db.Access) (*pipeline.Pipeline, error) {
+	d, err := a.keep(db.Open(a.ctx, a.path, access, a.options(".")))
+	return a.pipeline(d), err
+}
 
-// recordFrom is record for a project in another folder.
-func (a *app) recordFrom(dir string, access db.Access) (*pipeline.Pipeline, error) {
-	d, err := a.keep(db.Open(a.ctx, a.path, access, a.options(dir)))
+// recordProject opens the database for the project in a folder. Every pass is recorded, so Git is asked meanwhile.
+func (a *app) recordProject(dir string) (*pipeline.Pipeline, error) {
+	options := a.options(dir)
+	go options.Stamp()
+	d, err := a.keep(db.Open(a.ctx, a.path, db.CreateOrWrite, options))
 	return a.pipeline(d), err
 }
 

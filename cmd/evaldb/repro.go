@@ -59,7 +59,7 @@ func (c *reproCmd) Run(a *app) error {
 	for i := range project.Runs {
 		project.Runs[i].Options = c.over(project.Runs[i].Options)
 	}
-	p, err := a.recordFrom(project.Dir, db.CreateOrWrite)
+	p, err := a.recordProject(project.Dir)
 	if err != nil {
 		return err
 	}

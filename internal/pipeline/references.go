@@ -38,12 +38,21 @@ type references struct {
 	*Pipeline
 	named      db.Version
 	candidates []db.Version
-	loaded     map[int64]*loadedRun
-	corpora    map[int64]map[string]*db.Member
+	*loadedRecords
+}
+
+// loadedRecords holds the references and corpora that many runs share, by step.
+type loadedRecords struct {
+	loaded  map[int64]*loadedRun
+	corpora map[int64]map[string]*db.Member
+}
+
+func newLoadedRecords() *loadedRecords {
+	return &loadedRecords{map[int64]*loadedRun{}, map[int64]map[string]*db.Member{}}
 }
 
 func (p *Pipeline) newReferences(request ScoreRequest) (r *references, err error) {
-	r = &references{Pipeline: p, loaded: map[int64]*loadedRun{}, corpora: map[int64]map[string]*db.Member{}}
+	r = &references{Pipeline: p, loadedRecords: cmp.Or(request.loaded, newLoadedRecords())}
 	switch {
 	case request.Reference != "":
 		r.named, err = p.DB.Resolve(db.RunName, request.Reference)

@@ -37,6 +37,7 @@ type reproduction struct {
 	previousText []byte
 	lock         lockfile.Lock
 
+	scratch  *db.DB // what a dry run has imported, if anything
 	imported map[renaming]importedName
 	scored   []Scored
 	used     []int64           // steps, cached or not
@@ -50,6 +51,11 @@ func (p *Pipeline) Repro(project *config.Project, options ReproOptions) (err err
 	p.experiment, p.renamed = options.Experiment, map[renaming]string{}
 	p.DryRun = p.DryRun || len(options.Faults) > 0
 	r := &reproduction{Pipeline: p, project: project, options: options, imported: map[renaming]importedName{}, waiting: map[renaming]bool{}}
+	defer func() {
+		if r.scratch != nil {
+			r.scratch.Close()
+		}
+	}()
 	if len(options.Faults) > 0 {
 		return r.allFaults()
 	}
@@ -171,7 +177,7 @@ func (r *reproduction) score() error {
 	if c == nil {
 		return nil
 	}
-	request := ScoreRequest{ofProject: true, references: r.runsWithRole(db.RoleReference), Metrics: values(c.Metrics)}
+	request := ScoreRequest{ofProject: true, references: r.runsWithRole(db.RoleReference), Metrics: values(c.Metrics), loaded: newLoadedRecords()}
 	needs := request.references
 	if c.Reference.Value != "" {
 		request.Reference, needs = r.label(runNamed(c.Reference.Value)), []string{c.Reference.Value}

@@ -43,41 +43,45 @@ func expectedName(c config.Import) string {
 }
 
 func (r *reproduction) importAll(wanted func(config.Import) bool) error {
-	into := *r.Pipeline
 	for _, c := range r.project.Imports {
 		if !wanted(c) || r.isMaterialization(c.On.Value) && r.waits("extract", runNamed(expectedName(c)), datasetNamed(c.On.Value)) {
 			continue
 		}
-		// A dry run imports into a temporary file, and compares.
-		if r.DryRun && into.DB == r.DB {
-			scratch, err := db.OpenScratch(r.Ctx, db.Options{LooseText: true})
-			if err != nil {
-				return err
-			}
-			defer scratch.Close()
-			into.DB = scratch
-		}
-		if err := r.importOne(into, c); err != nil {
+		if err := r.importOne(c); err != nil {
 			return fmt.Errorf("%s: %w", c.Pos, err)
 		}
 	}
 	return nil
 }
 
-func (r *reproduction) importOne(into Pipeline, c config.Import) error {
-	before, err := r.currentVersions()
-	if err != nil {
-		return err
+// importsInto returns the file that takes imports. A dry run imports into a temporary one, and compares.
+func (r *reproduction) importsInto() (_ *db.DB, err error) {
+	if !r.DryRun {
+		return r.DB, nil
+	}
+	if r.scratch == nil {
+		r.scratch, err = db.OpenScratch(r.Ctx, db.Options{LooseText: true})
+	}
+	return r.scratch, err
+}
+
+// read returns what an import gives, with the notes on what it assumed. Files that are known are not parsed again.
+func (r *reproduction) read(c config.Import, before map[renaming]db.Version) (entries []intake.Entry, notes []string, err error) {
+	fingerprint := r.fingerprint(c, before)
+	if entries, err = r.recall(fingerprint, before); err != nil || entries != nil {
+		return entries, nil, err
+	}
+	into := *r.Pipeline
+	if into.DB, err = r.importsInto(); err != nil {
+		return nil, nil, err
 	}
 	if r.DryRun && c.On.Value != "" {
 		if err := copyDataset(into.DB, r.DB, before[datasetNamed(c.On.Value)]); err != nil {
-			return err
+			return nil, nil, err
 		}
 	}
-	// What an import assumed is worth saying when it records something, not on every pass.
-	var notes []string
 	into.Note = func(message string) { notes = append(notes, message) }
-	entries, err := into.importIf(c.Paths, optionsOf(c), func(job *intake.Job) error {
+	entries, err = into.importIf(c.Paths, optionsOf(c), func(job *intake.Job) error {
 		for _, e := range job.Entries {
 			if _, again := r.imported[nameOfEntry(e)]; again && e.Kind == intake.ReviewKind {
 				return fmt.Errorf("an earlier import is also named %q, and its decisions would be replaced\n  Give one of them another name", e.Name)
@@ -89,8 +93,17 @@ func (r *reproduction) importOne(into Pipeline, c config.Import) error {
 				return err
 			}
 		}
-		return nil
+		return r.memorise(job, c, fingerprint, before)
 	})
+	return entries, notes, err
+}
+
+func (r *reproduction) importOne(c config.Import) error {
+	before, err := r.currentVersions()
+	if err != nil {
+		return err
+	}
+	entries, notes, err := r.read(c, before)
 	if err != nil {
 		return err
 	}
@@ -101,7 +114,7 @@ func (r *reproduction) importOne(into Pipeline, c config.Import) error {
 			stage.Kind = e.Kind // it may share its name with the run that it came with
 		}
 		if stage.Result.Digest != e.Digest {
-			if stage.Why, err = r.whyImport(before[name], into.DB, e); err != nil {
+			if stage.Why, err = r.whyImport(before[name], e); err != nil {
 				return err
 			}
 			switch stage.Result = e.Version; {
@@ -115,6 +128,7 @@ func (r *reproduction) importOne(into Pipeline, c config.Import) error {
 		}
 		r.imported[name] = importedName{e.Kind, e.Metrics, e.Task == db.TaskEditing}
 		r.report(stage, name)
+		// What an import assumed is worth saying when it records something, not on every pass.
 		if stage.Status == Ran {
 			for _, note := range notes {
 				r.Note(note)
@@ -169,12 +183,12 @@ func copyDataset(scratch, real *db.DB, dataset db.Version) error {
 	})
 }
 
-func (r *reproduction) whyImport(before db.Version, holder *db.DB, e intake.Entry) (string, error) {
+func (r *reproduction) whyImport(before db.Version, e intake.Entry) (string, error) {
 	if before.IsZero() {
 		return firstTime, nil
 	}
 	old, oldErr := r.DB.LoadRows(before.ID)
-	current, currentErr := holder.LoadRows(e.ID)
+	current, currentErr := cmp.Or(r.scratch, r.DB).LoadRows(e.ID)
 	if err := cmp.Or(oldErr, currentErr); err != nil {
 		return "", err
 	}

@@ -25,6 +25,7 @@ type ScoreRequest struct {
 	// references are considered, so that other things in the file change nothing.
 	ofProject  bool
 	references []string
+	loaded     *loadedRecords // kept from one request to the next, if set
 }
 
 // Scored reports on one run.

@@ -1,0 +1,22 @@
+package db
+
+import (
+	"database/sql"
+	"errors"
+
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// ImportMemo returns what was noted of an import with this fingerprint, or nil.
+func (d *DB) ImportMemo(fingerprint Digest) (entries jsontext.Value, err error) {
+	err = d.scanRow("SELECT entries FROM import_memos WHERE fingerprint = ?", []any{fingerprint[:]}, (*[]byte)(&entries))
+	if errors.Is(err, sql.ErrNoRows) {
+		return nil, nil
+	}
+	return entries, err
+}
+
+// NoteImport keeps what an import gave, until anything is forgotten.
+func (tx *Tx) NoteImport(fingerprint Digest, entries jsontext.Value) error {
+	return tx.exec("INSERT OR REPLACE INTO import_memos (fingerprint, entries) VALUES (?, ?)", fingerprint[:], string(entries))
+}

@@ -44,7 +44,7 @@ type summary struct {
 
 func importProfile(job *intake.Job, source intake.Source) error {
 	var p profile
-	if err := intake.ReadJSON(source.Path, func(in *intake.JSONReader) error { return in.Decode(&p) }); err != nil {
+	if err := intake.DecodeJSON(source.Path, &p); err != nil {
 		return err
 	}
 	conditions, err := p.conditions()

@@ -29,8 +29,7 @@ func hasKey(source intake.Source, key string) (found bool) {
 	// The head may end anywhere, so an error says nothing.
 	r.Members(func(name string) error {
 		found = found || name == key
-		_, err := r.Value()
-		return err
+		return r.Skip()
 	})
 	return found
 }

@@ -46,7 +46,7 @@ type reportFlag struct {
 
 func importReport(job *intake.Job, source intake.Source) error {
 	var r report
-	if err := intake.ReadJSON(source.Path, func(in *intake.JSONReader) error { return in.Decode(&r) }); err != nil {
+	if err := intake.DecodeJSON(source.Path, &r); err != nil {
 		return err
 	}
 	if len(r.EpisodeIDs) > 0 && len(r.EpisodeIDs) != r.Episodes {

@@ -13,11 +13,11 @@ import (
 	"unicode/utf8"
 
 	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"evaldb/db"
 	"evaldb/importers/intake"
 	"evaldb/internal/git"
-	"evaldb/internal/textfile"
 )
 
 // Format reads a corpus manifest.
@@ -42,36 +42,29 @@ type entry struct {
 	line int64
 }
 
-func readEntries(path string) ([]entry, error) {
-	text, err := textfile.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer text.Close()
-	var entries []entry
-	reader := intake.NewJSONReader(path, text)
-	err = reader.Members(func(name string) error {
-		if name == "entries" {
-			return reader.Elements(func() error {
-				value, err := reader.Value()
-				if err != nil {
+func readEntries(path string) (entries []entry, err error) {
+	err = intake.ReadJSON(path, func(r *intake.JSONReader) error {
+		return r.Members(func(name string) error {
+			var value jsontext.Value
+			switch name {
+			case "entries":
+				return r.Elements(func() error {
+					if err := r.Decode(&value); err != nil {
+						return err
+					}
+					entries = append(entries, entry{line: r.Line})
+					return r.At(describe(json.Unmarshal(value, &entries[len(entries)-1], json.RejectUnknownMembers(true), jsontext.AllowInvalidUTF8(true))))
+				})
+			case "schemaVersion":
+				if err := r.Decode(&value); err != nil || string(value) == "1" {
 					return err
 				}
-				e := entry{line: reader.Line}
-				if err := json.Unmarshal(value, &e, json.RejectUnknownMembers(true)); err != nil {
-					return reader.At(describe(err))
-				}
-				entries = append(entries, e)
-				return nil
-			})
-		}
-		value, err := reader.Value()
-		if err == nil && name == "schemaVersion" && string(value) != "1" {
-			return reader.At(fmt.Errorf("schemaVersion is %s, and evaldb reads version 1", value))
-		}
-		return err
+				return r.At(fmt.Errorf("schemaVersion is %.40s, and evaldb reads version 1", value))
+			}
+			return r.Skip()
+		})
 	})
-	if err = cmp.Or(err, reader.End()); err == nil && len(entries) == 0 {
+	if err == nil && len(entries) == 0 {
 		err = fmt.Errorf("%s: the manifest has no entries", path)
 	}
 	return entries, err

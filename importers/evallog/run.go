@@ -1,3 +1,6 @@
+// Package evallog is what the importers of evaluation harnesses share: finding
+// logs in folders, taking their JSON apart, naming runs and keeping a harness's
+// own figures beside the computed ones.
 package evallog
 
 import (

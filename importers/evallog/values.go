@@ -2,6 +2,7 @@ package evallog
 
 import (
 	"bytes"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -9,18 +10,24 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"evaldb/db"
+	"evaldb/importers/intake"
 )
+
+// lenient accepts what intake.ReadLog does: repeated keys and lone surrogates.
+func lenient() json.Options {
+	return json.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+}
 
 // Object is a JSON object whose values are not yet parsed.
 type Object map[string]jsontext.Value
 
-// Parse reads a value that a Stream has checked, and reports whether it has the shape of into.
+// Parse reads a value that a JSONReader has checked, and reports whether it has the shape of into.
 func Parse(value jsontext.Value, into any) bool {
 	return json.Unmarshal(value, into, lenient()) == nil
 }
 
 // Canonical returns JSON that key order, spacing and escapes do not affect.
-// Raw parts of the value must come from a Stream.
+// Raw parts of the value must come from a JSONReader.
 func Canonical(value any) jsontext.Value {
 	encoded, err := json.Marshal(value, lenient())
 	canonical := jsontext.Value(encoded)
@@ -83,15 +90,14 @@ type Shape struct {
 func ShapeOf(head string) Shape {
 	const levels = 3
 	shape := Shape{Paths: map[string]bool{}}
-	var s Stream
-	s.Reset("", strings.NewReader(head))
+	s := intake.NewLogReader("", strings.NewReader(head))
 	var visit func(prefix string, level int) error
 	visit = func(prefix string, level int) error {
-		switch kind := s.Next(); {
+		switch kind := s.Peek(); {
 		case level < levels && kind == '[':
-			return s.Array(func() error { return visit(prefix, level) })
+			return s.Elements(func() error { return visit(prefix, level) })
 		case level < levels && kind == '{':
-			return s.Object(func(key string) error {
+			return s.Members(func(key string) error {
 				shape.Paths[prefix+key] = true
 				return visit(prefix+key+"/", level+1)
 			})
@@ -104,10 +110,5 @@ func ShapeOf(head string) Shape {
 
 // Has reports whether any of the paths is there.
 func (s Shape) Has(paths ...string) bool {
-	for _, path := range paths {
-		if s.Paths[path] {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(paths, func(path string) bool { return s.Paths[path] })
 }

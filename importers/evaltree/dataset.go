@@ -57,8 +57,7 @@ func readDataset(path string) (file datasetFile, err error) {
 					return r.Decode(&file.episodes[len(file.episodes)-1])
 				})
 			}
-			_, err := r.Value()
-			return err
+			return r.Skip()
 		})
 	})
 	return file, err

@@ -13,14 +13,14 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"evaldb/db"
+	"evaldb/importers/evallog"
 	"evaldb/importers/intake"
 )
 
-type object = map[string]jsontext.Value
+type object = evallog.Object
 
 // description is what baseline.json and fingerprint.json say of a run.
 type description struct {
@@ -56,7 +56,7 @@ func readIfPresent(path string, into any) error {
 	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
-	return intake.ReadJSON(path, func(r *intake.JSONReader) error { return r.Decode(into) })
+	return intake.DecodeJSON(path, into)
 }
 
 func describe(folder string) (about description, err error) {
@@ -72,7 +72,7 @@ func describe(folder string) (about description, err error) {
 	if len(f.Preprocessing) > 0 {
 		about.run.PreprocessingDigest = db.HashOf(string(db.JSON(f.Preprocessing)))
 		if profile, named := f.Preprocessing["profile_id"]; named {
-			about.run.Preprocessing = textOf(profile)
+			about.run.Preprocessing = evallog.Text(profile)
 		}
 	}
 	about.header.Settings, about.header.Stamp.GitCommit = settingsOf(b, f), f.Context.Git.Commit
@@ -107,13 +107,13 @@ func tidy(value jsontext.Value) jsontext.Value {
 	case 'n':
 		return nil
 	case '"':
-		text := strings.ReplaceAll(textOf(value), `\`, "/")
+		text := strings.ReplaceAll(evallog.Text(value), `\`, "/")
 		if slices.ContainsFunc([]string{"/Users/", "/home/", "/root/", "/mnt/", "/opt/", "/tmp/", "/var/", "/data/", "/Volumes/", "~/"},
 			func(top string) bool { return strings.HasPrefix(text, top) }) || strings.Index(text, ":/") == 1 {
 			return db.JSON(path.Base(text))
 		}
 	case '{':
-		json.Unmarshal(value, &members) // valid, and an object
+		evallog.Parse(value, &members) // valid, and an object
 		for name, member := range members {
 			if members[name] = tidy(member); members[name] == nil {
 				delete(members, name)
@@ -133,7 +133,7 @@ func promptHash(prompts object) string {
 	contents := maps.Clone(prompts)
 	for role, prompt := range prompts {
 		var fields object
-		if json.Unmarshal(prompt, &fields) == nil && fields["sha256"].Kind() == '"' {
+		if evallog.Parse(prompt, &fields) && fields["sha256"].Kind() == '"' {
 			contents[role] = fields["sha256"]
 		}
 	}

@@ -6,10 +6,10 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"evaldb/db"
+	"evaldb/importers/evallog"
 	"evaldb/importers/intake"
 )
 
@@ -57,7 +57,7 @@ func eachFigure(name string, value jsontext.Value, visit func(name string, figur
 	var members object
 	if number, err := strconv.ParseFloat(string(value), 64); err == nil {
 		visit(name, db.Figure{Value: db.Known(number)})
-	} else if json.Unmarshal(value, &members) == nil {
+	} else if evallog.Parse(value, &members) {
 		scored, _ := strconv.ParseInt(string(members["episodes_scored"]), 10, 64)
 		for _, key := range slices.Sorted(maps.Keys(members)) {
 			if key == "episodes_scored" || key == "episodes_total" {

@@ -7,10 +7,10 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"evaldb/db"
+	"evaldb/importers/evallog"
 	"evaldb/importers/intake"
 )
 
@@ -108,11 +108,11 @@ func (im *importer) addPrediction(run *intake.Run, p prediction, line int64) err
 	}
 	output, failure := p.answer()
 	if failure != nil {
-		result.Error = im.Tx.StoreText(textOf(failure))
+		result.Error = im.Tx.StoreText(evallog.Text(failure))
 		return run.Add(result)
 	}
 	if output != nil {
-		text := textOf(output)
+		text := evallog.Text(output)
 		if output.Kind() != '"' {
 			// Its declared hash is of a spelling that the file does not keep.
 			run.Run.Structured = true
@@ -135,7 +135,7 @@ func (im *importer) addPrediction(run *intake.Run, p prediction, line int64) err
 // answer returns a prediction's summary or other output, and its error. Either may be nil.
 func (p prediction) answer() (output, failure jsontext.Value) {
 	var fields object
-	if json.Unmarshal(p.Output, &fields) != nil {
+	if !evallog.Parse(p.Output, &fields) {
 		fields = object{"summary_final": p.Output}
 	}
 	for _, candidate := range []jsontext.Value{p.Error, fields["error"]} {
@@ -155,14 +155,6 @@ func (p prediction) answer() (output, failure jsontext.Value) {
 		return nil, nil
 	}
 	return p.Output, nil
-}
-
-// textOf returns a string's text, and the canonical JSON of anything else.
-func textOf(value jsontext.Value) (text string) {
-	if json.Unmarshal(value, &text) != nil {
-		return string(db.JSON(value))
-	}
-	return text
 }
 
 // link ties a run to the dataset that it names. Its input hashes stay those it

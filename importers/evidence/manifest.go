@@ -6,13 +6,10 @@ import (
 	"fmt"
 	"path/filepath"
 
-	"github.com/go-json-experiment/json"
-
 	"evaldb/importers/intake"
 	"evaldb/internal/edits/contract"
 	"evaldb/internal/edits/harm"
 	"evaldb/internal/edits/review"
-	"evaldb/internal/textfile"
 )
 
 const manifestType = "writing-review-evidence-manifest"
@@ -40,27 +37,13 @@ type manifestEntry struct {
 	} `json:"provenance"`
 }
 
-func readJSON(path string, into any) error {
-	text, err := textfile.Read(path)
-	if err != nil {
-		return err
-	}
-	err = json.Unmarshal([]byte(text), into)
-	if fault, wrongType := errors.AsType[*json.SemanticError](err); wrongType {
-		return fmt.Errorf("%s: the value at %q has the wrong type\n  Export it again from the tool that wrote it", path, fault.JSONPointer)
-	} else if err != nil {
-		return fmt.Errorf("%s: is not valid JSON (%w)\n  Export it again from the tool that wrote it", path, err)
-	}
-	return nil
-}
-
 func readManifest(job *intake.Job, path string) (artifacts []artifact, err error) {
 	var manifest struct {
 		SchemaVersion float64         `json:"schemaVersion"`
 		Governance    governance      `json:"governance"`
 		Entries       []manifestEntry `json:"entries"`
 	}
-	if err := readJSON(path, &manifest); err != nil {
+	if err := intake.DecodeJSON(path, &manifest); err != nil {
 		return nil, err
 	}
 	const forget = "\n  Take an earlier import of it out of the database with: evaldb forget"
@@ -124,7 +107,7 @@ func checkReceipt(path string, records contract.Records, decisions []contract.De
 	}
 	ofRecords, recordsErr := contract.Canonical(records)
 	ofDecisions, decisionsErr := contract.Canonical(append([]contract.Decision{}, decisions...))
-	if err := cmp.Or(readJSON(path, &receipt), recordsErr, decisionsErr); err != nil {
+	if err := cmp.Or(intake.DecodeJSON(path, &receipt), recordsErr, decisionsErr); err != nil {
 		return "", err
 	}
 	const changed = "%s: %s does not match the %s beside it, which changed after the review\n  Restore them, or import those files without the receipt"

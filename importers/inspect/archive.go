@@ -17,6 +17,7 @@ import (
 	"github.com/klauspost/compress/zstd"
 
 	"evaldb/importers/evallog"
+	"evaldb/importers/intake"
 	"evaldb/internal/textfile"
 )
 
@@ -36,7 +37,7 @@ type archive struct {
 	// chunks lists the members in each chunked sample's attachments folder.
 	chunks map[string][]string
 	left   uint64 // bytes that may still be read
-	stream evallog.Stream
+	stream *intake.JSONReader
 }
 
 func (l *log) readArchive(name string) error {
@@ -59,7 +60,7 @@ func (l *log) readArchive(name string) error {
 	}
 	reader.RegisterDecompressor(zstd.ZipMethodWinZip, zstd.ZipDecompressor(zstd.WithDecoderMaxWindow(maxWindow)))
 	reader.RegisterDecompressor(zip.Deflate, reusingInflater())
-	return l.readMembers(&archive{path: name, left: uint64(freeExpansion + maxRatio*info.Size())}, reader.File)
+	return l.readMembers(&archive{path: name, stream: intake.NewLogReader(name, nil), left: uint64(freeExpansion + maxRatio*info.Size())}, reader.File)
 }
 
 // reusingInflater serves one member at a time.
@@ -126,7 +127,7 @@ func (l *log) readMembers(a *archive, files []*zip.File) error {
 	if head == nil {
 		return fmt.Errorf("%s: not an Inspect log, since it holds neither %s nor %s\n  Name a .eval file that Inspect wrote", a.path, headerMember, startMember)
 	}
-	if err := a.read(head, func(s *evallog.Stream) error { return l.readHeader(s, s.Skip) }); err != nil {
+	if err := a.read(head, func(s *intake.JSONReader) error { return l.readHeader(s, s.Skip) }); err != nil {
 		return err
 	}
 	if err := l.start(a.path); err != nil {
@@ -189,17 +190,12 @@ func (a *archive) decode(name string, into any) error {
 	if a.members[name] == nil {
 		return nil
 	}
-	return a.read(a.members[name], func(s *evallog.Stream) error {
-		if err := s.Decode(into); err != nil {
-			return err
-		}
-		return s.End() // which has the checksum verified
-	})
+	return a.read(a.members[name], func(s *intake.JSONReader) error { return s.Decode(into) })
 }
 
 // read trusts a member's declared size, since archive/zip refuses to read past it.
-func (a *archive) read(file *zip.File, use func(*evallog.Stream) error) error {
-	if file.UncompressedSize64 > min(a.left, evallog.MaxRecordSize) {
+func (a *archive) read(file *zip.File, use func(*intake.JSONReader) error) error {
+	if file.UncompressedSize64 > min(a.left, intake.MaxSampleSize) {
 		return a.tooLarge()
 	}
 	a.left -= file.UncompressedSize64
@@ -209,7 +205,10 @@ func (a *archive) read(file *zip.File, use func(*evallog.Stream) error) error {
 	}
 	defer content.Close()
 	a.stream.Reset(a.place(file), damageReporter{content})
-	return use(&a.stream)
+	if err := use(a.stream); err != nil {
+		return err
+	}
+	return a.stream.End() // which has the checksum verified
 }
 
 type damageReporter struct{ io.Reader }
@@ -226,5 +225,5 @@ func (a *archive) place(file *zip.File) string { return fmt.Sprintf("%s: %.200q"
 
 func (a *archive) tooLarge() error {
 	return fmt.Errorf("%s: expands past the limits of %d MiB a sample, and in all %d MiB plus %d times its size\n  If you trust it, convert it with: inspect log convert --to json",
-		a.path, evallog.MaxRecordSize>>20, freeExpansion>>20, maxRatio)
+		a.path, intake.MaxSampleSize>>20, freeExpansion>>20, maxRatio)
 }

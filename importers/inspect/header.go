@@ -10,6 +10,7 @@ import (
 
 	"evaldb/db"
 	"evaldb/importers/evallog"
+	"evaldb/importers/intake"
 )
 
 // header is a log without its samples.
@@ -94,8 +95,8 @@ func (m metricEntry) cluster() string {
 }
 
 // readHeader reads a log's object, and calls samples with the stream before that key's value.
-func (h *header) readHeader(s *evallog.Stream, samples func() error) error {
-	err := s.Object(func(key string) error {
+func (h *header) readHeader(s *intake.JSONReader, samples func() error) error {
+	return s.Members(func(key string) error {
 		switch key {
 		case "status":
 			return s.Decode(&h.Status)
@@ -111,10 +112,6 @@ func (h *header) readHeader(s *evallog.Stream, samples func() error) error {
 		h.hasStats = h.hasStats || key == "stats"
 		return s.Skip()
 	})
-	if err != nil {
-		return err
-	}
-	return s.End()
 }
 
 func (h *header) status() string { return cmp.Or(h.Status, "started") }

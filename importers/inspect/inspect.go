@@ -73,17 +73,16 @@ func importLog(job *intake.Job, source intake.Source) error {
 // readJSON takes one pass if the header comes before the samples, as Inspect writes it.
 func (l *log) readJSON(path string) error {
 	started := false
-	readSamples := func(s *evallog.Stream) error {
-		return s.Array(func() error {
+	readSamples := func(s *intake.JSONReader) error {
+		return s.Elements(func() error {
 			var sample sample
-			line := s.Line()
 			if err := s.Decode(&sample); err != nil {
 				return err
 			}
-			return s.At(line, l.addSample(&sample, line))
+			return s.At(l.addSample(&sample, s.Line))
 		})
 	}
-	err := evallog.ReadFile(path, func(s *evallog.Stream) error {
+	err := intake.ReadLog(path, func(s *intake.JSONReader) error {
 		return l.readHeader(s, func() error {
 			if l.Eval.Task == "" || l.Results == nil && !l.hasStats {
 				return s.Skip()
@@ -98,8 +97,8 @@ func (l *log) readJSON(path string) error {
 	if err := l.start(path); err != nil {
 		return err
 	}
-	return evallog.ReadFile(path, func(s *evallog.Stream) error {
-		return s.Object(func(key string) error {
+	return intake.ReadLog(path, func(s *intake.JSONReader) error {
+		return s.Members(func(key string) error {
 			if key == "samples" {
 				return readSamples(s)
 			}

@@ -1,11 +1,12 @@
 package intake
 
 import (
-	"bufio"
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -16,219 +17,229 @@ import (
 const (
 	// MaxRowSize is the largest row of a table, or JSON value, that is read.
 	MaxRowSize = 64 << 20
-	// MaxDepth is how deeply a JSON value may nest.
-	MaxDepth = 100
+	// MaxSampleSize is its counterpart in a log, where a sample holds its whole transcript.
+	MaxSampleSize = 512 << 20
 )
 
-// JSONReader streams JSON or JSON Lines a value at a time, and knows the line
-// of each. It takes the words that Python writes: NaN becomes null, and
-// Infinity 1e999.
+// dialect is what a JSONReader accepts.
+type dialect struct {
+	maxDepth, maxRowSize    int
+	repeatedKeys            bool
+	infinity, minusInfinity string
+	wayOut                  string
+}
+
+var (
+	// Users can repair their own files, so what is doubtful in one is left to be refused.
+	userFile = dialect{maxDepth: 100, maxRowSize: MaxRowSize, infinity: "1e999", minusInfinity: "-1e999",
+		wayOut: "Correct it, or write the file again"}
+	harnessLog = dialect{maxDepth: 200, maxRowSize: MaxSampleSize, repeatedKeys: true, infinity: "null", minusInfinity: "null",
+		wayOut: "Let the harness finish, and use the file as it wrote it"}
+)
+
+// JSONReader streams JSON or JSON Lines a value at a time. It takes what Python
+// writes: NaN is null, and half a surrogate pair is U+FFFD. Its errors name the
+// file and line.
 type JSONReader struct {
-	// Line is where the value last read or peeked at starts.
+	// Line is where the row, element or decoded value that was last begun starts.
 	Line int64
 
-	path  string
-	in    *bufio.Reader
-	line  int64 // of the next byte
-	value jsontext.Value
-	err   error // from in, other than its end
+	name    string
+	rowLine int64 // within Lines
+	filter  filter
+	decoder jsontext.Decoder
 }
 
-// NewJSONReader reads UTF-8 text. path is for errors.
-func NewJSONReader(path string, text io.Reader) *JSONReader {
-	return &JSONReader{path: path, in: bufio.NewReaderSize(text, 64<<10), line: 1}
+// NewJSONReader reads UTF-8 text. name is for errors. Infinity is 1e999, and a repeated key is refused.
+func NewJSONReader(name string, text io.Reader) *JSONReader { return userFile.newReader(name, text) }
+
+// NewLogReader is NewJSONReader for a harness's log. Infinity is null, and a key may be repeated.
+func NewLogReader(name string, text io.Reader) *JSONReader { return harnessLog.newReader(name, text) }
+
+// ReadJSON opens a file, which may be compressed, for read to read all of.
+func ReadJSON(path string, read func(*JSONReader) error) error { return userFile.readFile(path, read) }
+
+// DecodeJSON reads a file that is one value into a pointer.
+func DecodeJSON(path string, into any) error {
+	return ReadJSON(path, func(r *JSONReader) error { return r.Decode(into) })
 }
 
-// ReadJSON opens a file for read, which must read all of it.
-func ReadJSON(path string, read func(*JSONReader) error) error {
+// ReadLog is ReadJSON for a harness's log.
+func ReadLog(path string, read func(*JSONReader) error) error { return harnessLog.readFile(path, read) }
+
+func (d *dialect) newReader(name string, text io.Reader) *JSONReader {
+	r := &JSONReader{filter: filter{dialect: d, in: make([]byte, chunkSize)}}
+	r.Reset(name, text)
+	return r
+}
+
+func (d *dialect) readFile(path string, read func(*JSONReader) error) error {
 	text, err := textfile.Open(path)
 	if err != nil {
 		return err
 	}
 	defer text.Close()
-	r := NewJSONReader(path, text)
+	r := d.newReader(path, text)
 	if err := read(r); err != nil {
 		return err
 	}
 	return r.End()
 }
 
-func (r *JSONReader) next() byte {
-	c, err := r.in.ReadByte()
-	if err != nil && err != io.EOF {
-		r.err = err
-	}
-	return c
+// Reset points the reader at other text, keeping its buffers.
+func (r *JSONReader) Reset(name string, text io.Reader) {
+	r.name, r.filter = name, filter{dialect: r.filter.dialect, source: text, in: r.filter.in, out: r.filter.out[:0]}
+	r.decoder.Reset(&r.filter, jsontext.AllowDuplicateNames(r.filter.repeatedKeys), jsontext.AllowInvalidUTF8(true))
 }
 
-// Peek returns the next byte that is not white space, or 0 at the end.
-func (r *JSONReader) Peek() byte {
-	for {
-		switch c := r.next(); c {
-		case '\n':
-			r.line++
-		case ' ', '\t', '\r':
-		case 0:
-			return 0
-		default:
-			r.in.UnreadByte()
-			r.Line = r.line
-			return c
-		}
-	}
-}
+// Peek returns the kind of the next value, or 0 at the end or a fault.
+func (r *JSONReader) Peek() jsontext.Kind { return r.decoder.PeekKind() }
 
-// At adds the current place to an error, if there is one.
+// At adds the file and Line to an error, if there is one.
 func (r *JSONReader) At(err error) error {
 	if err == nil {
 		return nil
 	}
-	return fmt.Errorf("%s:%d: %w", r.path, r.Line, err)
+	return fmt.Errorf("%s:%d: %w", r.name, r.Line, err)
 }
 
-func (r *JSONReader) invalid(cause string) error {
-	if r.err != nil {
-		return r.err
-	}
-	return r.At(fmt.Errorf("not valid JSON: %s\n  Repair the line, or write the file again", cause))
+// markLine sets Line to that of a byte, or of the first unread one if that is later.
+func (r *JSONReader) markLine(offset int64) {
+	unread := r.decoder.UnreadBuffer()
+	unread = unread[min(max(offset-r.decoder.InputOffset(), 0), int64(len(unread))):]
+	r.Line = 1 + r.filter.lines - int64(bytes.Count(unread, []byte("\n")))
 }
 
-func (r *JSONReader) cutOff() error { return r.invalid("it is cut off") }
-
-// Value returns the next value, valid and compact. The next call overwrites it.
-func (r *JSONReader) Value() (jsontext.Value, error) {
+// begin sets Line to where the next value starts.
+func (r *JSONReader) begin() {
 	r.Peek()
-	r.value = r.value[:0]
-	for depth, inString, escaped := 0, false, false; ; {
-		c := r.next()
-		if !inString && depth == 0 && len(r.value) > 0 && bytes.IndexByte([]byte("\x00,]} \t\r\n"), c) >= 0 {
-			if c != 0 {
-				r.in.UnreadByte()
-			}
-			break
-		}
-		r.value = append(r.value, c)
-		closed := false
-		switch {
-		case c == 0 || c == '\n' && inString:
-			return nil, r.cutOff()
-		case len(r.value) > MaxRowSize:
-			return nil, r.At(fmt.Errorf("a value is cut off, or above the limit of %d MiB\n  Write one item a line", MaxRowSize>>20))
-		case inString:
-			closed, escaped = c == '"' && !escaped, c == '\\' && !escaped
-			inString = !closed
-		case c == '"':
-			inString = true
-		case c == '\n':
-			r.line++
-		case c == '{' || c == '[':
-			if depth++; depth > MaxDepth {
-				return nil, r.At(fmt.Errorf("nested more than %d levels deep\n  Flatten it", MaxDepth))
-			}
-		case c == '}' || c == ']':
-			depth, closed = depth-1, true
-		case c == 'N':
-			r.respell("NaN", "null")
-		case c == 'y':
-			r.respell("Infinity", "1e999")
-		}
-		if closed && depth <= 0 {
-			break
-		}
-	}
-	// Python also writes half of a surrogate pair, which becomes U+FFFD.
-	if err := r.value.Format(jsontext.AllowInvalidUTF8(true)); err != nil {
-		if fault, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
-			r.Line += int64(bytes.Count(r.value[:min(fault.ByteOffset, int64(len(r.value)))], []byte("\n")))
-			err = fault.Err
-		}
-		return nil, r.invalid(err.Error())
-	}
-	return r.value, nil
+	unread := r.decoder.UnreadBuffer()
+	r.markLine(r.decoder.InputOffset() + int64(len(unread)-len(bytes.TrimLeft(unread, " \t\r\n,:"))))
 }
 
-func (r *JSONReader) respell(word, as string) {
-	if before, found := bytes.CutSuffix(r.value, []byte(word)); found {
-		r.value = append(before, as...)
-	}
-}
-
-// Decode reads the next value into a Go value.
+// Decode reads the next value into a pointer, ignoring unknown keys.
 func (r *JSONReader) Decode(into any) error {
-	value, err := r.Value()
-	if err != nil {
-		return err
-	}
-	err = json.Unmarshal(value, into)
-	if fault, ok := errors.AsType[*json.SemanticError](err); ok {
-		what := "this value"
-		if fault.JSONPointer != "" {
-			what = string(fault.JSONPointer[1:])
+	r.begin()
+	return r.explain(json.UnmarshalDecode(&r.decoder, into))
+}
+
+// Token reads the next string, number, true, false or null. The next call voids it.
+func (r *JSONReader) Token() (jsontext.Token, error) {
+	token, err := r.decoder.ReadToken()
+	return token, r.explain(err)
+}
+
+// Skip passes over the next value without holding it in memory.
+func (r *JSONReader) Skip() error {
+	for depth := r.decoder.StackDepth(); ; {
+		r.filter.rowSize = 0
+		if _, err := r.Token(); err != nil || r.decoder.StackDepth() <= depth {
+			return err
 		}
-		err = fmt.Errorf("%s has the wrong type or size for this format\n  Correct it, or name another format with --from", what)
 	}
-	return r.At(err)
+}
+
+// Members reads an object, calling read to read or skip each member's value.
+func (r *JSONReader) Members(read func(name string) error) error {
+	return r.container('{', '}', "an object", func() error {
+		name, err := r.Token()
+		if err != nil {
+			return err
+		}
+		return read(name.String())
+	})
+}
+
+// Elements reads an array, calling read to read or skip each element.
+func (r *JSONReader) Elements(read func() error) error {
+	return r.container('[', ']', "a list", func() error { return r.row(read) })
+}
+
+// container takes null as empty.
+func (r *JSONReader) container(opening, closing jsontext.Kind, wanted string, each func() error) error {
+	token, err := r.Token()
+	if err != nil || token.Kind() == 'n' {
+		return err
+	} else if token.Kind() != opening {
+		return r.misshapen(r.decoder.StackPointer(), "is not "+wanted)
+	}
+	for kind := r.Peek(); kind != closing && kind != 0; kind = r.Peek() {
+		if err := each(); err != nil {
+			return err
+		}
+	}
+	_, err = r.Token()
+	return err
+}
+
+func (r *JSONReader) row(read func() error) error {
+	r.begin()
+	r.filter.rowSize = 0
+	return read()
 }
 
 // Lines calls read, which must read one value, for each value left in the file.
 func (r *JSONReader) Lines(read func() error) error {
 	for r.Peek() != 0 {
-		if err := read(); err != nil {
+		if err := r.row(func() error { r.rowLine = r.Line; return read() }); err != nil {
 			return err
 		}
 	}
-	return r.err
+	r.rowLine = 0
+	return r.End()
 }
 
-// End refuses anything but white space in the rest of the file.
+// Rows is Elements for a file that is one array, and otherwise Lines.
+func (r *JSONReader) Rows(read func() error) error {
+	if r.Peek() == '[' {
+		return r.Elements(read)
+	}
+	return r.Lines(read)
+}
+
+// End refuses anything but white space in the rest of the text.
 func (r *JSONReader) End() error {
-	return r.Lines(func() error { return r.invalid("more text follows the end") })
-}
-
-// Elements reads an array, calling read to read each element.
-func (r *JSONReader) Elements(read func() error) error { return r.list('[', ']', read) }
-
-// Members reads an object, calling read to read each member's value.
-func (r *JSONReader) Members(read func(name string) error) error {
-	return r.list('{', '}', func() error {
-		var name string
-		if r.Peek() != '"' {
-			return r.expect('"')
-		}
-		if err := r.Decode(&name); err != nil {
-			return err
-		}
-		if err := r.expect(':'); err != nil {
-			return err
-		}
-		return read(name)
-	})
-}
-
-func (r *JSONReader) list(opening, closing byte, read func() error) error {
-	for separator := opening; ; separator = ',' {
-		if err := r.expect(separator); err != nil {
-			return err
-		}
-		if separator == ',' || r.Peek() != closing {
-			r.Peek()
-			if err := read(); err != nil {
-				return err
-			}
-		}
-		if r.Peek() == closing {
-			return r.expect(closing)
-		}
-	}
-}
-
-func (r *JSONReader) expect(want byte) error {
-	switch r.Peek() {
-	case want:
-		r.next()
+	if _, err := r.decoder.ReadToken(); err == io.EOF {
 		return nil
-	case 0:
-		return r.cutOff()
+	} else if err != nil {
+		return r.explain(err)
 	}
-	return r.invalid(fmt.Sprintf("expected %q", want))
+	r.markLine(0)
+	return r.At(errors.New("more text follows the end of the JSON\n  Save each part as a file of its own"))
+}
+
+func (r *JSONReader) misshapen(where jsontext.Pointer, fault string) error {
+	r.markLine(0)
+	return r.At(fmt.Errorf("%.200s %s\n  Correct it, or name another format with --from", cmp.Or(strings.TrimPrefix(string(where), "/"), "the value"), fault))
+}
+
+func (r *JSONReader) explain(err error) error {
+	if err == nil {
+		return nil
+	}
+	invalid := func(cause string) error { return r.At(fmt.Errorf("not valid JSON: %s\n  %s", cause, r.filter.wayOut)) }
+	if r.filter.err != io.EOF && errors.Is(err, r.filter.err) {
+		r.begin()
+		return r.At(r.filter.err)
+	}
+	if errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) {
+		if r.Line = r.filter.lines; r.filter.last != '\n' {
+			r.Line++
+		}
+		return invalid("it is cut off")
+	}
+	if fault, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
+		// In JSON Lines, a row that lacks its end is found out only on the next line.
+		if r.markLine(fault.ByteOffset); r.rowLine > 0 && r.rowLine < r.Line {
+			return invalid(fmt.Sprintf("%v, in the row that starts on line %d", fault.Err, r.rowLine))
+		}
+		if strings.HasPrefix(fault.Err.Error(), `invalid character '\n' in string`) {
+			return invalid("it is cut off, or a string holds a line break")
+		}
+		return invalid(fault.Err.Error())
+	}
+	if fault, ok := errors.AsType[*json.SemanticError](err); ok {
+		return r.misshapen(fault.JSONPointer, "has the wrong type or size for this format")
+	}
+	return r.At(err)
 }

@@ -126,7 +126,7 @@ func linkRenamed(reports []*report, samples []string) {
 // taskHash works out the entry of task_hashes for a samples file, or "" if it cannot be read.
 func taskHash(path string) string {
 	hash := sha256.New()
-	err := evallog.ReadFile(path, func(s *evallog.Stream) error {
+	err := intake.ReadLog(path, func(s *intake.JSONReader) error {
 		return s.Rows(func() error {
 			var row struct {
 				Doc    string `json:"doc_hash"`

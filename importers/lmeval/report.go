@@ -13,6 +13,7 @@ import (
 
 	"evaldb/db"
 	"evaldb/importers/evallog"
+	"evaldb/importers/intake"
 )
 
 // noFilter is the filter of a task that has none.
@@ -49,12 +50,7 @@ type report struct {
 
 func readReport(path string) (*report, error) {
 	r := &report{path: path, samples: map[string]string{}}
-	err := evallog.ReadFile(path, func(s *evallog.Stream) error {
-		if err := s.Decode(r); err != nil {
-			return err
-		}
-		return s.End()
-	})
+	err := intake.ReadLog(path, func(s *intake.JSONReader) error { return s.Decode(r) })
 	if err == nil && len(r.Results) == 0 {
 		err = fmt.Errorf("%s: holds no results of lm-evaluation-harness\n  Name its results_*.json or samples_*.jsonl, or leave out --from", path)
 	}

@@ -11,6 +11,7 @@ import (
 
 	"evaldb/db"
 	"evaldb/importers/evallog"
+	"evaldb/importers/intake"
 )
 
 // row is one document under one filter. Its metrics are keys among the rest.
@@ -36,22 +37,21 @@ func (t *task) readSamples(path string) error {
 	t.source = path
 	filters := t.report.filterNames(t.name)
 	rowsOf := map[string]int{}
-	return evallog.ReadFile(path, func(s *evallog.Stream) error {
+	return intake.ReadLog(path, func(s *intake.JSONReader) error {
 		return s.Rows(func() error {
 			var r row
-			line := s.Line()
 			if err := s.Decode(&r); err != nil {
 				return err
 			}
 			item := evallog.Text(r.DocID)
 			if item == "" {
-				return s.At(line, errors.New("the row has no doc_id\n  Use the file as lm-evaluation-harness wrote it"))
+				return s.At(errors.New("the row has no doc_id\n  Use the file as lm-evaluation-harness wrote it"))
 			}
 			if r.Filter == "" { // before 0.4.7, a document's rows follow the order of the filters
 				r.Filter = t.nthFilter(filters, rowsOf[item])
 				rowsOf[item]++
 			}
-			return s.At(line, t.addRow(&r, item, line))
+			return s.At(t.addRow(&r, item, s.Line))
 		})
 	})
 }

@@ -57,14 +57,11 @@ type head struct {
 
 func importFile(job *intake.Job, source intake.Source) error {
 	f := &file{job: job, source: source, config: evallog.Object{}, columns: map[columnKey]*column{}, asserted: map[string]bool{}}
-	err := evallog.ReadFile(source.Path, func(s *evallog.Stream) error {
+	err := intake.ReadLog(source.Path, func(s *intake.JSONReader) error {
 		if isRows(evallog.ShapeOf(source.Head)) {
 			return s.Rows(func() error { return f.readRow(s) })
 		}
-		if err := f.readObject(s); err != nil {
-			return err
-		}
-		return s.End()
+		return f.readObject(s)
 	})
 	if err != nil {
 		return err
@@ -107,14 +104,14 @@ func importFile(job *intake.Job, source intake.Source) error {
 }
 
 // readObject reads the file's wrapper, or the summary within it.
-func (f *file) readObject(s *evallog.Stream) error {
-	return s.Object(func(key string) error {
+func (f *file) readObject(s *intake.JSONReader) error {
+	return s.Members(func(key string) error {
 		switch key {
 		case "results":
-			if s.Next() == '{' {
+			if s.Peek() == '{' {
 				return f.readObject(s)
 			}
-			return s.Array(func() error { return f.readRow(s) })
+			return s.Elements(func() error { return f.readRow(s) })
 		case "evalId":
 			return s.Decode(&f.evalID)
 		case "timestamp":
@@ -122,10 +119,10 @@ func (f *file) readObject(s *evallog.Stream) error {
 		case "table", "head":
 			return f.readObject(s)
 		case "prompts":
-			return s.Array(func() error {
+			return s.Elements(func() error {
 				var h head
 				defer func() { f.heads = append(f.heads, h) }()
-				if s.Next() == '"' {
+				if s.Peek() == '"' {
 					return s.Decode(&h.Display)
 				}
 				return s.Decode(&h)
@@ -143,8 +140,8 @@ func (f *file) readObject(s *evallog.Stream) error {
 }
 
 // readConfig leaves out the tests, which are the items, and env, which may hold a key under any name.
-func (f *file) readConfig(s *evallog.Stream) error {
-	return s.Object(func(key string) error {
+func (f *file) readConfig(s *intake.JSONReader) error {
+	return s.Members(func(key string) error {
 		if !slices.Contains([]string{"description", "providers", "defaultTest", "evaluateOptions", "tags"}, key) {
 			return s.Skip()
 		}

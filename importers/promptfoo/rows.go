@@ -11,6 +11,7 @@ import (
 
 	"evaldb/db"
 	"evaldb/importers/evallog"
+	"evaldb/importers/intake"
 )
 
 const maxColumns = 5000
@@ -75,14 +76,13 @@ func (c *cell) measure(metric string, x db.Number, weight float64) {
 	}
 }
 
-func (f *file) readRow(s *evallog.Stream) error {
+func (f *file) readRow(s *intake.JSONReader) error {
 	var r row
-	line := s.Line()
 	if err := s.Decode(&r); err != nil {
 		return err
 	}
 	if evallog.Absent(r.Success) || r.RepeatIndex < 0 {
-		return s.At(line, errors.New("not a row of promptfoo's results, which has success\n  Use the file as promptfoo wrote it"))
+		return s.At(errors.New("not a row of promptfoo's results, which has success\n  Use the file as promptfoo wrote it"))
 	}
 	if evallog.Empty(r.Vars) && !evallog.Absent(r.TestCase.Vars) {
 		r.Vars = r.TestCase.Vars
@@ -91,7 +91,7 @@ func (f *file) readRow(s *evallog.Stream) error {
 	}
 	tx := f.job.Tx
 	c := cell{vars: evallog.Digest(r.Vars), hasVars: !evallog.Empty(r.Vars), group: r.RepeatGroup, testIndex: r.TestIndex,
-		repeat: r.RepeatIndex + 1, line: line, input: tx.StoreText(r.content()), details: evallog.StoreMetadata(tx, r.details())}
+		repeat: r.RepeatIndex + 1, line: s.Line, input: tx.StoreText(r.content()), details: evallog.StoreMetadata(tx, r.details())}
 	if r.Response != nil && !evallog.Absent(r.Response.Output) {
 		c.output = tx.StoreText(evallog.Text(r.Response.Output))
 	}
@@ -105,7 +105,7 @@ func (f *file) readRow(s *evallog.Stream) error {
 	}
 	column := f.columnOf(&r)
 	if column.cells = append(column.cells, c); len(f.columns) > maxColumns {
-		return s.At(line, fmt.Errorf("more than the limit of %d pairs of provider and prompt\n  Split the evaluation", maxColumns))
+		return s.At(fmt.Errorf("more than the limit of %d pairs of provider and prompt\n  Split the evaluation", maxColumns))
 	}
 	return tx.Err()
 }

@@ -1,12 +1,12 @@
 package table
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"evaldb/db"
@@ -30,25 +30,15 @@ func jsonGrid(job *intake.Job, source intake.Source, idName string) (*grid, erro
 	flat := newFlattener(g, job.Columns)
 	g.scan = func(visit func(row) error) error {
 		return intake.ReadJSON(source.Path, func(r *intake.JSONReader) error {
-			readRow := func() error {
-				value, err := r.Value()
-				if err != nil {
-					return err
-				}
-				return flat.visit(r.Line, value, visit)
-			}
-			switch {
-			case r.Peek() == '[':
-				return r.Elements(readRow)
-			case wrapped == "":
-				return r.Lines(readRow)
+			readRow := func() error { return flat.visit(r, r.Line, visit) }
+			if wrapped == "" {
+				return r.Rows(readRow)
 			}
 			return r.Members(func(name string) error {
 				if name == wrapped {
 					return r.Elements(readRow)
 				}
-				_, err := skipValue(r)
-				return err
+				return r.Skip()
 			})
 		})
 	}
@@ -58,15 +48,13 @@ func jsonGrid(job *intake.Job, source intake.Source, idName string) (*grid, erro
 // skipValue passes over a value. If that is an array of objects, it returns the first.
 func skipValue(r *intake.JSONReader) (first map[string]jsontext.Value, err error) {
 	if r.Peek() != '[' {
-		_, err = r.Value()
-		return nil, err
+		return nil, r.Skip()
 	}
 	err = r.Elements(func() error {
 		if first == nil && r.Peek() == '{' {
 			return r.Decode(&first)
 		}
-		_, err := r.Value()
-		return err
+		return r.Skip()
 	})
 	return first, err
 }
@@ -139,40 +127,35 @@ func newFlattener(g *grid, flags intake.Columns) *flattener {
 	return f
 }
 
-func (f *flattener) visit(line int64, value jsontext.Value, visit func(row) error) error {
-	if value.Kind() != '{' {
-		return f.grid.at(line, fmt.Errorf("%.40q is not a JSON object\n  Write each row as {\"id\": ..., ...}", string(value)))
+// visit reads the next value as a row.
+func (f *flattener) visit(r *intake.JSONReader, line int64, visit func(row) error) error {
+	if f.row.line = line; r.Peek() != '{' {
+		c, err := readCell(r)
+		return cmp.Or(err, f.grid.at(line, fmt.Errorf("%.40q is not a JSON object\n  Write each row as {\"id\": ..., ...}", cmp.Or(c.text, "null"))))
 	}
-	f.row.line = line
 	clear(f.row.cells)
-	if err := f.addMembers("", value); err != nil {
-		return f.grid.at(line, err)
+	if err := f.addMembers(r, ""); err != nil {
+		return err
 	}
 	return visit(f.row)
 }
 
-func (f *flattener) addMembers(prefix string, object jsontext.Value) error {
-	var members map[string]jsontext.Value
-	if err := json.Unmarshal(object, &members); err != nil {
-		return err
-	}
-	for key, value := range members {
+func (f *flattener) addMembers(r *intake.JSONReader, prefix string) error {
+	return r.Members(func(key string) error {
 		name, known := f.names[key]
 		if !known {
 			name = columnName(key)
 			f.names[key] = name
 		}
-		var err error
-		if name = prefix + name; value.Kind() == '{' && !slices.Contains(f.whole, name) {
-			err = f.addMembers(name+".", value)
-		} else {
-			err = f.set(name, cellOf(value))
+		if name = prefix + name; r.Peek() == '{' && !slices.Contains(f.whole, name) {
+			return f.addMembers(r, name+".")
 		}
+		c, err := readCell(r)
 		if err != nil {
 			return err
 		}
-	}
-	return nil
+		return f.grid.at(f.row.line, f.set(name, c))
+	})
 }
 
 func (f *flattener) set(name string, c cell) error {
@@ -190,15 +173,20 @@ func (f *flattener) set(name string, c cell) error {
 	return nil
 }
 
-func cellOf(value jsontext.Value) cell {
-	switch value.Kind() {
-	case 'n':
-		return cell{}
-	case '"':
-		text, _ := jsontext.AppendUnquote(nil, value) // already found valid
-		return cell{text: string(text), kind: quoted}
-	case '{', '[':
-		return cell{text: string(db.JSON(value)), kind: structured}
+func readCell(r *intake.JSONReader) (cell, error) {
+	if kind := r.Peek(); kind == '{' || kind == '[' {
+		var value jsontext.Value
+		if err := r.Decode(&value); err != nil {
+			return cell{}, err
+		}
+		return cell{text: string(db.JSON(value)), kind: structured}, nil
 	}
-	return cell{text: string(value), kind: literal}
+	switch token, err := r.Token(); {
+	case err != nil || token.Kind() == 'n':
+		return cell{}, err
+	case token.Kind() == '"':
+		return cell{text: token.String(), kind: quoted}, nil
+	default:
+		return cell{text: token.String(), kind: literal}, nil
+	}
 }

@@ -1,6 +1,7 @@
 package table
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/binary"
 	"encoding/hex"
@@ -32,7 +33,7 @@ func parquetGrid(path string, flags intake.Columns) *grid {
 			return err
 		}
 		defer file.Close()
-		rows := parquetRows{file: file}
+		rows, text := parquetRows{file: file}, intake.NewJSONReader(path, nil)
 		for line := int64(1); ; line++ {
 			value, err := rows.next()
 			if err == io.EOF {
@@ -40,7 +41,8 @@ func parquetGrid(path string, flags intake.Columns) *grid {
 			} else if err != nil {
 				return fmt.Errorf("%s: not a readable Parquet file (%v)\n  Write it again, or save it as JSON Lines", path, err)
 			}
-			if err := flat.visit(line, value, visit); err != nil {
+			text.Reset(path, bytes.NewReader(value))
+			if err := flat.visit(text, line, visit); err != nil {
 				return err
 			}
 		}

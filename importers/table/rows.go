@@ -8,8 +8,6 @@ import (
 	"sync"
 	"unicode"
 
-	"github.com/xuri/excelize/v2"
-
 	"evaldb/importers/intake"
 )
 
@@ -132,14 +130,11 @@ func fittingRecord(records []record, fits func(Header) bool) (record, bool) {
 }
 
 func withSheets(path string, fits func(Header) bool, use func(open func() (*grid, error)) error) error {
-	file, err := excelize.OpenFile(path, excelize.Options{UnzipSizeLimit: maxWorkbookSize})
-	book := workbook{File: file, path: path}
-	if file != nil {
-		defer file.Close()
-	}
+	book, err := openWorkbook(path)
 	if err != nil {
-		return book.unreadable(err)
+		return err
 	}
+	defer book.Close()
 	for _, sheet := range book.GetSheetList() {
 		records, err := book.firstRecords(sheet)
 		header, found := fittingRecord(records, fits)

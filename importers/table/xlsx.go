@@ -24,19 +24,28 @@ type workbook struct {
 	from1904 bool
 }
 
-// importWorkbook imports each visible sheet that has an id column.
-func importWorkbook(job *intake.Job, path, name, idName string) error {
+func openWorkbook(path string) (workbook, error) {
 	file, err := excelize.OpenFile(path, excelize.Options{UnzipSizeLimit: maxWorkbookSize})
 	book := workbook{File: file, path: path}
-	if file != nil {
-		defer file.Close()
-	}
 	if err != nil {
-		return book.unreadable(err)
+		if file != nil {
+			file.Close()
+		}
+		return book, book.unreadable(err)
 	}
 	if properties, err := book.GetWorkbookProps(); err == nil && properties.Date1904 != nil {
 		book.from1904 = *properties.Date1904
 	}
+	return book, nil
+}
+
+// importWorkbook imports each visible sheet that has an id column.
+func importWorkbook(job *intake.Job, path, name, idName string) error {
+	book, err := openWorkbook(path)
+	if err != nil {
+		return err
+	}
+	defer book.Close()
 	var sheets, others []string
 	headers := map[string]record{}
 	for _, sheet := range book.GetSheetList() {

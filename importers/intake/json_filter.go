@@ -1,23 +1,17 @@
-package evallog
+package intake
 
 import (
 	"bytes"
 	"fmt"
 	"io"
-
-	"evaldb/db"
 )
 
-const (
-	maxDepth = 200
-	// MaxRecordSize bounds one sample or row, with its transcript, in bytes.
-	MaxRecordSize = 512 << 20
-	chunkSize     = 32 << 10
-)
+const chunkSize = 32 << 10
 
 // filter turns the bare NaN, Infinity and -Infinity that Python writes into
-// null, and enforces the limits on depth and size.
+// JSON, and enforces the limits on depth and size.
 type filter struct {
+	*dialect
 	source  io.Reader
 	in, out []byte
 	sent    int   // bytes of out that were read
@@ -29,7 +23,7 @@ type filter struct {
 	word              []byte // the start of what may be one of the three words
 	depth             int
 	tokenSize         int // since the last punctuation outside a string
-	recordSize        int
+	rowSize           int
 }
 
 func (f *filter) Read(p []byte) (int, error) {
@@ -46,50 +40,49 @@ func (f *filter) Read(p []byte) (int, error) {
 }
 
 func (f *filter) refill() {
-	if f.in == nil {
-		f.in = make([]byte, chunkSize)
-	}
 	n, err := f.source.Read(f.in)
 	f.out, f.sent, f.err = f.out[:0], 0, err
-	f.recordSize += n
+	f.rowSize += n
 	for chunk := f.in[:n]; len(chunk) > 0; {
 		used := 1
 		if f.inString {
 			used = f.passString(chunk)
-		} else if f.passByte(chunk[0]); f.depth > maxDepth {
-			f.err = fmt.Errorf("JSON is nested deeper than the limit of %d levels"+wayOut, maxDepth)
+		} else if f.passByte(chunk[0]); f.depth > f.maxDepth {
+			f.err = fmt.Errorf("JSON is nested deeper than the limit of %d levels\n  Flatten it", f.maxDepth)
 			return
 		}
 		chunk, f.tokenSize = chunk[used:], f.tokenSize+used
 	}
 	switch {
-	case f.tokenSize > db.MaxTextSize:
-		f.err = fmt.Errorf("one value is larger than the limit of %d MiB\n  Leave its sample out of the log", db.MaxTextSize>>20)
-	case f.recordSize > MaxRecordSize:
-		f.err = fmt.Errorf("one sample is larger than the limit of %d MiB\n  Leave it out of the log", MaxRecordSize>>20)
+	case f.tokenSize > MaxRowSize:
+		f.err = fmt.Errorf("one value is larger than the limit of %d MiB\n  Close its quote, or leave its row out", MaxRowSize>>20)
+	case f.rowSize > f.maxRowSize:
+		f.err = fmt.Errorf("one row is larger than the limit of %d MiB\n  Write one item a row, or leave this one out", f.maxRowSize>>20)
 	case err != nil:
 		f.out = append(f.out, f.word...)
 	}
 }
 
-// passString copies up to the end of the string or the chunk, and returns how much that was.
+// passString copies up to the next quote or the end of the chunk, and returns how much that was.
 func (f *filter) passString(chunk []byte) int {
-	n, escaped, open := 0, f.escaped, true
-	for ; n < len(chunk) && open; n++ {
-		open = escaped || chunk[n] != '"'
-		escaped = !escaped && chunk[n] == '\\'
+	passed, _, quoted := bytes.Cut(chunk, []byte(`"`))
+	// An odd number of backslashes escapes what follows.
+	rest := bytes.TrimRight(passed, `\`)
+	escaped := ((len(passed)-len(rest))%2 == 1) != (f.escaped && len(rest) == 0)
+	if quoted {
+		passed, f.inString = chunk[:len(passed)+1], escaped
 	}
-	f.out, f.escaped, f.inString = append(f.out, chunk[:n]...), escaped, open
-	return n
+	f.out, f.escaped = append(f.out, passed...), escaped && !quoted
+	return len(passed)
 }
 
 func (f *filter) passByte(c byte) {
 	if len(f.word) > 0 || c == 'N' || c == 'I' || c == '-' {
 		f.word = append(f.word, c)
-		for _, word := range [...]string{"NaN", "Infinity", "-Infinity"} {
+		for i, word := range [...]string{"NaN", "Infinity", "-Infinity"} {
 			if len(f.word) <= len(word) && word[:len(f.word)] == string(f.word) {
 				if len(f.word) == len(word) {
-					f.out, f.word = append(f.out, "null"...), f.word[:0]
+					f.out, f.word = append(f.out, [...]string{"null", f.infinity, f.minusInfinity}[i]...), f.word[:0]
 				}
 				return
 			}

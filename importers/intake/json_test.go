@@ -1,17 +1,18 @@
-package evallog
+package intake
 
 import (
 	"io"
+	"math/rand/v2"
 	"strings"
 	"testing"
 	"testing/iotest"
 
+	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 )
 
 func decode(text io.Reader) (value jsontext.Value, err error) {
-	var s Stream
-	s.Reset("log.json", text)
+	s := NewLogReader("log.json", text)
 	if err = s.Decode(&value); err == nil {
 		err = s.End()
 	}
@@ -41,7 +42,7 @@ func TestFaultsHaveALineAndACause(t *testing.T) {
 	for want, text := range map[string]io.Reader{
 		"log.json:1: JSON is nested deeper than the limit of 200": endless('['),
 		"log.json:1: one value is larger than the limit of 64":    io.MultiReader(strings.NewReader(`"`), endless('a')),
-		"log.json:2: the file is cut off":                         strings.NewReader("\n[1, "),
+		"log.json:2: not valid JSON: it is cut off":               strings.NewReader("\n[1, "),
 		"log.json:1: not valid JSON":                              strings.NewReader("[Na]"),
 		"log.json:2: more text follows":                           strings.NewReader("{}\n{}"),
 	} {
@@ -51,23 +52,20 @@ func TestFaultsHaveALineAndACause(t *testing.T) {
 	}
 }
 
-func TestCanonicalKeepsLargeIntegersAndSurvivesOddKeys(t *testing.T) {
-	got := Canonical(jsontext.Value(`{"b": 9007199254740993, "a": 1.0, "a": 1, "\ud800": "\u00e9"}`))
-	if want := "{\"a\":1,\"a\":1,\"b\":9007199254740993,\"\ufffd\":\"é\"}"; string(got) != want {
-		t.Errorf("got %s, want %s", got, want)
-	}
-}
-
-func TestNamesHoldNoSecretAndNeedNoQuoting(t *testing.T) {
-	for model, want := range map[string]string{
-		"ollama/qwen2.5:0.5b":                       "qwen2.5-0.5b.task",
-		`C:\models\my model\`:                       "my-model.task",
-		"https://me:word@example.org?password=word": "secret-example.org.task",
-		"-\x1b[31m":                                 "31m.task",
-		"":                                          "task",
-	} {
-		if got := joinParts([]string{LastSegment(model), "task"}); got != want {
-			t.Errorf("%q: got %q, want %q", model, got, want)
+func TestStringsPassWholeWhereverAReadEnds(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 500 {
+		var text string
+		for range random.IntN(8) {
+			text += []string{`\`, `\`, `"`, "NaN", "\n"}[random.IntN(5)]
+		}
+		quoted, _ := json.Marshal(text)
+		given := "[" + string(quoted) + ",NaN]"
+		for at := range len(given) {
+			got, err := decode(io.MultiReader(strings.NewReader(given[:at]), strings.NewReader(given[at:])))
+			if string(got) != "["+string(quoted)+",null]" || err != nil {
+				t.Fatalf("%s cut at %d: got %s, %v", given, at, got, err)
+			}
 		}
 	}
 }

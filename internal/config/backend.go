@@ -2,6 +2,7 @@ package config
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -60,8 +61,8 @@ type surroundings struct {
 	backends func() *node // nil without a project file
 }
 
-// backend reads a run's backend. Settings are the run's own parameters.
-func (s *section) backend(env surroundings, settings []*node) (Backend, producer.Params) {
+// backend reads a run's backend. Settings are the run's own parameters. The faults are warnings.
+func (s *section) backend(env surroundings, settings []*node) (Backend, producer.Params, []Fault) {
 	if len(s.node.children) > 0 {
 		s.require("type", string(Command))
 	}
@@ -81,21 +82,27 @@ func (s *section) backend(env surroundings, settings []*node) (Backend, producer
 	if b.Program != nil {
 		b.Program.Params = params
 	}
-	if b.Type == Lead || b.Type == Centroid {
-		b.MaxWords = s.maxWords(slices.Concat(settings, defaults))
+	all := slices.Concat(settings, defaults)
+	if b.Type != Lead && b.Type != Centroid {
+		return b, params, slips(all)
 	}
-	return b, params
+	var unused []Fault
+	b.MaxWords, unused = s.maxWords(all)
+	return b, params, unused
 }
 
-func (l *loader) maxWords(settings []*node) int {
+// maxWords also warns of a --set flag that adds any other parameter.
+func (l *loader) maxWords(settings []*node) (words int, unused []Fault) {
 	s := l.section(&node{kind: yaml.MappingNode, children: settings}, "params")
-	words := s.count("max_words", 1, transcript.DefaultMaxWords)
+	words = s.count("max_words", 1, transcript.DefaultMaxWords)
 	for _, other := range s.rest() {
 		if _, slip := nearMiss(other.key, s.known); slip {
 			s.unknown(other)
+		} else if other.added {
+			unused = append(unused, Fault{other.pos, fmt.Sprintf("%q changes nothing in a built-in summarizer", other.key), `Did you mean "max_words"?`})
 		}
 	}
-	return words
+	return words, unused
 }
 
 func (s *section) builtIn(kind BackendType, root string) Backend {

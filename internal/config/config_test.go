@@ -138,6 +138,29 @@ func TestOverrides(t *testing.T) {
 	}
 }
 
+func TestOverrideOfAMistypedParameterWarns(t *testing.T) {
+	inProject(t, "evaldb.yaml", `backends: {own: {command: [run], num_beams: 4}}
+runs: [{id: a, data: {materialization_id: m}, backend: {type: own}, params: {max_words: 5, sampling: {temperature: 0}}},
+  {id: lead, data: {materialization_id: m}, backend: {type: lead}}]`)
+	for override, want := range map[string]string{
+		"runs.a.params.max_wrods=9":            "max_words",
+		"runs.lead.params.length=8":            "max_words",
+		"runs.lead.params.max_words=8":         "",
+		"runs.a.params.num_beam=2":             "num_beams",
+		"backends.own.num_beam=2":              "num_beams",
+		"runs.a.params.sampling.temprature=1":  "temperature",
+		"runs.a.params.sampling.temperature=1": "",
+		"runs.a.params.num_beams=2":            "",
+		"runs.a.params.seed=2":                 "",
+	} {
+		runs := must(LoadProject("evaldb.yaml", override)).Runs
+		got := Faults(append(runs[0].Warnings, runs[1].Warnings...)).Error()
+		if (got == "") != (want == "") || want != "" && !strings.HasSuffix(got, fmt.Sprintf("Did you mean %q?", want)) {
+			t.Errorf("%s: got %q, want a hint at %q", override, got, want)
+		}
+	}
+}
+
 func TestOverrideLeavesAliasesAlone(t *testing.T) {
 	inProject(t, "evaldb.yaml", `runs:
   - &base {id: a, data: {materialization_id: m}, backend: {type: lead}, params: {max_words: 5}}

@@ -2,11 +2,14 @@ package config
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v4"
+
+	"evaldb/internal/suggest"
 )
 
 // override applies PATH=VALUE to the project's tree, before that is read, so an
@@ -34,7 +37,7 @@ func (l *loader) override(root *node, assignment string) {
 				l.fault(pos, "End the path at "+parent.key, "%s is a single value, so it has no key %q", parent.key, key)
 				return
 			}
-			target, rest = &node{kind: yaml.ScalarNode, tag: "!!null", pos: pos, dir: parent.dir}, after
+			target, rest = &node{kind: yaml.ScalarNode, tag: "!!null", pos: pos, dir: parent.dir, added: true}, after
 			parent.set(key, target)
 		}
 		if rest != "" {
@@ -42,11 +45,31 @@ func (l *loader) override(root *node, assignment string) {
 			continue
 		}
 		if value := l.parse(text, parent.dir, func(int) Position { return pos }); value != nil {
-			value.key = target.key
+			value.key, value.added = target.key, target.added
 			*target = *value
 		}
 		return
 	}
+}
+
+// slips warns of each parameter that a --set flag adds beside one of nearly its
+// name. They cannot be refused: top_k beside top_p is no slip.
+func slips(params []*node) (warnings []Fault) {
+	var written []string
+	for _, param := range params {
+		if !param.added {
+			written = append(written, param.key)
+		}
+	}
+	for _, param := range params {
+		if param.added && !slices.Contains(written, param.key) {
+			if closest, ok := suggest.Closest(param.key, written); ok {
+				warnings = append(warnings, Fault{param.pos, fmt.Sprintf("adds the parameter %q, and leaves %q as it is", param.key, closest), chooseFrom(param.key, written)})
+			}
+		}
+		warnings = append(warnings, slips(param.children)...)
+	}
+	return warnings
 }
 
 // labels are what a path calls n's children: keys, or a list entry's id, name, metric or index.

@@ -244,7 +244,7 @@ func (s *section) scorer(env surroundings) Scorer {
 	if s.get("type") == nil {
 		s.node.set("type", &node{kind: yaml.ScalarNode, text: string(Command), pos: s.node.pos})
 	}
-	backend, _ := s.backend(env, s.sub("params").node.children)
+	backend, _, _ := s.backend(env, s.sub("params").node.children)
 	if backend.Type == Command {
 		scorer.Program, scorer.Directions = *backend.Program, backend.Directions
 	} else if backend.Type != "" {

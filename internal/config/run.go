@@ -75,7 +75,9 @@ func (l *loader) run(n *node, env surroundings) Run {
 			run.Warnings = append(run.Warnings, Fault{extra.pos, fmt.Sprintf("key %q means nothing to evaldb, and is only passed on in params", extra.key), advice})
 		}
 	}
-	run.Backend, run.Params = backend.backend(env, slices.Concat(settings, s.rest()))
+	var warnings []Fault
+	run.Backend, run.Params, warnings = backend.backend(env, slices.Concat(settings, s.rest()))
+	run.Warnings = append(run.Warnings, warnings...)
 	if program := run.Backend.Program; program != nil {
 		program.Chunking = run.Chunking
 	}

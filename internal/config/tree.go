@@ -32,6 +32,7 @@ type node struct {
 	key      string   // in the parent mapping
 	pos      Position // of the key, if it has one
 	dir      string   // what its paths are relative to
+	added    bool     // its key comes from a --set flag, and is in no file
 }
 
 func (n *node) is(kind yaml.Kind) bool { return n != nil && n.kind == kind }

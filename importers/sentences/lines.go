@@ -3,7 +3,6 @@ package sentences
 import (
 	"cmp"
 	"fmt"
-	"io"
 	"slices"
 	"strconv"
 	"strings"
@@ -26,16 +25,8 @@ func LinesFormat() intake.Format {
 }
 
 func readLines(path string) (lines []string, err error) {
-	file, err := textfile.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	text, err := io.ReadAll(io.LimitReader(file, textfile.MaxSize+1))
-	if len(text) > textfile.MaxSize {
-		return nil, fmt.Errorf("%s: larger than the limit of %d MiB\n  Split it, or save it as a table with an id column", path, textfile.MaxSize>>20)
-	}
-	for line := range strings.Lines(string(text)) {
+	text, err := textfile.Read(path)
+	for line := range strings.Lines(text) {
 		lines = append(lines, strings.TrimRight(line, "\r\n"))
 	}
 	return lines, err

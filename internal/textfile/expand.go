@@ -37,7 +37,7 @@ func Expand(path string) (*Expanded, error) {
 		file.Close()
 		return nil, err
 	}
-	buffered := bufio.NewReaderSize(file, HeadSize)
+	buffered := bufio.NewReaderSize(file, headSize)
 	e := &Expanded{file: file, content: buffered, left: freeExpansion + maxRatio*info.Size()}
 	var decompressor io.ReadCloser
 	switch magic, _ := buffered.Peek(4); {

@@ -1,33 +1,32 @@
 package textfile
 
 import (
-	"bytes"
-	"errors"
+	"bufio"
 	"fmt"
 	"io"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding"
 	"golang.org/x/text/transform"
 )
 
-// HeadSize is how much of a file Head looks at.
-const HeadSize = 64 << 10
+// headSize is how much of a file Head looks at.
+const headSize = 64 << 10
 
 // Open streams a file's text as UTF-8, undoing gzip or zstd. It reads the file
 // through once first, to learn its encoding, so a damaged or binary file is
 // refused here, with an error that names it.
 func Open(path string) (io.ReadCloser, error) {
-	err := drain(path, encoding.UTF8Validator)
-	validUTF8 := err == nil
-	if errors.Is(err, encoding.ErrInvalidUTF8) || errors.Is(err, ErrNotText) {
-		err = drain(path, transform.Chain(Decoder(false), encoding.UTF8Validator))
+	for _, validUTF8 := range []bool{true, false} {
+		if err := checkText(path, validUTF8); err == nil {
+			return openAs(path, validUTF8)
+		} else if err != errNotText {
+			return nil, err
+		}
 	}
-	if errors.Is(err, encoding.ErrInvalidUTF8) || errors.Is(err, ErrNotText) {
-		return nil, fmt.Errorf("%s: %w", path, ErrNotText)
-	} else if err != nil {
-		return nil, err
-	}
+	return nil, fmt.Errorf("%s: %w", path, errNotText)
+}
+
+func openAs(path string, validUTF8 bool) (io.ReadCloser, error) {
 	raw, err := Expand(path)
 	if err != nil {
 		return nil, err
@@ -35,27 +34,37 @@ func Open(path string) (io.ReadCloser, error) {
 	return struct {
 		io.Reader
 		io.Closer
-	}{transform.NewReader(raw, Decoder(validUTF8)), raw}, nil
+	}{transform.NewReader(raw, decoder(validUTF8)), raw}, nil
 }
 
-// drain reads a whole file through a transformer, and refuses NULs in the result.
-func drain(path string, through transform.Transformer) error {
-	raw, err := Expand(path)
+func checkText(path string, validUTF8 bool) error {
+	file, err := openAs(path, validUTF8)
 	if err != nil {
 		return err
 	}
-	defer raw.Close()
-	_, err = io.Copy(nulGuard{}, transform.NewReader(raw, through))
-	return err
+	defer file.Close()
+	for text := bufio.NewReaderSize(file, headSize); ; {
+		chunk, err := text.Peek(headSize)
+		if err != nil && err != io.EOF {
+			return err
+		}
+		if chunk = withoutCutCharacter(chunk); !isText(chunk) {
+			return errNotText
+		} else if err == io.EOF {
+			return nil
+		}
+		text.Discard(len(chunk))
+	}
 }
 
-type nulGuard struct{}
-
-func (nulGuard) Write(text []byte) (int, error) {
-	if bytes.IndexByte(text, 0) >= 0 {
-		return 0, ErrNotText
+// withoutCutCharacter drops the start of a character from the end of a full chunk of UTF-8.
+func withoutCutCharacter(chunk []byte) []byte {
+	for end := headSize - 1; len(chunk) == headSize && end > headSize-utf8.UTFMax; end-- {
+		if !utf8.FullRune(chunk[end:]) && utf8.Valid(chunk[:end]) {
+			return chunk[:end]
+		}
 	}
-	return len(text), nil
+	return chunk
 }
 
 // Head returns the start of a file, decompressed: as text if it is text, and
@@ -66,16 +75,11 @@ func Head(path string) (string, error) {
 		return "", err
 	}
 	defer file.Close()
-	raw, err := io.ReadAll(io.LimitReader(file, HeadSize))
+	raw, err := io.ReadAll(io.LimitReader(file, headSize))
 	if err != nil {
 		return "", err
 	}
-	// The limit may have cut a character in two.
-	for cut := 1; len(raw) == HeadSize && cut < utf8.UTFMax; cut++ {
-		if utf8.Valid(raw[:HeadSize-cut]) && !utf8.FullRune(raw[HeadSize-cut:]) {
-			raw = raw[:HeadSize-cut]
-		}
-	}
+	raw = withoutCutCharacter(raw)
 	if text, err := Decode(raw); err == nil {
 		return text, nil
 	}

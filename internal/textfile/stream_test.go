@@ -26,12 +26,13 @@ func zstdOf(content string, times int) string {
 }
 
 func TestOpen(t *testing.T) {
-	filler := strings.Repeat("a", 2*HeadSize)
+	filler := strings.Repeat("a", 2*headSize)
 	for name, c := range map[string]struct{ raw, want string }{
-		"UTF-8 BOM":         {"\xef\xbb\xbfcafé", "café"},
-		"UTF-16":            {"\xff\xfec\x00\xe9\x00", "cé"},
-		"late Windows-1252": {filler + "\xe9", filler + "é"},
-		"zstd":              {zstdOf("caf\xe9", 2), "cafécafé"},
+		"UTF-8 BOM":                    {"\xef\xbb\xbfcafé", "café"},
+		"UTF-16":                       {"\xff\xfec\x00\xe9\x00", "cé"},
+		"late Windows-1252":            {filler + "\xe9", filler + "é"},
+		"a character across two reads": {filler[:headSize-2] + "€" + filler, filler[:headSize-2] + "€" + filler},
+		"zstd":                         {zstdOf("caf\xe9", 2), "cafécafé"},
 	} {
 		file, err := Open(fileOf(t, c.raw))
 		if err != nil {
@@ -46,8 +47,8 @@ func TestOpen(t *testing.T) {
 
 func TestOpenRefuses(t *testing.T) {
 	for _, raw := range []string{"c\x00a\x00", "\xef\xbb\xbfcaf\xe9"} {
-		if _, err := Open(fileOf(t, raw)); !errors.Is(err, ErrNotText) {
-			t.Errorf("%q: got %v, want ErrNotText", raw, err)
+		if _, err := Open(fileOf(t, raw)); !errors.Is(err, errNotText) {
+			t.Errorf("%q: got %v, want errNotText", raw, err)
 		}
 	}
 	for raw, want := range map[string]string{zstdOf("some text", 1)[:12]: "cut off", zstdOf(strings.Repeat("a", 8<<20), 40): "expands to more than"} {
@@ -58,7 +59,7 @@ func TestOpenRefuses(t *testing.T) {
 }
 
 func TestHead(t *testing.T) {
-	start := "é" + strings.Repeat("a", HeadSize-3)
+	start := "é" + strings.Repeat("a", headSize-3)
 	for raw, want := range map[string]string{start + "é": start, "PK\x03\x04\x00\xff": "PK\x03\x04\x00\xff"} {
 		if got, err := Head(fileOf(t, raw)); got != want || err != nil {
 			t.Errorf("got %.20q, %v; want %.20q", got, err, want)

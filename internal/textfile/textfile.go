@@ -2,11 +2,11 @@
 package textfile
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
 	"os"
-	"strings"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/charmap"
@@ -17,12 +17,12 @@ import (
 // MaxSize is the largest file that Read holds in memory.
 const MaxSize = 64 << 20
 
-// ErrNotText reports bytes that are no text in any encoding read here.
-var ErrNotText = errors.New("not a text file (it holds NUL or undecodable bytes)\n  Save it as UTF-8")
+// errNotText reports bytes that are no text in any encoding read here.
+var errNotText = errors.New("not a text file (it holds NUL or undecodable bytes)\n  Save it as UTF-8")
 
-// Decoder follows a byte order mark, and otherwise reads UTF-8 or, for bytes
+// decoder follows a byte order mark, and otherwise reads UTF-8 or, for bytes
 // known not to be UTF-8, Windows-1252.
-func Decoder(validUTF8 bool) transform.Transformer {
+func decoder(validUTF8 bool) transform.Transformer {
 	if validUTF8 {
 		return unicode.BOMOverride(transform.Nop)
 	}
@@ -31,13 +31,14 @@ func Decoder(validUTF8 bool) transform.Transformer {
 
 // Decode returns the text of a whole file's bytes.
 func Decode(raw []byte) (string, error) {
-	decoded, _, err := transform.Bytes(Decoder(utf8.Valid(raw)), raw)
-	text := string(decoded)
-	if err != nil || strings.ContainsRune(text, 0) || !utf8.ValidString(text) {
-		return "", ErrNotText
+	decoded, _, err := transform.Bytes(decoder(utf8.Valid(raw)), raw)
+	if err != nil || !isText(decoded) {
+		return "", errNotText
 	}
-	return text, nil
+	return string(decoded), nil
 }
+
+func isText(decoded []byte) bool { return utf8.Valid(decoded) && bytes.IndexByte(decoded, 0) < 0 }
 
 // ReadBytes returns a file's bytes, refusing one above MaxSize.
 func ReadBytes(path string) ([]byte, error) {

@@ -17,7 +17,7 @@ func TestDecode(t *testing.T) {
 			t.Errorf("%s: got %q, %v", name, got, err)
 		}
 	}
-	if _, err := Decode([]byte("c\x00a\x00")); !errors.Is(err, ErrNotText) {
-		t.Errorf("UTF-16 without a mark: got %v, want ErrNotText", err)
+	if _, err := Decode([]byte("c\x00a\x00")); !errors.Is(err, errNotText) {
+		t.Errorf("UTF-16 without a mark: got %v, want errNotText", err)
 	}
 }

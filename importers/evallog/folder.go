@@ -55,14 +55,9 @@ func Formats(harnesses ...Harness) []intake.Format {
 	})
 }
 
-// Uncompressed returns a file's name without .gz or .zst.
-func Uncompressed(path string) string {
-	return strings.TrimSuffix(strings.TrimSuffix(filepath.Base(path), ".gz"), ".zst")
-}
-
 // MayBeLog reports whether a file in a folder is worth opening.
 func MayBeLog(path string) bool {
-	return slices.Contains([]string{".json", ".jsonl", ".eval"}, strings.ToLower(filepath.Ext(Uncompressed(path))))
+	return slices.Contains([]string{".json", ".jsonl", ".eval"}, intake.Extension(path))
 }
 
 // harnessOf returns the index of the harness that wrote a file, or -1.
@@ -138,12 +133,6 @@ func importFolder(job *intake.Job, root string, harnesses []Harness) error {
 			return err
 		}
 	}
-	const maxListed = 20
-	if len(skipped) > maxListed {
-		skipped = append(skipped[:maxListed], fmt.Sprintf("and %d more", len(skipped)-maxListed))
-	}
-	if len(skipped) > 0 {
-		job.Note("%s: skipped, as not logs: %s", root, strings.Join(skipped, ", "))
-	}
+	job.SkipFiles(root, "not logs", skipped)
 	return nil
 }

@@ -4,7 +4,6 @@ package inspect
 import (
 	"cmp"
 	"fmt"
-	"path/filepath"
 	"strings"
 
 	"evaldb/db"
@@ -28,9 +27,7 @@ func recognise(source intake.Source, shape evallog.Shape) bool {
 	return shape.Has("eval/task", "eval/created") && shape.Has("eval/dataset", "eval/run_id", "eval/model")
 }
 
-func hasEvalExtension(source intake.Source) bool {
-	return strings.EqualFold(filepath.Ext(evallog.Uncompressed(source.Path)), ".eval")
-}
+func hasEvalExtension(source intake.Source) bool { return intake.Extension(source.Path) == ".eval" }
 
 func isArchive(source intake.Source) bool {
 	return strings.HasPrefix(source.Head, "PK\x03\x04") || source.Head == "" && hasEvalExtension(source)

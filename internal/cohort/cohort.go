@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"fmt"
-	"maps"
 	"slices"
 )
 
@@ -31,7 +30,7 @@ func Assign(items []Item, seed string, ratios [3]float64, frozen map[string]stri
 		return nil, err
 	}
 	assigned := make(map[string]string, len(items))
-	for units := range maps.Values(byType) {
+	for _, units := range byType {
 		deal(units, ratios)
 		for _, u := range units {
 			for _, item := range u.items {

@@ -10,6 +10,8 @@
 //	locate    a captured suggestion's place in its source
 //	match     outcomes of proposals and findings
 //	detect    changes of fact, terminology and voice
+//	harm      those changes and regressions, combined with people's ratings
+//	review    what passes between evaldb and a reviewer
 //	m2        gold edits and MaxMatch scoring
 package edits
 

@@ -116,6 +116,15 @@ func TestProject(t *testing.T) {
 	equal(t, must(LoadRun(filepath.Join("configs", "mine.yaml"))), mine)
 }
 
+func TestEmptyProjectIsRefused(t *testing.T) {
+	for _, text := range []string{"", "# to do\n", "---\n"} {
+		inProject(t, "evaldb.yaml", text)
+		if _, err := LoadProject("evaldb.yaml"); err == nil || !strings.Contains(err.Error(), "the project is empty") {
+			t.Errorf("%q: got %v", text, err)
+		}
+	}
+}
+
 func TestOverrides(t *testing.T) {
 	inFullProject(t)
 	p := must(LoadProject("evaldb.yaml", "runs.lead.params.max_words=80", "runs.mine.v2.map_params={a: b}",

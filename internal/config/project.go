@@ -107,6 +107,9 @@ func LoadProject(path string, overrides ...string) (*Project, error) {
 		for _, override := range overrides {
 			l.override(root, override)
 		}
+		if root.isNull() { // or repro would empty the lock and the rules
+			l.fault(root.pos, "Restore the file, or see an example with: evaldb demo", "the project is empty")
+		}
 	}
 	s := l.section(root, "the project")
 	for _, n := range s.list("imports") {

@@ -142,6 +142,8 @@ func TestRefusals(t *testing.T) {
 		{"a.jsonl", "{\"id\":1,\"x\":\"a\n{\"id\":2,\"x\":1}\n", "a.jsonl:1: not valid JSON: it is cut off"},
 		{"a.json", "[{\"id\":1,\"x\":1},\n{\"id\":2,\"x\":1}", "a.json:2: not valid JSON: it is cut off"},
 		{"a.jsonl", "{\"id\":1,\"x\":1\n{\"id\":2,\"x\":1}\n", "in the row that starts on line 1"},
+		{"a.jsonl", `{"id":1,"x":1,}`, "a.jsonl:1: not valid JSON: a comma has no value on one side"},
+		{"a.jsonl", "{\"id\":1,\"x\":1}\n// more\n", "a.jsonl:2: not valid JSON: it holds a comment"},
 		{"a.json", "[{\"id\":1,\n\"x\":tru}]", "a.json:2: not valid JSON"},
 		{"a.jsonl", `{"id":1,"x":-Infinity}`, "is infinite"},
 		{"a.jsonl", `{"id":1,"x":1,"x":2}`, "duplicate"},

@@ -44,7 +44,7 @@ func ParseRating(reply string) (harmed, rated bool, err error) {
 
 // ParseSeconds reads a time, with a decimal point or comma. It is NaN for none.
 func ParseSeconds(reply string) (float64, error) {
-	if isAmong(reply, "|-|n/a") {
+	if isAmong(reply, "|-|n/a|na|#n/a|nan") {
 		return math.NaN(), nil
 	}
 	number := strings.TrimSpace(strings.TrimSuffix(strings.TrimSpace(reply), "s"))

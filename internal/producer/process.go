@@ -14,8 +14,8 @@ import (
 	"golang.org/x/sync/errgroup"
 )
 
-// DefaultTimeout applies when Options gives none.
-const DefaultTimeout = 10 * time.Minute
+// defaultTimeout applies when Options gives none.
+const defaultTimeout = 10 * time.Minute
 
 // drainTime is how long to wait on a pipe that a process which left its group still holds open.
 const drainTime = time.Second
@@ -44,7 +44,7 @@ func (p *Producer) runJobs(ctx context.Context, count int, options Options, work
 		return err
 	}
 	if options.Timeout <= 0 {
-		options.Timeout = DefaultTimeout
+		options.Timeout = defaultTimeout
 	}
 	jobs := make([]job, min(max(options.Jobs, 1), count))
 	caller := new(sync.Mutex)

@@ -12,8 +12,8 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-// Removed stands where a secret was.
-const Removed = "[secret]"
+// removed stands where a secret was.
+const removed = "[secret]"
 
 // A name must end in one of these words, so max_tokens and tokenizer are no secrets.
 const secretWords = `(?:api[_ -]?key|access[_-]?key(?:[_-]?id)?|(?:secret|private|subscription|account|license|auth|app|functions?|master)[_-]?key|secret|passw(?:or)?d|passphrase|` +
@@ -40,8 +40,8 @@ var (
 	})
 )
 
-// IsName reports whether a setting of this name holds a credential.
-func IsName(name string) bool {
+// isName reports whether a setting of this name holds a credential.
+func isName(name string) bool {
 	return mayHoldSecret(name) && secretName().MatchString(name) && !harmlessName().MatchString(name)
 }
 
@@ -66,14 +66,14 @@ func FromText(text string) string {
 	if !mayHoldSecret(text) {
 		return text
 	}
-	text = headerLine().ReplaceAllString(text, "${1}"+Removed)
-	text = embedded().ReplaceAllString(text, "${1}${3}${4}"+Removed+"${2}")
+	text = headerLine().ReplaceAllString(text, "${1}"+removed)
+	text = embedded().ReplaceAllString(text, "${1}${3}${4}"+removed+"${2}")
 	text = assignment().ReplaceAllStringFunc(text, func(match string) string {
 		parts := assignment().FindStringSubmatch(match)
-		if !IsName(parts[1]) {
+		if !isName(parts[1]) {
 			return match
 		}
-		return parts[1] + parts[2] + Removed
+		return parts[1] + parts[2] + removed
 	})
 	return text
 }
@@ -97,7 +97,7 @@ func FromJSON(value jsontext.Value) (jsontext.Value, error) {
 		headersNext = false
 		if secretNext && (next == '"' || next == '{' || next == '[' || next == '0') {
 			secretNext = false
-			if err := errors.Join(decoder.SkipValue(), encoder.WriteToken(jsontext.String(Removed))); err != nil {
+			if err := errors.Join(decoder.SkipValue(), encoder.WriteToken(jsontext.String(removed))); err != nil {
 				return nil, err
 			}
 			continue
@@ -113,9 +113,9 @@ func FromJSON(value jsontext.Value) (jsontext.Value, error) {
 			text := token.String()
 			container, length := decoder.StackIndex(decoder.StackDepth())
 			if container == '{' && length%2 == 1 {
-				secretNext, headersNext = IsName(text) || decoder.StackDepth() == headersDepth, isHeaders(text)
+				secretNext, headersNext = isName(text) || decoder.StackDepth() == headersDepth, isHeaders(text)
 			} else {
-				secretNext = container == '[' && strings.HasPrefix(text, "--") && !strings.Contains(text, "=") && (IsName(text[2:]) || text == "--key")
+				secretNext = container == '[' && strings.HasPrefix(text, "--") && !strings.Contains(text, "=") && (isName(text[2:]) || text == "--key")
 				token = jsontext.String(FromText(text))
 			}
 		}

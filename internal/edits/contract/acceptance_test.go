@@ -45,7 +45,7 @@ func TestVectors(t *testing.T) {
 		id, err := inspect(record)
 		must(t, err)
 		if d, isDecision := record.(contract.Decision); isDecision {
-			if text, err := document.Apply([]contract.Decision{d}); text != v.Result || d.ReviewTime().Milliseconds() != v.ReviewMilliseconds {
+			if text, err := edittest.Apply(document, []contract.Decision{d}); text != v.Result || d.ReviewTime().Milliseconds() != v.ReviewMilliseconds {
 				t.Errorf("%s: %q after %v: %v", v.Name, text, d.ReviewTime(), err)
 			}
 		} else if !strings.HasSuffix(id, strings.TrimPrefix(contract.Hash([]byte(v.Identity)), "sha256")) {
@@ -74,7 +74,7 @@ func TestPilot(t *testing.T) {
 	must(t, records.CheckDecisions(decisions))
 	document := contract.NewDocument(records.DocumentID, records.Revision, edittest.Read(t, "pilot/source.mdx"))
 	must(t, document.Check(records))
-	after, err := document.Apply(decisions)
+	after, err := edittest.Apply(document, decisions)
 	must(t, err)
 
 	type receipt struct{ RecordsHash, DecisionsHash, SourceAfterHash string }

@@ -22,7 +22,7 @@ func (d Document) Finding(r edits.Range, note Note) (Finding, error) {
 	}
 	f := Finding{Header: Header{Version, findingType}, Source: d.Source, Span: span, Note: note.trimmed()}
 	f.ID = f.rightID()
-	return validated(f, ParseFinding)
+	return validated(f, readFinding)
 }
 
 // Suggestion returns a valid suggestion for an edit of d.
@@ -33,7 +33,7 @@ func (d Document) Suggestion(e edits.Edit, note Note) (Suggestion, error) {
 	}
 	s := Suggestion{Header: Header{Version, suggestionType}, Source: d.Source, Span: span, Replacement: e.Replacement, Note: note.trimmed()}
 	s.ID = s.rightID()
-	return validated(s, ParseSuggestion)
+	return validated(s, readSuggestion)
 }
 
 // Proposal returns a valid proposal with a suggestion for each edit, given in any order.
@@ -60,7 +60,7 @@ func (p Proposal) Decide(outcome Outcome, replacement *string, started, decided 
 	return validated(Decision{
 		Header: Header{Version, decisionType}, ProposalID: p.ID, Proposal: p, Outcome: outcome, Replacement: replacement,
 		ReviewStartedAt: Timestamp(started.Format(time.RFC3339Nano)), DecidedAt: Timestamp(decided.Format(time.RFC3339Nano)),
-	}, ParseDecision)
+	}, readDecision)
 }
 
 func (d Document) span(r edits.Range, replacement string) (Span, error) {
@@ -80,10 +80,10 @@ func (n Note) trimmed() Note {
 }
 
 // validated passes a built record through its parser, so that there is one definition of valid.
-func validated[T any](record T, parse func([]byte) (T, error)) (T, error) {
+func validated[T any](record T, read func(*node) T) (T, error) {
 	data, err := json.Marshal(record)
 	if err != nil {
 		return record, err
 	}
-	return parse(data)
+	return parse(data, read)
 }

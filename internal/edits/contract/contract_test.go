@@ -96,7 +96,7 @@ func TestRoundTrip(t *testing.T) {
 	if err != nil || !reflect.DeepEqual(answer, records) {
 		t.Errorf("answer %+v: %v", answer, err)
 	}
-	if text, err := document.Apply([]contract.Decision{decision}); text != "Thé mill works well.\n" || decision.ReviewTime() != time.Second {
+	if text, err := edittest.Apply(document, []contract.Decision{decision}); text != "Thé mill works well.\n" || decision.ReviewTime() != time.Second {
 		t.Errorf("%q after %v: %v", text, decision.ReviewTime(), err)
 	}
 	if got := string(canonical(t, document.Records())); got != `{"documentId":"loom.md","findings":[],"proposals":[],"revision":"r1"}` {
@@ -143,7 +143,7 @@ func TestChecksAgainstTheDocument(t *testing.T) {
 	wantError(t, contract.NewDocument("loom.md", "r1", strings.ToUpper(document.Text)).Check(records), "source-text-mismatch")
 	_, err := contract.NewDocument("other.md", "r1", document.Text).ParseAnswer(nil, canonical(t, records.Proposals))
 	wantError(t, err, "proposals[0].suggestions[0].source")
-	_, err = document.Apply([]contract.Decision{decision, decision})
+	_, err = edittest.Apply(document, []contract.Decision{decision, decision})
 	wantError(t, err, "conflict")
 	for want, members := range map[string][]edits.Edit{
 		"span-not-on-utf8-boundary": {edits.Replace(0, 3, "")},
@@ -197,7 +197,7 @@ func FuzzParse(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
 		if decisions, err := contract.ParseDecisions(data); err == nil {
-			_, _ = document.Apply(decisions) // must not panic
+			_, _ = edittest.Apply(document, decisions) // must not panic
 		}
 		record, err := parseAny(data)
 		if err != nil {

@@ -106,19 +106,3 @@ func (d Document) rangeProblem(r edits.Range) string {
 	}
 	return ""
 }
-
-// Apply returns the text after the decisions. It fails if one does not fit d, or if their edits overlap.
-func (d Document) Apply(decisions []Decision) (string, error) {
-	var all []edits.Edit
-	for _, decision := range decisions {
-		if err := d.CheckProposal(decision.Proposal); err != nil {
-			return "", err
-		}
-		all = append(all, decision.Edits()...)
-	}
-	text, err := edits.Apply(d.Text, all)
-	if err != nil {
-		return "", &Error{Problem: "the decisions conflict: " + err.Error(), Remedy: "Reject one of the two proposals"}
-	}
-	return text, nil
-}

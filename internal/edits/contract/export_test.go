@@ -1,4 +1,8 @@
 package contract
 
-// ParseProposal reads a lone proposal, which the program only meets inside other records.
-func ParseProposal(data []byte) (Proposal, error) { return parse(data, readProposal) }
+// These read a lone record, which the program only meets inside a file or another record.
+
+func ParseFinding(data []byte) (Finding, error)       { return parse(data, readFinding) }
+func ParseSuggestion(data []byte) (Suggestion, error) { return parse(data, readSuggestion) }
+func ParseProposal(data []byte) (Proposal, error)     { return parse(data, readProposal) }
+func ParseDecision(data []byte) (Decision, error)     { return parse(data, readDecision) }

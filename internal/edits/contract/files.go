@@ -78,7 +78,7 @@ func ParseDecisions(data []byte) ([]Decision, error) {
 		if number++; len(bytes.TrimSpace(line)) == 0 {
 			continue
 		}
-		d, err := ParseDecision(line)
+		d, err := parse(line, readDecision)
 		if err == nil {
 			err = d.Proposal.CheckOverlap()
 		}

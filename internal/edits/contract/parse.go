@@ -2,15 +2,6 @@ package contract
 
 import "slices"
 
-// ParseFinding reads one finding. Like every parser here, it fails with an *Error.
-func ParseFinding(data []byte) (Finding, error) { return parse(data, readFinding) }
-
-// ParseSuggestion reads one suggestion.
-func ParseSuggestion(data []byte) (Suggestion, error) { return parse(data, readSuggestion) }
-
-// ParseDecision reads one decision.
-func ParseDecision(data []byte) (Decision, error) { return parse(data, readDecision) }
-
 // readHeader also labels the record, so that later faults name it.
 func readHeader(n *node, recordType, idKey, idPrefix string, keys ...string) (Header, string) {
 	n.is('{', "an object")

@@ -35,7 +35,7 @@ type node struct {
 
 var byteOrderMark = []byte("\uFEFF")
 
-// parse decodes one JSON value and hands it to read.
+// parse decodes one JSON value and hands it to read. It fails with an *Error.
 func parse[T any](data []byte, read func(*node) T) (T, error) {
 	var zero T
 	var fault error

@@ -120,3 +120,19 @@ func MixedPair(random *rand.Rand) (before, after string) {
 	}
 	return before, after
 }
+
+// Apply returns a document's text after the decisions. It fails if one does not fit, or if their edits overlap.
+func Apply(d contract.Document, decisions []contract.Decision) (string, error) {
+	var all []edits.Edit
+	for _, decision := range decisions {
+		if err := d.CheckProposal(decision.Proposal); err != nil {
+			return "", err
+		}
+		all = append(all, decision.Edits()...)
+	}
+	text, err := edits.Apply(d.Text, all)
+	if err != nil {
+		return "", &contract.Error{Problem: "the decisions conflict: " + err.Error()}
+	}
+	return text, nil
+}

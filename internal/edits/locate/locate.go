@@ -5,6 +5,7 @@
 package locate
 
 import (
+	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -31,14 +32,6 @@ type Captured struct {
 	Start *int
 }
 
-// An Error says that a suggestion fits no place, or several.
-type Error struct {
-	Places  []edits.Range // none, or more than one
-	message string
-}
-
-func (e *Error) Error() string { return e.message }
-
 // A Source is a document in which suggestions are located.
 type Source struct {
 	text   string
@@ -50,10 +43,10 @@ func NewSource(text string, format prose.Format) Source {
 	return Source{text, prose.Parse(text, format)}
 }
 
-// Locate returns the suggestion as an edit of its one place. Otherwise it fails with an *Error.
+// Locate returns the suggestion as an edit of its one place. It fails if there is none, or several.
 func (s Source) Locate(c Captured) (edits.Edit, error) {
 	if c.Original == "" && c.Start == nil {
-		return edits.Edit{}, &Error{message: "the original text is empty\n  For an insertion, give an offset, or put a word beside it in both the original and the replacement"}
+		return edits.Edit{}, errors.New("the original text is empty\n  For an insertion, give an offset, or put a word beside it in both the original and the replacement")
 	}
 	var pointed []edits.Range
 	if c.Start != nil {
@@ -79,11 +72,11 @@ func (s Source) Locate(c Captured) (edits.Edit, error) {
 	}
 	switch len(places) {
 	case 0:
-		return edits.Edit{}, &Error{message: fmt.Sprintf("%.60q is not in %s\n  Check that it was captured from this revision, and copy whole words as the source has them", c.Original, where)}
+		return edits.Edit{}, fmt.Errorf("%.60q is not in %s\n  Check that it was captured from this revision, and copy whole words as the source has them", c.Original, where)
 	case 1:
 		return edits.Edit{Range: places[0], Replacement: c.Replacement}, nil
 	}
-	return edits.Edit{}, &Error{places, fmt.Sprintf("%.60q fits %d places, on lines %s\n  Add the words around it, as context or in both the original and the replacement", c.Original, len(places), s.lines(places))}
+	return edits.Edit{}, fmt.Errorf("%.60q fits %d places, on lines %s\n  Add the words around it, as context or in both the original and the replacement", c.Original, len(places), s.lines(places))
 }
 
 func filter(places []edits.Range, keep func(edits.Range) bool) []edits.Range {

@@ -1,7 +1,6 @@
 package locate
 
 import (
-	"errors"
 	"strings"
 	"testing"
 
@@ -36,19 +35,18 @@ func TestNoGuess(t *testing.T) {
 	source := NewSource("é pot\nso so so\npot", prose.Plain)
 	for _, c := range []struct {
 		Captured
-		places int
-		want   string
+		want string
 	}{
-		{Captured{Original: "pot"}, 2, "on lines 1, 3"},
-		{Captured{Original: "pot", Start: new(99)}, 2, "2 places"},
-		{Captured{Original: "so so"}, 2, "2 places"},
-		{Captured{Start: new(4)}, 2, "2 places"},
-		{Captured{Original: "po"}, 0, "is not in the document"},
-		{Captured{Original: "é", Context: "é jug"}, 0, "context"},
-		{Captured{}, 0, "is empty"},
+		{Captured{Original: "pot"}, "2 places, on lines 1, 3"},
+		{Captured{Original: "pot", Start: new(99)}, "2 places"},
+		{Captured{Original: "so so"}, "2 places"},
+		{Captured{Start: new(4)}, "2 places"},
+		{Captured{Original: "po"}, "is not in the document"},
+		{Captured{Original: "é", Context: "é jug"}, "is not in the context"},
+		{Captured{}, "is empty"},
 	} {
 		_, err := source.Locate(c.Captured)
-		if fault, ok := errors.AsType[*Error](err); !ok || len(fault.Places) != c.places || !strings.Contains(err.Error(), c.want) {
+		if err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%+v: %v", c.Captured, err)
 		}
 	}

@@ -28,7 +28,6 @@ type Annotator struct {
 // A GoldEdit replaces the tokens from Start up to End with any one of its corrections.
 type GoldEdit struct {
 	Start, End  int
-	Type        string
 	Corrections [][]string // each a list of tokens; an empty list deletes
 }
 
@@ -108,10 +107,10 @@ func (s *Sentence) addEdit(line string) (problem string) {
 		}
 		s.Annotators = slices.Insert(s.Annotators, at, Annotator{Number: number})
 	}
-	edit := GoldEdit{Type: strings.TrimSpace(fields[1])}
-	if edit.Type == "noop" {
+	if strings.TrimSpace(fields[1]) == "noop" {
 		return ""
 	}
+	var edit GoldEdit
 	offsets := strings.Fields(fields[0])
 	var startErr, endErr error
 	if len(offsets) == 2 {

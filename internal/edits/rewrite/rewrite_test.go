@@ -24,7 +24,7 @@ func TestAcceptingEverythingRebuildsTheRewrite(t *testing.T) {
 		for _, p := range proposals {
 			decisions = append(decisions, contract.Decision{Proposal: p, Outcome: contract.Accepted})
 		}
-		if got, err := source.Apply(decisions); got != after {
+		if got, err := edittest.Apply(source, decisions); got != after {
 			t.Fatalf("%q to %q gave %q: %v", before, after, got, err)
 		}
 	}

@@ -2,6 +2,7 @@ package db
 
 import (
 	"fmt"
+	"runtime"
 	"sync"
 
 	"github.com/klauspost/compress/zstd"
@@ -14,8 +15,11 @@ const (
 	packCacheBytes = 256 << 20
 )
 
+// packsAtOnce is how many packs are compressed while the next is filled.
+func packsAtOnce() int { return min(runtime.GOMAXPROCS(0), 8) }
+
 var packEncoder = sync.OnceValue(func() *zstd.Encoder {
-	encoder, _ := zstd.NewWriter(nil, zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(1<<20), zstd.WithZeroFrames(true))
+	encoder, _ := zstd.NewWriter(nil, zstd.WithEncoderConcurrency(packsAtOnce()), zstd.WithWindowSize(1<<20), zstd.WithZeroFrames(true))
 	return encoder
 })
 
@@ -47,21 +51,43 @@ func (tx *Tx) appendToPack(content string) (pack, start int64) {
 		}
 	}
 	if p.id == 0 || len(p.content) >= packTarget {
-		tx.flushPack()
+		tx.compressPack()
+		p.content = tx.storePacks(packsAtOnce())
 		p.id, _ = tx.insert("INSERT INTO packs (size, data) VALUES (0, x'')")
-		p.content = p.content[:0]
 	}
 	start = int64(len(p.content))
 	p.content, p.dirty = append(p.content, content...), true
 	return p.id, start
 }
 
-func (tx *Tx) flushPack() {
-	if p := &tx.writer.pack; p.dirty {
-		tx.exec("UPDATE packs SET size = ?, data = ? WHERE id = ?", len(p.content), packEncoder().EncodeAll(p.content, nil), p.id)
-		tx.packs.drop(p.id)
-		p.dirty = false
+// pendingPack is being compressed on another core.
+type pendingPack struct {
+	openPack
+	data chan []byte
+}
+
+func (tx *Tx) compressPack() {
+	if w := &tx.writer; w.pack.dirty {
+		p := pendingPack{w.pack, make(chan []byte, 1)}
+		go func() { p.data <- packEncoder().EncodeAll(p.content, nil) }()
+		w.pending, w.pack.dirty = append(w.pending, p), false
 	}
+}
+
+// storePacks writes the oldest pending packs until so many are left. It returns a buffer that one of them no longer needs.
+func (tx *Tx) storePacks(left int) (spare []byte) {
+	for w := &tx.writer; len(w.pending) > left; w.pending = w.pending[1:] {
+		p := w.pending[0]
+		tx.exec("UPDATE packs SET size = ?, data = ? WHERE id = ?", len(p.content), <-p.data, p.id)
+		tx.packs.drop(p.id)
+		spare = p.content[:0]
+	}
+	return spare
+}
+
+func (tx *Tx) flushPack() {
+	tx.compressPack()
+	tx.storePacks(0)
 }
 
 // packCache holds decoded packs, dropping the oldest beyond a bound.
@@ -111,8 +137,10 @@ func (d *DB) dropPacksIfChanged() error {
 }
 
 func (d *DB) loadPack(id int64) ([]byte, error) {
-	if d.tx != nil && d.tx.writer.pack.id == id && d.tx.writer.pack.dirty {
-		return d.tx.writer.pack.content, nil
+	if tx := d.tx; tx != nil {
+		if tx.storePacks(0); tx.writer.pack.id == id && tx.writer.pack.dirty {
+			return tx.writer.pack.content, nil
+		}
 	}
 	if content, ok := d.packs.content[id]; ok {
 		return content, nil

@@ -122,6 +122,7 @@ type textWriter struct {
 	hadTexts bool // if not, known is complete and lookups are skipped
 	rows     *batch
 	pack     openPack
+	pending  []pendingPack
 }
 
 type knownText struct {

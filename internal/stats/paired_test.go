@@ -219,3 +219,19 @@ func TestBadInputAndCancellation(t *testing.T) {
 		t.Errorf("cancelled in mid-test: %v", err)
 	}
 }
+
+func TestAnOverwhelmingDifferenceGetsTheSmallestP(t *testing.T) {
+	// All 400 units gain, so the sum is near 20 standard deviations. With 215 of them, it is near 1.5.
+	for gaining, want := range map[int][2]float64{400: {1e-4, 1e-4}, 215: {0.1, 0.2}} {
+		pairs := make([]Pair, 400)
+		for i := range pairs {
+			pairs[i] = Pair{2, 1, 1, 1}
+			if i < gaining {
+				pairs[i].Candidate = 3
+			}
+		}
+		if r, err := PairedTest(t.Context(), pairs, Options{}); err != nil || r.P < want[0] || r.P > want[1] || r.Draws != 9999 {
+			t.Errorf("%d gains: p is %v from %d draws (%v)", gaining, r.P, r.Draws, err)
+		}
+	}
+}

@@ -23,6 +23,10 @@ type sumSwapper struct {
 	threshold float64
 }
 
+// beyondChance is the number of standard deviations that a sum under random signs reaches
+// with a chance below 1e-30, by Hoeffding's bound. No draw need be made to know that none does.
+const beyondChance = 12
+
 func newSumSwapper(s *pairedSample, r *Result) *sumSwapper {
 	terms := make([]float64, 0, r.Differing)
 	var observed, magnitude exactSum
@@ -74,6 +78,13 @@ func (s *sumSwapper) enumerate() (hits int) {
 }
 
 func (s *sumSwapper) resample(ctx context.Context, first, count int) (hits int) {
+	variance := 0.0
+	for _, term := range s.terms {
+		variance += float64(term * term)
+	}
+	if variance > 1e-200 && s.threshold > beyondChance*math.Sqrt(variance) {
+		return 0
+	}
 	for _, sum := range randomSignSums(ctx, s.terms, first, count) {
 		hits += oneIf(math.Abs(sum) >= s.threshold)
 	}

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 )
 
 // Passes is how often Analyze usually streams the episodes.
@@ -164,17 +165,22 @@ func (a *analysis) measurePooled(p *pool) (grippers []int, err error) {
 	}
 	foretold := detectGrippers(occupancies)
 	clear(occupancies)
+	ruledOut := make([]atomic.Bool, a.ActionDims)
 	err = a.revisit(func(w *workspace, m *measured) {
 		m.contact, m.grasps = w.contact(a.Settings, foretold, m.step)
 		own := make([]occupancy, a.ActionDims)
 		for dim, column := range w.actions {
-			own[dim].add(column, a.ranges[dim])
+			if !ruledOut[dim].Load() {
+				own[dim].add(column, a.ranges[dim])
+			}
 		}
 		p.add(w, m.group)
 		a.Lock()
 		defer a.Unlock()
 		for dim, o := range own {
 			occupancies[dim] = occupancy{occupancies[dim].all + o.all, occupancies[dim].ends + o.ends, occupancies[dim].middle + o.middle}
+			// Once a dimension has been in the middle that often, no further step can make it a gripper.
+			ruledOut[dim].Store(float64(occupancies[dim].middle)/float64(a.steps) > maxGripperMiddle)
 		}
 	})
 	if grippers = detectGrippers(occupancies); err == nil && !slices.Equal(grippers, foretold) {

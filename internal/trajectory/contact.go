@@ -9,6 +9,8 @@ import (
 const (
 	minPooledSteps  = 10
 	minGripperRange = 1e-8
+	// A gripper spends these shares of its steps at the ends and in the middle of its range.
+	minGripperEnds, maxGripperMiddle = 0.65, 0.10
 )
 
 // occupancy counts a dimension's values at the ends and in the middle of its range.
@@ -39,7 +41,7 @@ func oneIf(holds bool) int {
 // detectGrippers returns the dimensions that are nearly always fully open or closed.
 func detectGrippers(dims []occupancy) (grippers []int) {
 	for dim, o := range dims {
-		if o.all >= minPooledSteps && float64(o.ends)/float64(o.all) >= 0.65 && float64(o.middle)/float64(o.all) <= 0.10 {
+		if o.all >= minPooledSteps && float64(o.ends)/float64(o.all) >= minGripperEnds && float64(o.middle)/float64(o.all) <= maxGripperMiddle {
 			grippers = append(grippers, dim)
 		}
 	}

@@ -75,7 +75,7 @@ func (b *Builder) AddItem(m Member) error {
 		return fmt.Errorf("%.60q cannot be an item's id\n  Use 1 to %d bytes, without NUL", m.Item, maxKeyLength)
 	}
 	if first, seen := b.members[m.Item]; seen {
-		return fmt.Errorf("id %q is repeated%s\n  Give each item its own id", m.Item, firstAt(b.Members[first].Line))
+		return &RepeatedError{fmt.Sprintf("id %q is repeated%s", m.Item, firstAt(b.Members[first].Line)), "Give each item its own id"}
 	}
 	if b.Dataset != nil {
 		m.Position = int64(len(b.Members) + 1)
@@ -84,6 +84,11 @@ func (b *Builder) AddItem(m Member) error {
 	b.Members = append(b.Members, m)
 	return b.tx.Err()
 }
+
+// RepeatedError reports an item, or a repeat of one, that was added before.
+type RepeatedError struct{ Fault, WayOut string }
+
+func (e *RepeatedError) Error() string { return e.Fault + "\n  " + e.WayOut }
 
 func firstAt(line int64) string {
 	if line == 0 {
@@ -108,11 +113,11 @@ func (b *Builder) AddResult(r Result) error {
 			return err
 		}
 	case r.Repeat == 0 && len(b.repeats) == 0:
-		return fmt.Errorf("id %q is repeated%s\n  Give each item its own id, or number its repeats in a column named repeat",
-			r.Item, firstAt(b.Members[index].Line))
+		return &RepeatedError{fmt.Sprintf("id %q is repeated%s", r.Item, firstAt(b.Members[index].Line)),
+			"Give each item its own id, or number its repeats in a column named repeat"}
 	default:
 		if line, again := b.repeats[key]; again {
-			return fmt.Errorf("id %q has repeat %d twice%s\n  Give each repeat of an item its own number", r.Item, r.Repeat, firstAt(line))
+			return &RepeatedError{fmt.Sprintf("id %q has repeat %d twice%s", r.Item, r.Repeat, firstAt(line)), "Give each repeat of an item its own number"}
 		}
 		if err := mergeRepeat(&b.Members[index], r.Member); err != nil {
 			return err

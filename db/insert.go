@@ -150,18 +150,11 @@ func (tx *Tx) insertRecord(r *Record, id identity) error {
 	return tx.Err()
 }
 
-func (tx *Tx) unknownItems(r *Record) []string {
-	var keys []string
-	seen := make(map[string]bool, len(r.Members))
-	note := func(key string) {
-		if !seen[key] && tx.itemIDs[key] == 0 {
-			seen[key] = true
-			keys = append(keys, key)
-		}
-	}
+// unknownItems may list a key more than once.
+func (tx *Tx) unknownItems(r *Record) (keys []string) {
 	r.eachCell(func(c cell) {
-		if c.use == itemKey {
-			note(*c.field.(*string))
+		if key, isString := c.field.(*string); isString && c.use == itemKey && tx.itemIDs[*key] == 0 {
+			keys = append(keys, *key)
 		}
 	})
 	return keys
@@ -169,9 +162,10 @@ func (tx *Tx) unknownItems(r *Record) []string {
 
 // insertRows binds only the columns that some row fills, since most are empty in most records.
 func (tx *Tx) insertRows(table string, step int64, rows []encodedRow) {
+	var values, args []any
 	for chunk := range slices.Chunk(rows, rowsPerStatement) {
 		described := chunk[0].row.cells()
-		values := make([]any, 0, len(chunk)*len(described))
+		values = values[:0]
 		filled := make([]bool, len(described))
 		for _, encoded := range chunk {
 			for i, c := range encoded.row.cells() {
@@ -185,7 +179,7 @@ func (tx *Tx) insertRows(table string, step int64, rows []encodedRow) {
 				columns, row = columns+", "+c.column, row+", ?"
 			}
 		}
-		args := append(make([]any, 0, 1+len(values)), step)
+		args = append(args[:0], step)
 		for i, value := range values {
 			if filled[i%len(described)] {
 				args = append(args, value)

@@ -2,6 +2,7 @@ package db
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"fmt"
 	"maps"
 	"slices"
@@ -221,7 +222,9 @@ func unitsOf(values []Measurement, clusters map[string]string) []Measurement {
 
 // computeDigest hashes a series whose values are sorted.
 func (s *Series) computeDigest() Digest {
-	e := make(encoding, 0, 256+40*(len(s.Values)+len(s.Repeats)))
+	const flushAt = 32 << 10
+	hash := sha256.New()
+	var e encoding
 	e.digest(s.Run.Digest)
 	e.digest(s.Metric.ReferenceRun.Digest)
 	for _, label := range []string{s.Metric.Name, s.Metric.Reference, string(s.Metric.Direction), s.Metric.Definition, string(s.Origin), s.Figure.CIMethod} {
@@ -240,7 +243,12 @@ func (s *Series) computeDigest() Digest {
 			e.real(m.Value)
 			e.real(m.Weight)
 			e.number(m.High)
+			if len(e) > flushAt {
+				hash.Write(e)
+				e = e[:0]
+			}
 		}
 	}
-	return e.sum()
+	hash.Write(e)
+	return Digest(hash.Sum(nil))
 }

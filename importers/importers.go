@@ -11,8 +11,8 @@ import (
 	"evaldb/internal/suggest"
 )
 
-// FormatNames lists the values of --from.
-func FormatNames() []string {
+// formatNames lists the values of --from.
+func formatNames() []string {
 	var names []string
 	for _, format := range formats() {
 		names = append(names, format.Name)
@@ -45,9 +45,9 @@ func formatOf(source intake.Source, named string) (intake.Format, error) {
 			return format, nil
 		}
 	}
-	known := strings.Join(FormatNames(), ", ")
+	known := strings.Join(formatNames(), ", ")
 	if named != "" {
-		return intake.Format{}, fmt.Errorf("unknown format %q%s\n  The formats are %s", named, suggest.Hint(named, FormatNames()), known)
+		return intake.Format{}, fmt.Errorf("unknown format %q%s\n  The formats are %s", named, suggest.Hint(named, formatNames()), known)
 	}
 	return intake.Format{}, fmt.Errorf("%s: not in a format that evaldb recognises\n  Name one with --from: %s", source.Path, known)
 }

@@ -11,7 +11,6 @@ import (
 	"math"
 	"runtime/debug"
 	"slices"
-	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 	"gonum.org/v1/gonum/stat/distuv"
@@ -60,11 +59,8 @@ func (r *Run) Add(result db.Result) error {
 		debug.SetGCPercent(largeRunGCPercent)
 	}
 	err := r.Run.Add(result)
-	if err != nil {
-		// Nobody numbers a log's items by hand, so the advice for tables does not apply.
-		if fault, _, repeated := strings.Cut(err.Error(), "\n  Give each "); repeated {
-			return errors.New(fault + "\n  Keep one evaluation in a file")
-		}
+	if repeated, is := errors.AsType[*db.RepeatedError](err); is {
+		repeated.WayOut = "Keep one evaluation in a file" // nobody numbers a log's items by hand
 	}
 	return err
 }

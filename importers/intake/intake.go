@@ -25,7 +25,6 @@ type Kind string
 
 const (
 	AsDataset   Kind = "dataset"
-	AsRun       Kind = "run"
 	AsReference Kind = "reference"
 )
 

@@ -1,18 +1,9 @@
 package intake
 
-import (
-	"fmt"
-	"strings"
-)
+import "evaldb/internal/suggest"
 
 // Some lists names for a message, with a count in place of a long tail.
-func Some(names []string) string {
-	const shown = 12
-	if len(names) <= shown {
-		return strings.Join(names, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(names[:shown], ", "), len(names)-shown)
-}
+func Some(names []string) string { return suggest.List(names, 12) }
 
 // Skip tells the user that a file or folder was left out.
 func (j *Job) Skip(path, why string) { j.Note("skipped %s: %s", path, why) }

@@ -34,7 +34,7 @@ type info struct {
 }
 
 func readInfo(path string) (i info, err error) {
-	if err := intake.ReadJSON(path, func(r *intake.JSONReader) error { return r.Decode(&i) }); err != nil {
+	if err := intake.DecodeJSON(path, &i); err != nil {
 		return i, err
 	}
 	if major, _, _ := strings.Cut(strings.TrimPrefix(i.Version, "v"), "."); major != "2" && major != "3" {

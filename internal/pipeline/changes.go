@@ -1,7 +1,6 @@
 package pipeline
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -10,6 +9,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"evaldb/db"
+	"evaldb/internal/suggest"
 )
 
 // itemChanges says which items of a dataset or run differ between two versions, which may be in two files.
@@ -95,13 +95,7 @@ func because(changes []string, otherwise string) string {
 }
 
 // abbreviate lists the first few names and counts the rest.
-func abbreviate(names []string) string {
-	const shown = 3
-	if len(names) > shown+1 {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:shown], ", "), len(names)-shown)
-	}
-	return strings.Join(names, ", ")
-}
+func abbreviate(names []string) string { return suggest.List(names, 3) }
 
 const (
 	firstTime = "not recorded before"

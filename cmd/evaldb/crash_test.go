@@ -3,6 +3,7 @@ package main
 import (
 	"bufio"
 	"bytes"
+	"context"
 	"encoding/json"
 	"errors"
 	"flag"
@@ -133,6 +134,10 @@ func TestKillsLoseNothing(t *testing.T) {
 	t.Parallel()
 	p, commands := crashProject(t)
 	random := rand.New(rand.NewPCG(2, 2))
+	writing := func() bool {
+		_, err := os.Stat(filepath.Join(p.dir, "eval.db-journal"))
+		return err == nil
+	}
 	for _, command := range commands {
 		file, before, started := p.database(), p.verified(), time.Now()
 		p.run(command...)
@@ -145,14 +150,22 @@ func TestKillsLoseNothing(t *testing.T) {
 			if err := cmd.Start(); err != nil {
 				t.Fatal(err)
 			}
-			timer := time.AfterFunc(time.Duration(random.Float64()*float64(span)), func() { cmd.Process.Kill() })
+			// A short write would be missed by chance, so every other kill waits for one.
+			deadline, aimed := time.Now().Add(time.Duration(random.Float64()*float64(span))), killed%2 == 0
+			ctx, stop := context.WithCancel(t.Context())
+			go func() {
+				for ctx.Err() == nil && (time.Now().Before(deadline) || aimed && !writing()) {
+					time.Sleep(100 * time.Microsecond)
+				}
+				cmd.Process.Kill()
+			}()
 			finished := cmd.Wait() == nil
-			if timer.Stop(); finished {
+			if stop(); finished {
 				span = span * 9 / 10
 				continue
 			}
 			killed++
-			if _, err := os.Stat(filepath.Join(p.dir, "eval.db-journal")); err == nil {
+			if writing() {
 				journals++
 			}
 			p.survives(command, printed.String(), before, after)

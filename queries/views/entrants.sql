@@ -5,8 +5,7 @@ WITH offered AS MATERIALIZED (
   SELECT r.run, r.step_id AS run_id, r.items AS members, r.hashed_items > 0 AS hashed, r.role = 'profile' AS is_profile,
          r.inputs_digest, r.preprocessing_digest, r.clustered, r.failed_items,
          iif(r.items = 0 OR r.hashed_items < r.items - r.failed_items, r.task) AS task, -- matters only where hashes cannot tell
-         coalesce(r.cohort_id, (SELECT iif(count(*) = 1, step_id) FROM versions
-                                WHERE kind = 'cohort' AND is_current AND r.dataset_id IS NULL)) AS cohort_id,
+         iif(r.dataset_id IS NULL, (SELECT step_id FROM only_cohort), r.cohort_id) AS cohort_id,
          s.series_id, s.reference, s.reference_name, s.definition, s.direction, s.origin, s.items IS NOT NULL AS per_item,
          s.n, s.value, s.ci_low, s.ci_high, coalesce(s.value_high > s.value, 0) AS bounded,
          row_number() OVER (PARTITION BY r.run, s.reference_name ORDER BY s.items IS NULL, s.origin) AS choice

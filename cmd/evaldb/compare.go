@@ -10,7 +10,6 @@ import (
 
 	"evaldb/db"
 	"evaldb/internal/tabular"
-	"evaldb/queries"
 )
 
 type compareCmd struct {
@@ -20,20 +19,6 @@ type compareCmd struct {
 	comparisonFlags
 	Gate    []string     `help:"Exit 4 on a regression beyond the margin, and 5 without evidence that there is none." placeholder:"[METRIC=]MARGIN" sep:"none"`
 	Analyze analyzeFlags `embed:"" group:"For a dataset path in place of a name:"`
-}
-
-// comparisonFlags choose what a comparison covers.
-type comparisonFlags struct {
-	Metric     []string `help:"Test only these metrics, chosen beforehand." placeholder:"M" sep:"none"`
-	Reference  string   `help:"Use only this reference, where a metric has several." placeholder:"RUN"`
-	Split      string   `help:"Use only the items of a split: train, development or holdout." placeholder:"S"`
-	Alpha      string   `help:"The significance level. The default is 0.05." placeholder:"A"`
-	BestEffort bool     `help:"Compare runs whose inputs differ, labelling every row as not like for like."`
-}
-
-func (f comparisonFlags) args(baselines, candidates []string) queries.Args {
-	return queries.Args{}.Set("baseline", baselines...).Set("candidate", candidates...).Set("metric", f.Metric...).
-		Set("reference", f.Reference).Set("split", f.Split).Set("alpha", f.Alpha).Set("best_effort", strconv.FormatBool(f.BestEffort))
 }
 
 func (*compareCmd) Help() string {
@@ -60,14 +45,8 @@ func (c *compareCmd) Run(a *app) error {
 		gated := slices.DeleteFunc(slices.Sorted(maps.Keys(margins)), func(metric string) bool { return metric == "" })
 		args.Set("gate", string(db.JSON(margins))).Set("metric", slices.Concat(c.Metric, gated)...)
 	}
-	rows, err := queries.Ask(a.ctx, d, "compare", args)
+	rows, err := c.compare(a, d, args)
 	if err != nil {
-		return err
-	}
-	if c.Reference != "" && len(rows.Distinct("reference")) == 0 && !slices.Contains(rows.Distinct("verdict"), "refused") {
-		return exitf(statusError, "none of these metrics is scored against a reference named %q\n  See each metric's reference with: evaldb trace RUN", c.Reference)
-	}
-	if err := checkComparable(rows); err != nil {
 		return err
 	}
 	if invalid := withGate(rows, "invalid"); len(invalid) > 0 {
@@ -100,25 +79,6 @@ func parseMargins(gates []string) (map[string]float64, error) {
 		margins[metric] = margin
 	}
 	return margins, nil
-}
-
-// checkComparable turns refused rows, or the lack of any metric, into an error.
-func checkComparable(rows *tabular.Table) error {
-	var refusals []string
-	for _, r := range rows.Records() {
-		refusal := r.Text("candidate") + " did not see the same inputs as " + r.Text("baseline") + ": " + r.Text("inputs_note")
-		if r.Text("verdict") == "refused" && !slices.Contains(refusals, refusal) {
-			refusals = append(refusals, refusal)
-		}
-	}
-	if len(refusals) > 0 {
-		return exitf(statusNotComparable, "refused: %s\n  Run both on one materialization, or compare them anyway with --best-effort",
-			strings.Join(refusals, "\n  refused: "))
-	}
-	if len(rows.Distinct("metric")) == 0 {
-		return exitf(statusError, "these runs have no metric to compare\n  Measure their outputs with: evaldb score")
-	}
-	return nil
 }
 
 func withGate(rows *tabular.Table, outcome string) []tabular.Record {

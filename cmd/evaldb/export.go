@@ -8,18 +8,18 @@ type exportCmd struct {
 	Parquet         exportParquetCmd         `cmd:"" help:"Write the public views as Parquet files."`
 }
 
-// forceFlag guards every path that a command writes.
-type forceFlag struct {
-	Force bool `help:"Replace the output if it exists."`
-}
-
 type exportMaterializationCmd struct {
 	ID  string `arg:"" help:"The materialization or dataset."`
 	Dir string `arg:"" help:"The folder to write ID/DATASET/ITEM.txt into."`
 	forceFlag
 }
 
-func (*exportCmd) Help() string { return (*exportMaterializationCmd).Help(nil) }
+func (*exportCmd) Help() string {
+	return `Examples:
+  evaldb export materialization canonical_v1 out
+  evaldb export proposals mine review.csv
+  evaldb export parquet out`
+}
 
 func (*exportMaterializationCmd) Help() string {
 	return `Example:

@@ -4,8 +4,8 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 
-	"evaldb/db"
 	"evaldb/internal/parquetout"
 	"evaldb/internal/render"
 	"evaldb/internal/tabular"
@@ -21,7 +21,7 @@ func (*exportParquetCmd) Help() string {
 
 Example:
   evaldb export parquet out
-  duckdb -c "SELECT run, metric, avg(value) FROM 'out/scores.parquet' GROUP BY ALL"`
+  duckdb -c "SELECT run, metric, sum(value * weight) / sum(weight) FROM 'out/scores.parquet' GROUP BY ALL"`
 }
 
 func (c *exportParquetCmd) Run(a *app) error {
@@ -29,34 +29,27 @@ func (c *exportParquetCmd) Run(a *app) error {
 	if err != nil {
 		return err
 	}
-	pathOf := func(view string) string { return filepath.Join(c.Dir, view+".parquet") }
-	for _, view := range parquetout.Views() {
-		if err := c.checkOutput(a, pathOf(view)); err != nil {
-			return err
-		}
-	}
 	if err := os.MkdirAll(c.Dir, 0o777); err != nil {
 		return err
 	}
-	files, written := stagedFiles{}, &tabular.Table{Columns: []string{"view", "rows", "file"}}
-	defer files.discard()
+	written := &tabular.Table{Columns: []string{"view", "rows", "file"}}
 	progress := render.StartProgress("exporting rows", 0)
-	defer progress.Stop()
+	// One snapshot, so that the files agree while others write.
 	err = d.Read(func() error {
-		for _, view := range parquetout.Views() {
-			err := files.stage(pathOf(view), func(out io.Writer) error {
-				rows, err := parquetout.Write(a.ctx, d, view, out, func() { progress.Add(1) })
-				written.Add([]tabular.Cell{text(view), count(rows), text(filepath.ToSlash(pathOf(view)))})
-				return err
-			})
-			if err != nil {
-				return err
-			}
-		}
-		if err := c.keepOutOfGit(d, pathOf); err != nil {
+		holdsText, err := d.HoldsText()
+		if err != nil {
 			return err
 		}
-		return files.publish()
+		var files []outputFile
+		for _, view := range parquetout.Views() {
+			path := filepath.Join(c.Dir, view+".parquet")
+			files = append(files, outputFile{path: path, private: holdsText && slices.Contains(privateViews, view), write: func(out io.Writer) error {
+				rows, err := parquetout.Write(a.ctx, d, view, out, func() { progress.Add(1) })
+				written.Add([]tabular.Cell{text(view), count(rows), text(filepath.ToSlash(path))})
+				return err
+			}})
+		}
+		return c.writeFiles(a, files...)
 	})
 	if progress.Stop(); err != nil {
 		return err
@@ -66,15 +59,3 @@ func (c *exportParquetCmd) Run(a *app) error {
 
 // privateViews show text, settings, paths or the IDs of edits.
 var privateViews = []string{"episode_texts", "output_texts", "provenance", "inputs", "suggestions", "outcomes", "findings", "decisions"}
-
-func (*exportParquetCmd) keepOutOfGit(d *db.DB, pathOf func(view string) string) error {
-	if private, err := d.HoldsText(); err != nil || !private {
-		return err
-	}
-	for _, view := range privateViews {
-		if err := keepOutOfGit(pathOf(view)); err != nil {
-			return err
-		}
-	}
-	return nil
-}

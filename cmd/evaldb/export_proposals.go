@@ -28,9 +28,6 @@ Example:
 
 func (c *exportProposalsCmd) Run(a *app) error {
 	d, err := a.read()
-	if err == nil && c.File != "" {
-		err = c.checkOutput(a, c.File)
-	}
 	if err != nil {
 		return err
 	}
@@ -56,16 +53,12 @@ func (c *exportProposalsCmd) Run(a *app) error {
 		}
 		return out.Print(sheet)
 	}
-	files := stagedFiles{}
-	defer files.discard()
-	err = files.stage(c.File, func(file io.Writer) error {
+	// Not private, though it quotes text: a reviewer fills it in, and a project commits it.
+	err = c.writeFiles(a, outputFile{path: c.File, write: func(file io.Writer) error {
 		// Excel reads a CSV file as UTF-8 only if it starts with this mark.
 		io.WriteString(file, "\ufeff")
 		return render.Output{To: file, Format: render.CSV}.Print(sheet)
-	})
-	if err == nil {
-		err = files.publish()
-	}
+	}})
 	if err == nil {
 		notef("wrote %s to %s", render.Count(len(open), "undecided proposal"), c.File)
 	}

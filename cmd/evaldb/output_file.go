@@ -11,9 +11,75 @@ import (
 	"path/filepath"
 )
 
-// checkOutput refuses a path that must not be written: the database, or without --force anything that exists.
+// forceFlag guards every path that a command writes.
+type forceFlag struct {
+	Force bool `help:"Replace the output if it exists."`
+}
+
+// outputFile is a file for a command to write.
+type outputFile struct {
+	path string
+	// private has it readable by its owner alone, and kept out of Git.
+	private bool
+	write   func(io.Writer) error
+}
+
+// writeFiles writes each file beside its path, and puts them in place only once all are complete.
+func (f forceFlag) writeFiles(a *app, files ...outputFile) error {
+	for _, file := range files {
+		if err := f.checkOutput(a, file.path); err != nil {
+			return err
+		}
+	}
+	partials := make([]string, len(files))
+	for i, file := range files {
+		partials[i] = filepath.Join(filepath.Dir(file.path), ".evaldb-partial-"+rand.Text()[:8])
+		defer os.Remove(partials[i])
+		if err := file.writeAs(partials[i]); err != nil {
+			return err
+		}
+	}
+	for _, file := range files {
+		// The path may have been taken in the meantime.
+		err := f.checkOutput(a, file.path)
+		if err == nil && file.private {
+			err = keepOutOfGit(file.path)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	for i, file := range files {
+		if err := os.Rename(partials[i], file.path); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// writeAs lets no one read the file who could not read the one that it replaces.
+func (file outputFile) writeAs(partial string) error {
+	mode := fs.FileMode(0o666)
+	if file.private {
+		mode = 0o600
+	}
+	if replaced, err := os.Stat(file.path); err == nil {
+		mode &= replaced.Mode()
+	}
+	out, err := os.OpenFile(partial, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	if err != nil {
+		return fmt.Errorf("%s: cannot write it: %w\n  Check that its folder can be written to", file.path, errors.Unwrap(err))
+	}
+	return cmp.Or(file.write(out), out.Sync(), out.Close())
+}
+
+// checkOutput refuses a path that must not be written: the database, anything but an
+// ordinary file, or without --force anything that exists.
 func (f forceFlag) checkOutput(a *app, path string) error {
-	info, err := os.Lstat(path)
+	if folder, err := os.Stat(filepath.Dir(path)); errors.Is(err, fs.ErrNotExist) || err == nil && !folder.IsDir() {
+		return fmt.Errorf("%s: there is no folder %s\n  Make it, or choose another path", path, filepath.Dir(path))
+	}
+	existing, err := os.Lstat(path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return nil
@@ -21,8 +87,8 @@ func (f forceFlag) checkOutput(a *app, path string) error {
 		return err
 	case isSameFile(path, a.path):
 		return fmt.Errorf("%s is the database itself\n  Name another file", path)
-	case !info.Mode().IsRegular() && info.Mode()&fs.ModeSymlink == 0:
-		return fmt.Errorf("%s is a folder or device\n  Name a file", path)
+	case !existing.Mode().IsRegular():
+		return fmt.Errorf("%s is a folder, link or device\n  Name an ordinary file", path)
 	case !f.Force:
 		return fmt.Errorf("%s already exists\n  Name another, or replace it with --force", path)
 	}
@@ -33,33 +99,4 @@ func isSameFile(a, b string) bool {
 	first, firstErr := os.Stat(a)
 	second, secondErr := os.Stat(b)
 	return firstErr == nil && secondErr == nil && os.SameFile(first, second)
-}
-
-// stagedFiles are written beside their paths, and take their places only once all are complete.
-type stagedFiles map[string]string
-
-func (s stagedFiles) stage(path string, write func(io.Writer) error) error {
-	partial := filepath.Join(filepath.Dir(path), ".evaldb-partial-"+rand.Text()[:8])
-	file, err := os.OpenFile(partial, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-	if err != nil {
-		return fmt.Errorf("%s: cannot write it: %w\n  Check that its folder exists and can be written to", path, errors.Unwrap(err))
-	}
-	s[path] = partial
-	return cmp.Or(write(file), file.Sync(), file.Close())
-}
-
-func (s stagedFiles) publish() error {
-	for path, partial := range s {
-		if err := os.Rename(partial, path); err != nil {
-			return err
-		}
-		delete(s, path)
-	}
-	return nil
-}
-
-func (s stagedFiles) discard() {
-	for _, partial := range s {
-		os.Remove(partial)
-	}
 }

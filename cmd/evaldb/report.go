@@ -1,18 +1,15 @@
 package main
 
 import (
-	"bytes"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
 
-	"github.com/natefinch/atomic"
-
 	"evaldb/db"
 	"evaldb/internal/render"
 	"evaldb/internal/report"
-	"evaldb/queries"
 )
 
 type reportCmd struct {
@@ -34,10 +31,26 @@ Examples:
 }
 
 func (c *reportCmd) Run(a *app) error {
-	if err := c.checkOutput(a.path); err != nil {
+	arguments := slices.Concat([]string{c.Baseline}, c.Candidates)
+	writePage := func(out io.Writer) error { return c.writePage(a, arguments, out) }
+	if c.Output == "-" {
+		return writePage(a.out.To)
+	}
+	if slices.ContainsFunc(arguments, func(input string) bool { return isSameFile(input, c.Output) }) {
+		return fmt.Errorf("%s is what the report is made from\n  Name another file", c.Output)
+	}
+	if err := c.writeFiles(a, outputFile{path: c.Output, private: c.WithText, write: writePage}); err != nil {
 		return err
 	}
-	arguments := slices.Concat([]string{c.Baseline}, c.Candidates)
+	if c.WithText {
+		notef("wrote %s, which holds inputs, outputs, settings and paths", c.Output)
+	} else {
+		notef("wrote %s", c.Output)
+	}
+	return nil
+}
+
+func (c *reportCmd) writePage(a *app, arguments []string, out io.Writer) error {
 	d, labels, err := profilePaths(a, c.Analyze, arguments)
 	if err != nil {
 		return err
@@ -54,10 +67,7 @@ func (c *reportCmd) Run(a *app) error {
 	var page []byte
 	// One snapshot, so that the page's tables agree while others write.
 	err = d.Read(func() (err error) {
-		if request.Comparison, err = queries.Ask(a.ctx, d, "compare", request.Args); err != nil {
-			return err
-		}
-		if err := checkComparable(request.Comparison); err != nil {
+		if request.Comparison, err = c.compare(a, d, request.Args); err != nil {
 			return err
 		}
 		page, err = report.Page(a.ctx, d, request)
@@ -66,11 +76,8 @@ func (c *reportCmd) Run(a *app) error {
 	if progress.Stop(); err != nil {
 		return err
 	}
-	if c.Output == "-" {
-		_, err := a.out.To.Write(page)
-		return err
-	}
-	return c.write(a.path, page)
+	_, err = out.Write(page)
+	return err
 }
 
 // renamePaths keeps local paths off the page: datasets whose names clash are labelled by their paths.
@@ -90,52 +97,6 @@ func renamePaths(scratch *db.DB, arguments, labels []string) error {
 		}); err != nil {
 			return err
 		}
-	}
-	return nil
-}
-
-func (c *reportCmd) checkOutput(database string) error {
-	if c.Output == "-" {
-		return nil
-	}
-	if folder, err := os.Stat(filepath.Dir(c.Output)); err != nil || !folder.IsDir() {
-		return fmt.Errorf("%s: there is no folder %s\n  Make it, or choose another path with -o", c.Output, filepath.Dir(c.Output))
-	}
-	existing, err := os.Lstat(c.Output)
-	if err != nil {
-		return nil
-	}
-	if !existing.Mode().IsRegular() {
-		return fmt.Errorf("%s is not an ordinary file\n  Name the page itself, as in: -o report.html", c.Output)
-	}
-	for _, input := range slices.Concat([]string{database, c.Baseline}, c.Candidates) {
-		if isSameFile(c.Output, input) {
-			return fmt.Errorf("%s is what the report is made from\n  Choose another path with -o", c.Output)
-		}
-	}
-	if !c.Force {
-		return fmt.Errorf("%s already exists\n  Name another with -o, or replace it with --force", c.Output)
-	}
-	return nil
-}
-
-func (c *reportCmd) write(database string, page []byte) error {
-	// The path may have been taken while the page was made.
-	if err := c.checkOutput(database); err != nil {
-		return err
-	}
-	_, missing := os.Stat(c.Output)
-	if err := atomic.WriteFile(c.Output, bytes.NewReader(page)); err != nil {
-		return fmt.Errorf("%s: %w", c.Output, err)
-	}
-	if c.WithText {
-		notef("wrote %s, which holds inputs, outputs, settings and paths", c.Output)
-		return nil
-	}
-	notef("wrote %s", c.Output)
-	// A new file starts as its owner's alone, which suits only a page with text.
-	if missing != nil {
-		return os.Chmod(c.Output, 0o644)
 	}
 	return nil
 }

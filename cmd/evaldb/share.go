@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -58,29 +57,20 @@ func (c *shareCmd) Run(a *app) error {
 		return err
 	}
 	sharing, err := c.sharing(d)
-	if err := cmp.Or(err, c.checkOutput(a, c.Out)); err != nil {
+	if err != nil {
 		return err
 	}
 	if _, err := os.Lstat(c.Out + "-journal"); err == nil {
 		return fmt.Errorf("%s-journal belongs to an unfinished write, and would damage a new file of that name\n  Name another file", c.Out)
 	}
 	var shared db.Shared
-	files := stagedFiles{}
-	defer files.discard()
-	progress := render.StartProgress("copying records", 0)
-	err = files.stage(c.Out, func(out io.Writer) (err error) {
+	err = c.writeFiles(a, outputFile{path: c.Out, private: sharing.AllText || len(sharing.TextOf) > 0, write: func(out io.Writer) (err error) {
+		progress := render.StartProgress("copying records", 0)
+		defer progress.Stop()
 		shared, err = d.Share(out, sharing, func() { progress.Add(1) })
 		return err
-	})
-	if progress.Stop(); err != nil {
-		return err
-	}
-	if sharing.AllText || len(sharing.TextOf) > 0 {
-		if err := keepOutOfGit(c.Out); err != nil {
-			return err
-		}
-	}
-	if err := files.publish(); err != nil {
+	}})
+	if err != nil {
 		return err
 	}
 	return c.print(a.out, shared)

@@ -17,17 +17,20 @@ WHERE p.plan = 'paired' AND v.baseline_weight > 0 AND v.candidate_weight > 0
   AND (p.split IS NULL OR p.split = (SELECT split FROM assignments WHERE step_id = p.cohort_id AND item_id = v.item_id));
 
 WITH ranges AS MATERIALIZED (
-  SELECT comparison, min(min(b, c)) AS low, max(max(b, c)) AS high, count(*) AS total FROM plotted_values GROUP BY comparison),
+  SELECT *, coalesce(:grid / (high - low), 0) AS scale
+  FROM (SELECT comparison, min(min(b, c)) AS low, max(max(b, c)) AS high, count(*) AS total FROM plotted_values GROUP BY comparison)),
 points AS (
-  SELECT r.*, sign(c - b) AS side, avg(b) AS baseline_value, avg(c) AS candidate_value, count(*) AS items,
+  SELECT r.comparison, sign(c - b) AS side, avg(b) AS baseline_value, avg(c) AS candidate_value, count(*) AS items,
          min(b) != max(b) OR min(c) != max(c) AS merged
   FROM ranges r CROSS JOIN plotted_values v ON v.comparison = r.comparison
-  GROUP BY r.comparison, side,
-           iif(total > 300, round((b - low) / (high - low) * :grid), b), iif(total > 300, round((c - low) / (high - low) * :grid), c))
+  -- One whole number for the comparison, column, row and side, which SQLite sorts much faster than four.
+  GROUP BY ((r.comparison * (:grid + 1) + CAST((b - low) * scale + 0.5 AS INTEGER)) * (:grid + 1)
+                                        + CAST((c - low) * scale + 0.5 AS INTEGER)) * 3 + sign(c - b),
+           iif(total <= 300, b), iif(total <= 300, c))
 SELECT p.baseline, p.candidate, p.inputs, p.metric, p.reference, x.baseline_value, x.candidate_value, x.items,
        CASE WHEN side = 0 THEN 'equal' WHEN p.good_sign = 0 THEN iif(side > 0, 'higher', 'lower')
             WHEN side = p.good_sign THEN 'better' ELSE 'worse' END AS side,
-       sum(x.items) OVER (PARTITION BY x.comparison, x.side) AS side_items, x.total, x.low, x.high,
+       sum(x.items) OVER (PARTITION BY x.comparison, x.side) AS side_items, r.total, r.low, r.high,
        max(x.merged) OVER (PARTITION BY x.comparison) AS binned
-FROM points x JOIN metric_pairs p ON p.rowid = x.comparison
+FROM points x JOIN ranges r USING (comparison) JOIN metric_pairs p ON p.rowid = x.comparison
 ORDER BY x.comparison, x.items DESC, x.baseline_value, x.candidate_value;

@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -52,6 +53,30 @@ func TestReportBinsManyItemsAndDropsNone(t *testing.T) {
 	page := p.run("report", "old", "new", "-o", "-")
 	if dots := strings.Count(page, "<circle"); dots < 500 || dots > 700 || !strings.Contains(page, "Binned:") {
 		t.Errorf("%d dots; want about one for each square of the grid, and a caption that says so", dots)
+	}
+}
+
+func TestReportListsTheItemsThatRegressionsDoes(t *testing.T) {
+	t.Parallel()
+	p, random, tables := newProject(t), rand.New(rand.NewPCG(3, 4)), map[string]string{}
+	for _, name := range []string{"old", "new", "newer"} {
+		tables[name] = "id,correct,latency_ms,words,error\n"
+		for i := range 40 {
+			tables[name] += fmt.Sprintf("q%d,%d,%s,%d,%s\n", i, random.IntN(2), []string{"", "10", "20", "35"}[random.IntN(4)],
+				random.IntN(9), map[bool]string{true: "timeout"}[random.IntN(10) == 0])
+		}
+	}
+	importTables(p, tables)
+	type lost struct {
+		Candidate, Metric, Item, Note        string
+		BaselineValue, CandidateValue, Delta float64
+	}
+	for _, limit := range []string{"limit=3", "limit=40"} {
+		want := rowsOf[lost](p, "query", "regressions", "baseline=old", "candidate=new,newer", limit)
+		got := rowsOf[lost](p, "query", "report_worst", "baseline=old", "candidate=new,newer", limit)
+		if len(want) < 12 || !slices.Equal(got, want) {
+			t.Errorf("%s:\n got %v\nwant %v", limit, got, want)
+		}
 	}
 }
 

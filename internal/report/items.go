@@ -19,8 +19,7 @@ const (
 // regressions are a metric's worst items.
 type regressions struct {
 	*metric
-	Overall string
-	Table   table
+	Table table
 }
 
 // itemTexts is what both runs made of one item.
@@ -51,26 +50,18 @@ type span struct {
 }
 
 func (p *page) addRegressions(a *asker) {
-	// regressions repeats the tests, which is not worth doing where no items are paired.
 	if !slices.ContainsFunc(p.Comparison.Records(), func(r tabular.Record) bool { return has(r, "losses") }) {
-		return
+		return // no items are paired
 	}
-	all := a.ask("regressions", "regressions", queries.Args{"limit": {strconv.Itoa(worstPerMetric)}})
-	lost := byMetric(all.Where(func(r tabular.Record) bool { return has(r, "item") }))
+	all := a.ask("regressions", "report_worst", queries.Args{"limit": {strconv.Itoa(worstPerMetric)}})
+	a.cite("regressions", "report_points", nil) // for the counts
+	lost := byMetric(all)
 	for _, c := range p.Candidates {
 		for _, m := range c.metrics {
-			worst := &tabular.Table{Columns: all.Columns}
-			for _, r := range lost[keyOf(m.row)] {
-				worst.Add(r.Cells)
+			worst := all.Where(func(r tabular.Record) bool { return keyOf(r) == keyOf(m.row) })
+			if len(worst.Rows) > 0 {
+				c.Regressions = append(c.Regressions, regressions{m, tableOf(worst.Select("item", "baseline_value", "candidate_value", "delta", "note"))})
 			}
-			if len(worst.Rows) == 0 {
-				continue
-			}
-			// The count lies between the verdict and the notes, which the forest plot has.
-			_, overall, _ := strings.Cut(worst.Records()[0].Text("overall"), "; ")
-			overall, _, _ = strings.Cut(overall, "; ")
-			c.Regressions = append(c.Regressions, regressions{m, overall,
-				tableOf(worst.Select("item", "baseline_value", "candidate_value", "delta", "note"))})
 		}
 		if p.WithText {
 			c.addTexts(a, lost)

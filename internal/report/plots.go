@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"evaldb/internal/render"
 	"evaldb/internal/tabular"
 )
 
@@ -56,6 +57,9 @@ func (p *page) addPlots(a *asker) {
 			}
 			if rows == nil {
 				continue
+			}
+			if worse := slices.IndexFunc(rows, func(r tabular.Record) bool { return r.Text("side") == "worse" }); worse >= 0 {
+				m.WorseOn = rows[worse].Text("side_items") + " of " + render.Count(int(number(rows[worse], "total")), "item")
 			}
 			if along := (axis{number(rows[0], "low"), number(rows[0], "high")}); along.low == along.high {
 				c.Constant = append(c.Constant, m.Title)

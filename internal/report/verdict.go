@@ -14,6 +14,7 @@ import (
 type metric struct {
 	Title, Direction, Definition, Verdict string
 	Notes                                 []string
+	WorseOn                               string // how many of the plotted items are worse
 	row                                   tabular.Record
 }
 

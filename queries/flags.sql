@@ -1,6 +1,8 @@
 -- A profile's figures against advisory thresholds, worst first. No level decides a comparison.
 -- threshold is where a warning starts.
 -- param: run  runs?  the profiles; the default is every current one
+-- heading: run, level
+-- detail: n, analyzer
 SELECT v.label AS run, f.level, f.metric, f.value, s.ci_low, s.ci_high, s.n, f.threshold, f.analyzer,
        (SELECT text FROM text_values WHERE id = f.message_id) AS message
 FROM versions v

@@ -1,5 +1,6 @@
 -- The items of a dataset or materialization, in its order.
 -- param: dataset  dataset  to list
+-- detail: sha256
 SELECT i.key AS item, m.type, m.cluster, t.size AS bytes, nullif(lower(hex(t.sha256)), '') AS sha256, m.source
 FROM versions v
 CROSS JOIN members m ON m.step_id = v.step_id

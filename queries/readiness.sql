@@ -1,6 +1,7 @@
 -- Is a dataset ready to decide on? Coverage by type and split, items without a published
 -- revision, and items on which a run has edits whose outcome is unknown.
 -- param: dataset  dataset?  only this one
+-- heading: dataset
 WITH corpus AS MATERIALIZED (
   SELECT v.label AS dataset, v.step_id, m.item_id, i.key, m.type, m.revision, a.split, c.step_id AS cohort_id
   FROM versions v

@@ -49,7 +49,7 @@ func (c *compareCmd) Run(a *app) error {
 	if err != nil {
 		return err
 	}
-	if invalid := withGate(rows, "invalid"); len(invalid) > 0 {
+	if invalid := rows.Having("gate", "invalid").Records(); len(invalid) > 0 {
 		return exitf(statusUsage, "--gate: %s", invalid[0].Text("gate_reason"))
 	}
 	if a.out.Format.ForPeople() {
@@ -81,13 +81,9 @@ func parseMargins(gates []string) (map[string]float64, error) {
 	return margins, nil
 }
 
-func withGate(rows *tabular.Table, outcome string) []tabular.Record {
-	return rows.Where(func(r tabular.Record) bool { return r.Text("gate") == outcome }).Records()
-}
-
 func gateFailure(rows *tabular.Table, outcome string, status int, heading string) error {
 	var lines []string
-	for _, r := range withGate(rows, outcome) {
+	for _, r := range rows.Having("gate", outcome).Records() {
 		lines = append(lines, r.Text("metric")+" of "+r.Text("candidate")+": "+r.Text("gate_reason"))
 	}
 	if len(lines) == 0 {

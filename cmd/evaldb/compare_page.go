@@ -1,7 +1,6 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -13,60 +12,84 @@ import (
 // printComparison lays out compare's rows for people: for each pair of runs,
 // what was compared and on which inputs, then a row a metric, then notes.
 func printComparison(out render.Output, rows *tabular.Table, metricsNamed bool) error {
-	first := true
-	for _, candidate := range rows.Distinct("candidate") {
-		for _, baseline := range rows.Distinct("baseline") {
-			if !first {
-				out.Break()
-			}
-			first = false
-			pair := rows.Where(func(r tabular.Record) bool { return r.Text("baseline") == baseline && r.Text("candidate") == candidate })
-			if err := printPair(out, pair, metricsNamed); err != nil {
-				return err
-			}
+	var page render.Page
+	for _, pair := range rows.GroupBy("candidate", "baseline") {
+		shown, aside := setAside(pair, metricsNamed)
+		notes := newFootnotes(shown)
+		page.AddFacts(pairHeader(shown)...)
+		for _, table := range metricTables(out, pair, shown, notes) {
+			page.AddTable(table)
 		}
+		page.AddFacts(slices.Concat(notes.facts, asideFacts(pair, aside), gateFacts(out, pair))...)
 	}
-	return nil
+	return out.PrintPage(&page)
 }
 
-func printPair(out render.Output, rows *tabular.Table, metricsNamed bool) error {
-	// Figures that could not be tested would push the tested ones off the screen.
+// setAside parts the rows from figures that could not be tested, if those would push the rest off the screen.
+func setAside(rows *tabular.Table, metricsNamed bool) (shown, aside *tabular.Table) {
 	isAside := func(r tabular.Record) bool {
 		return r.Text("method") == "untested" && r.Get("n").Kind == tabular.Null && r.Text("gate") == "" && r.Text("verdict") != "same" &&
 			(r.Get("delta").Kind != tabular.Null || r.Get("baseline_value").Kind == tabular.Null || r.Get("candidate_value").Kind == tabular.Null)
 	}
-	shown, aside := rows.Where(func(r tabular.Record) bool { return !isAside(r) }), rows.Where(isAside)
+	shown, aside = rows.Where(func(r tabular.Record) bool { return !isAside(r) }), rows.Where(isAside)
 	if metricsNamed || len(shown.Rows) == 0 || len(rows.Rows) <= 8 {
-		shown, aside = rows, &tabular.Table{}
+		return rows, &tabular.Table{}
 	}
-	notes := newFootnotes(shown)
+	return shown, aside
+}
+
+// metricTables has a row a metric. Where one table would not fit, the rows with
+// no interval get a second, and so leave the first more room.
+func metricTables(out render.Output, pair, shown *tabular.Table, notes footnotes) []*tabular.Table {
 	table := &tabular.Table{Columns: []string{"metric", "n", "baseline", "candidate", "delta", "interval", "p", "p adj", "verdict", "gate"}}
 	for _, r := range shown.Records() {
-		verdict := r.Text("verdict") + notes.marks(r)
+		verdict := strings.TrimSpace(r.Text("verdict") + " " + notes.marks(r))
 		if r.Text("inputs") == "different" {
 			verdict += "\nnot like for like"
 		}
 		table.Add([]tabular.Cell{
-			text(metricTitle(rows, r)), r.Get("n"), figure(r.Get("baseline_value"), 4), figure(r.Get("candidate_value"), 4),
-			signed(r.Get("delta")), interval(r.Get("ci_low"), r.Get("ci_high")), figure(r.Get("p"), 3), figure(r.Get("p_adjusted"), 3),
+			text(metricTitle(pair, r)), r.Get("n"), figure(r.Get("baseline_value"), 4), figure(r.Get("candidate_value"), 4),
+			text(render.Signed(r.Get("delta"), 4)), text(render.Interval(r)), figure(r.Get("p"), 3), figure(r.Get("p_adjusted"), 3),
 			text(verdict), r.Get("gate"),
 		})
 	}
-	header := pairHeader(shown)
-	if counts := table.Distinct("n"); len(counts) == 1 {
-		table = table.Without("n")
-		header[len(header)-1].Text += ", n = " + counts[0]
+	if len(table.Distinct("n")) == 1 {
+		table = table.Without("n") // the header has it
 	}
-	if table = table.WithoutEmptyColumns(); slices.EqualFunc(table.Select("p").Rows, table.Select("p adj").Rows, slices.Equal) {
-		table = table.Without("p adj")
+	if whole := fitMetrics(out, table); out.Fits(whole) {
+		return []*tabular.Table{whole}
+	}
+	var tables []*tabular.Table
+	for _, tested := range []bool{true, false} {
+		part := fitMetrics(out, table.Where(func(r tabular.Record) bool { return (r.Text("interval") != "") == tested }))
+		// Last to go is the difference, which the two figures give.
+		if lean := part.Without("delta"); tested && !out.Fits(part) && out.Fits(lean) {
+			part, lean.Columns[slices.Index(lean.Columns, "interval")] = lean, "delta interval"
+		}
+		tables = append(tables, part)
+	}
+	return tables
+}
+
+// fitMetrics leaves out empty columns, and one of the two p if they are equal or do not both fit.
+func fitMetrics(out render.Output, table *tabular.Table) *tabular.Table {
+	table = table.WithoutEmptyColumns()
+	if slices.EqualFunc(table.Select("p").Rows, table.Select("p adj").Rows, slices.Equal) {
+		return table.Without("p adj")
 	} else if slices.Contains(table.Columns, "p adj") {
-		table = out.Trim(table, "p") // the verdict follows the adjusted one
+		return out.Trim(table, "p") // the verdict follows the adjusted one
 	}
-	err := errors.Join(out.Facts(header...), out.Break(), out.Print(table))
-	if footer := append(notes.facts, asideFacts(rows, aside)...); len(footer) > 0 {
-		err = errors.Join(err, out.Break(), out.Facts(footer...))
+	return table
+}
+
+// gateFacts say why a gate failed, in Markdown, which is read away from standard error.
+func gateFacts(out render.Output, rows *tabular.Table) (facts []render.Fact) {
+	for _, r := range rows.Records() {
+		if gate := r.Text("gate"); out.Format == render.Markdown && gate != "" && gate != "pass" {
+			facts = append(facts, render.Fact{Label: gate, Text: metricTitle(rows, r) + ": " + r.Text("gate_reason")})
+		}
 	}
-	return err
+	return facts
 }
 
 func pairHeader(rows *tabular.Table) []render.Fact {
@@ -79,7 +102,14 @@ func pairHeader(rows *tabular.Table) []render.Fact {
 	if references := rows.Distinct("reference"); len(references) == 1 {
 		facts = append(facts, render.Fact{Label: "reference", Text: references[0]})
 	}
-	return append(facts, render.Fact{Label: "method", Text: strings.Join(rows.Distinct("method"), ", ")})
+	methods := rows.Distinct("method")
+	if len(methods) > 1 {
+		methods = slices.DeleteFunc(methods, func(method string) bool { return method == "untested" }) // the notes say which rows are
+	}
+	if counts := rows.Distinct("n"); len(counts) == 1 {
+		methods = append(methods, "n = "+counts[0])
+	}
+	return append(facts, render.Fact{Label: "method", Text: strings.Join(methods, ", ")})
 }
 
 // metricTitle names the reference only where the header cannot.
@@ -90,59 +120,11 @@ func metricTitle(rows *tabular.Table, r tabular.Record) string {
 	return r.Text("metric")
 }
 
-// footnotes states each sentence of the rows' notes once.
-type footnotes struct {
-	facts   []render.Fact
-	numbers map[string]int
-}
-
-func sentences(r tabular.Record) []string {
-	// The header has already said what the inputs are.
-	return slices.DeleteFunc(strings.Split(r.Text("note"), "; "), func(s string) bool {
-		return s == "" || strings.HasSuffix(s, ": "+r.Text("inputs_note"))
-	})
-}
-
-func newFootnotes(rows *tabular.Table) footnotes {
-	notes := footnotes{numbers: map[string]int{}}
-	uses := map[string]int{}
-	var ordered []string
-	for _, r := range rows.Records() {
-		for _, sentence := range sentences(r) {
-			if uses[sentence]++; uses[sentence] == 1 {
-				ordered = append(ordered, sentence)
-			}
-		}
-	}
-	for _, sentence := range ordered {
-		label := "note"
-		if uses[sentence] < len(rows.Rows) {
-			notes.numbers[sentence] = len(notes.numbers) + 1
-			label = fmt.Sprintf("[%d]", notes.numbers[sentence])
-		}
-		notes.facts = append(notes.facts, render.Fact{Label: label, Text: sentence})
-	}
-	return notes
-}
-
-func (n footnotes) marks(r tabular.Record) string {
-	var marks []string
-	for _, sentence := range sentences(r) {
-		if number := n.numbers[sentence]; number > 0 {
-			marks = append(marks, fmt.Sprint(number))
-		}
-	}
-	if len(marks) == 0 {
-		return ""
-	}
-	return " [" + strings.Join(marks, ",") + "]"
-}
-
 // asideFacts lists the metrics that have figures alone, or are on one side only.
 func asideFacts(rows, aside *tabular.Table) []render.Fact {
 	lists := map[string][]string{}
 	for _, r := range aside.Records() {
-		baseline, candidate := figure(r.Get("baseline_value"), 4).Text, figure(r.Get("candidate_value"), 4).Text
+		baseline, candidate := render.Figure(r.Get("baseline_value"), 4), render.Figure(r.Get("candidate_value"), 4)
 		label, entry := "untested", fmt.Sprintf("%s %s to %s", metricTitle(rows, r), baseline, candidate)
 		if candidate == "" {
 			label, entry = "baseline only", metricTitle(rows, r)
@@ -163,23 +145,5 @@ func asideFacts(rows, aside *tabular.Table) []render.Fact {
 	return facts
 }
 
-func figure(c tabular.Cell, digits int) tabular.Cell {
-	if x, known := c.Number(); known {
-		return text(render.Round(x, digits))
-	}
-	return c
-}
-
-func signed(c tabular.Cell) tabular.Cell {
-	if x, _ := c.Number(); x > 0 {
-		return text("+" + render.Round(x, 4))
-	}
-	return figure(c, 4)
-}
-
-func interval(low, high tabular.Cell) tabular.Cell {
-	if low.Kind == tabular.Null {
-		return low
-	}
-	return text(figure(low, 3).Text + " to " + figure(high, 3).Text)
-}
+// figure is a cell as people read it.
+func figure(c tabular.Cell, digits int) tabular.Cell { return text(render.Figure(c, digits)) }

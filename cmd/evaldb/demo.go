@@ -12,7 +12,7 @@ import (
 
 type demoCmd struct {
 	Example string `arg:"" optional:"" enum:"summaries,writing,robot" default:"summaries" help:"Which example: summaries, writing or robot."`
-	Dir     string `help:"The folder to create. The default is evaldb-demo, numbered if that exists."`
+	Dir     string `help:"The folder to create. The default is evaldb-demo, numbered if that exists." placeholder:"DIR"`
 }
 
 func (*demoCmd) Help() string {

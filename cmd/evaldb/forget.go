@@ -1,14 +1,9 @@
 package main
 
 import (
-	"bufio"
 	"errors"
-	"fmt"
-	"os"
 	"slices"
 	"strings"
-
-	"golang.org/x/term"
 
 	"evaldb/db"
 	"evaldb/internal/render"
@@ -147,23 +142,4 @@ func printEffects(out render.Output, effects []db.Effect) error {
 		rows.Add([]tabular.Cell{text(e.Name), text(e.Kind), items, text(string(e.Action))})
 	}
 	return out.Print(rows)
-}
-
-// confirm asks at a terminal. Anywhere else the answer is no.
-func confirm(a *app, question string) (agreed bool) {
-	if !term.IsTerminal(int(os.Stdin.Fd())) {
-		return false
-	}
-	fmt.Fprint(os.Stderr, render.Plain(question), " [y/N] ")
-	answer := make(chan string, 1)
-	go func() {
-		line, _ := bufio.NewReader(os.Stdin).ReadString('\n')
-		answer <- strings.ToLower(strings.TrimSpace(line))
-	}()
-	select {
-	case line := <-answer:
-		return slices.Contains([]string{"y", "yes"}, line)
-	case <-a.ctx.Done():
-		return false
-	}
 }

@@ -9,7 +9,7 @@ import (
 type importCmd struct {
 	Paths      []string    `arg:"" name:"path" help:"Files or folders. Their format is recognised by content."`
 	As         intake.Kind `help:"Record them as a dataset, run or reference." enum:",dataset,run,reference" default:"" placeholder:"KIND"`
-	Name       string      `help:"The name to record under. The default is that of the file or folder."`
+	Name       string      `help:"The name to record under. The default is that of the file or folder." placeholder:"NAME"`
 	On         string      `help:"The dataset or materialization that a run saw." placeholder:"DATASET"`
 	From       string      `help:"The format, where it is not recognised." placeholder:"FORMAT"`
 	Repository string      `help:"The Git repository that a corpus manifest points into." placeholder:"DIR"`

@@ -22,8 +22,12 @@ func (c *lsCmd) Run(a *app) error {
 	if err != nil {
 		return err
 	}
-	if a.out.Format.ForPeople() && len(listing.Rows) > 0 {
-		listing = listing.WithoutEmptyColumns()
+	if !a.out.Format.ForPeople() {
+		return a.out.Print(listing)
 	}
-	return a.out.Print(a.out.Trim(listing, "metrics", "dataset", "version", "recorded_at", "step"))
+	if len(listing.Rows) == 0 {
+		note("ls found no rows")
+		return nil
+	}
+	return a.out.Print(a.out.Trim(listing.WithoutEmptyColumns(), "metrics", "dataset", "version", "recorded_at", "step"))
 }

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"errors"
 	"slices"
 	"strings"
 
@@ -17,42 +16,25 @@ func printPage(out render.Output, query *queries.Query, rows *tabular.Table) err
 		notef("%s found no rows", query.Name)
 		return nil
 	}
-	var parts []*tabular.Table
-	byHeading := map[string]*tabular.Table{}
-	for _, r := range rows.Records() {
-		var heading []string
-		for _, column := range query.Heading {
-			heading = append(heading, r.Text(column))
-		}
-		key := strings.Join(heading, "\x00")
-		if byHeading[key] == nil {
-			byHeading[key] = &tabular.Table{Columns: rows.Columns}
-			parts = append(parts, byHeading[key])
-		}
-		byHeading[key].Add(r.Cells)
+	var page render.Page
+	for _, part := range rows.GroupBy(query.Heading...) {
+		addPart(&page, query, part)
 	}
-	for i, part := range parts {
-		if i > 0 {
-			out.Break()
-		}
-		if err := printPart(out, query, part); err != nil {
-			return err
-		}
-	}
-	return nil
+	return out.PrintPage(&page)
 }
 
-func printPart(out render.Output, query *queries.Query, rows *tabular.Table) (err error) {
+func addPart(page *render.Page, query *queries.Query, rows *tabular.Table) {
 	var heading []render.Fact
 	for _, column := range query.Heading {
-		if value := figure(rows.Records()[0].Get(column), 6).String(); value != "" {
+		if value := render.Figure(rows.Records()[0].Get(column), 6); value != "" {
 			heading = append(heading, render.Fact{Label: strings.ReplaceAll(column, "_", " "), Text: value})
 		}
 	}
-	notes := newFootnotes(rows.Select("note"))
+	noted := rows.Select("note")
+	notes := newFootnotes(noted)
 	table := rows.Without(slices.Concat(query.Heading, query.Detail, []string{"note"})...)
 	table.Columns = append(table.Columns, "notes")
-	for i, r := range rows.Select("note").Records() {
+	for i, r := range noted.Records() {
 		for j, c := range table.Rows[i] {
 			if c.Kind == tabular.Real {
 				table.Rows[i][j] = figure(c, 4)
@@ -60,26 +42,7 @@ func printPart(out render.Output, query *queries.Query, rows *tabular.Table) (er
 		}
 		table.Rows[i] = append(table.Rows[i], text(notes.marks(r)))
 	}
-	for _, column := range table.Columns {
-		if len(table.Distinct(column)) == 0 {
-			table = table.Without(column)
-		}
-	}
-	var blocks []func() error
-	if len(heading) > 0 {
-		blocks = append(blocks, func() error { return out.Facts(heading...) })
-	}
-	if len(table.Columns) > 0 {
-		blocks = append(blocks, func() error { return out.Print(table) })
-	}
-	if len(notes.facts) > 0 {
-		blocks = append(blocks, func() error { return out.Facts(notes.facts...) })
-	}
-	for i, block := range blocks {
-		if i > 0 {
-			out.Break()
-		}
-		err = errors.Join(err, block())
-	}
-	return err
+	page.AddFacts(heading...)
+	page.AddTable(table.WithoutEmptyColumns())
+	page.AddFacts(notes.facts...)
 }

@@ -77,30 +77,38 @@ func askScorecard(a *app, d *db.DB, query, experiment string) (*tabular.Table, e
 // recommended lists the candidates with a recommendation, and why.
 func recommended(decisions *tabular.Table, recommendation string) string {
 	var lines []string
-	for _, r := range decisions.Records() {
-		if r.Text("recommendation") == recommendation {
-			lines = append(lines, r.Text("candidate")+": "+r.Text("reason"))
-		}
+	for _, r := range decisions.Having("recommendation", recommendation).Records() {
+		lines = append(lines, r.Text("candidate")+": "+r.Text("reason"))
 	}
 	return strings.Join(lines, "\n  ")
 }
 
 // printByCandidate heads each candidate's rows with its recommendation.
 func printByCandidate(out render.Output, decisions, rows *tabular.Table) error {
-	for i, decision := range decisions.Records() {
-		if i > 0 {
-			out.Break()
-		}
-		own := rows.Where(func(r tabular.Record) bool { return r.Text("candidate") == decision.Text("candidate") })
-		own = own.Without("candidate", "step").WithoutEmptyColumns()
-		err := cmp.Or(out.Facts(
+	var page render.Page
+	for _, decision := range decisions.Records() {
+		page.AddFacts(
 			render.Fact{Label: "candidate", Text: decision.Text("candidate") + ", against " + decision.Text("baseline")},
 			render.Fact{Label: "recommendation", Text: decision.Text("recommendation")},
-			render.Fact{Label: "reason", Text: decision.Text("reason")},
-		), out.Break(), out.Print(own))
-		if err != nil {
-			return err
+			render.Fact{Label: "reason", Text: decision.Text("reason")})
+		table, below := moveProseBelow(out, rows.Having("candidate", decision.Text("candidate")).Without("candidate", "step").WithoutEmptyColumns())
+		page.AddTable(table)
+		page.AddFacts(below...)
+	}
+	return out.PrintPage(&page)
+}
+
+// moveProseBelow takes a check's detail, or an item's harmful edits, out of a table that has no room for them.
+func moveProseBelow(out render.Output, table *tabular.Table) (_ *tabular.Table, below []render.Fact) {
+	if out.Fits(table) {
+		return table, nil
+	}
+	for _, r := range table.Records() {
+		if detail := r.Text("detail"); detail != "" {
+			below = append(below, render.Fact{Label: cmp.Or(r.Text("metric"), r.Text("check")), Text: detail})
+		} else if edits := r.Text("harmful_edits"); edits != "" {
+			below = append(below, render.Fact{Label: r.Text("item"), Text: "harmful edits: " + edits})
 		}
 	}
-	return nil
+	return table.Without("detail", "harmful_edits"), below
 }

@@ -98,10 +98,7 @@ func (c *traceCmd) factsOf(records []tabular.Record) []render.Fact {
 }
 
 func (c *traceCmd) describe(r tabular.Record) string {
-	value := r.Text("value")
-	if cell := r.Get("value"); cell.Kind == tabular.Real {
-		value = render.Round(cell.Real, 6)
-	}
+	value := render.Figure(r.Get("value"), 6)
 	if length := utf8.RuneCountInString(value); length > traceCharactersShown && !c.Full {
 		value = fmt.Sprintf("%.*s... [%d characters; --full shows all]", traceCharactersShown, value, length)
 	}

@@ -6,7 +6,6 @@ import (
 	"bufio"
 	"io"
 	"os"
-	"strings"
 
 	"golang.org/x/term"
 
@@ -71,34 +70,3 @@ func (o Output) Stream(produce func(tabular.Sink) error) error {
 
 // Print prints a whole result.
 func (o Output) Print(t *tabular.Table) error { return o.Stream(t.SendTo) }
-
-// Fact is a labelled line above or below a table.
-type Fact struct{ Label, Text string }
-
-// Facts prints labelled lines for people: aligned in a terminal, a list in Markdown.
-func (o Output) Facts(facts ...Fact) error {
-	labelWidth := 0
-	for _, f := range facts {
-		labelWidth = max(labelWidth, width(f.Label))
-	}
-	text := ""
-	for _, f := range facts {
-		if o.Format == Markdown {
-			text += "- **" + escapeMarkdown(f.Label) + "** " + escapeMarkdown(f.Text) + "\n"
-			continue
-		}
-		label := Plain(f.Label)
-		for _, line := range wrap(Plain(f.Text), max(narrowestText, Width-labelWidth-len(gap))) {
-			text += strings.TrimRight(pad(label, labelWidth)+gap+line, " ") + "\n"
-			label = ""
-		}
-	}
-	_, err := io.WriteString(o.To, text)
-	return err
-}
-
-// Break prints an empty line between the parts of a page.
-func (o Output) Break() error {
-	_, err := io.WriteString(o.To, "\n")
-	return err
-}

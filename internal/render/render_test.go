@@ -2,6 +2,7 @@ package render
 
 import (
 	"encoding/json"
+	"slices"
 	"strings"
 	"testing"
 	"unicode"
@@ -92,4 +93,47 @@ func TestProseWrapsBeforeANameBreaks(t *testing.T) {
 	if err := (Output{To: &shown, Format: Table}).Print(table); err != nil || !strings.Contains(shown.String(), name) {
 		t.Errorf("the name is broken (%v):\n%s", err, &shown)
 	}
+}
+
+func TestALongNameOverrunsItsColumn(t *testing.T) {
+	long, figure := strings.Repeat("model_", 9)+"1", tabular.RealCell(-0.123456)
+	row := func(rank int64, run string) []tabular.Cell {
+		return []tabular.Cell{tabular.IntegerCell(rank), tabular.TextCell(run), figure, figure, figure, figure, tabular.TextCell("worse")}
+	}
+	got := printed(Output{}, []string{"rank", "run", "a", "b", "c", "d", "verdict"}, row(1, "short"), row(2, long))
+	want := `rank  run                                                a          b          c          d  verdict
+----  -----------------------------------------  ---------  ---------  ---------  ---------  -------
+   1  short                                      -0.123456  -0.123456  -0.123456  -0.123456  worse
+   2  model_model_model_model_model_model_model_model_model_1
+                                                 -0.123456  -0.123456  -0.123456  -0.123456  worse
+`
+	if got != want {
+		t.Errorf("got\n%swant\n%s", got, want)
+	}
+}
+
+func TestNoNameIsBroken(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		table := &tabular.Table{Columns: slices.Repeat([]string{"c"}, rapid.IntRange(1, 8).Draw(t, "columns"))}
+		for range rapid.IntRange(1, 3).Draw(t, "rows") {
+			table.Add(textCells(rapid.SliceOfN(rapid.StringMatching(`[a-z][a-z_.-]{20}[a-z_.-]{0,59}|[a-z]{1,9}`), len(table.Columns), len(table.Columns)).Draw(t, "names")))
+		}
+		table.Columns = append(table.Columns, "why")
+		for i := range table.Rows {
+			table.Rows[i] = append(table.Rows[i], tabular.TextCell(strings.Repeat("some words ", rapid.IntRange(0, 9).Draw(t, "prose"))))
+		}
+		shown := printed(Output{}, table.Columns, table.Rows...)
+		for _, row := range table.Rows {
+			for _, name := range row[:len(row)-1] {
+				if !slices.Contains(strings.Fields(shown), name.Text) {
+					t.Fatalf("%s is broken:\n%s", name.Text, shown)
+				}
+			}
+		}
+		for line := range strings.SplitSeq(shown, "\n") {
+			if width(line) > Width {
+				t.Fatalf("a line is too wide: %q", line)
+			}
+		}
+	})
 }

@@ -1,8 +1,6 @@
 package render
 
 import (
-	"fmt"
-	"math"
 	"strconv"
 	"strings"
 	"unicode"
@@ -37,29 +35,8 @@ func Plain(text string) string {
 	return plain.String()
 }
 
-// Round shows x to some significant digits, with all of its whole part.
-func Round(x float64, digits int) string {
-	if magnitude := math.Abs(x); magnitude >= math.Pow10(digits-1) && magnitude < 1e15 {
-		return strconv.FormatFloat(x, 'f', 0, 64)
-	}
-	return strconv.FormatFloat(x+0, 'g', digits, 64)
-}
-
 // readable is a cell as a table shows it.
-func readable(c tabular.Cell) string {
-	if c.Kind == tabular.Real {
-		return Round(c.Real, 6)
-	}
-	return Plain(c.String())
-}
-
-// Count words a number of things, such as "1 item" or "2 items".
-func Count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}
+func readable(c tabular.Cell) string { return Plain(Figure(c, 6)) }
 
 func width(line string) int {
 	for i := range len(line) {

@@ -119,11 +119,6 @@ func shellWord(value string) string {
 	return "'" + strings.ReplaceAll(value, "'", `'\''`) + "'"
 }
 
-// having returns the rows with a given text in a column.
-func having(rows *tabular.Table, column, text string) *tabular.Table {
-	return rows.Where(func(r tabular.Record) bool { return r.Text(column) == text })
-}
-
 // metricKey identifies a row of compare within a page.
 type metricKey struct{ candidate, metric, reference string }
 

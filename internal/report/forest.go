@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"evaldb/internal/render"
 	"evaldb/internal/tabular"
 )
 
@@ -63,12 +64,12 @@ func forestRowOf(c *candidate, m *metric) forestRow {
 		detail = append(detail, "wins "+r.Text("wins")+", losses "+r.Text("losses"))
 	}
 	if m.Verdict == "inconclusive" && number(r, "detectable") > 0 {
-		detail = append(detail, "could detect about "+figure(r.Get("detectable"), 2))
+		detail = append(detail, "could detect about "+render.Figure(r.Get("detectable"), 2))
 	}
-	row := forestRow{metric: m, Candidate: c.Name, Unlike: c.Unlike(), Baseline: figure(r.Get("baseline_value"), 4),
-		Value: figure(r.Get("candidate_value"), 4), Delta: signed(r.Get("delta"), 4), Interval: interval(r), Detail: strings.Join(detail, " · ")}
+	row := forestRow{metric: m, Candidate: c.Name, Unlike: c.Unlike(), Baseline: render.Figure(r.Get("baseline_value"), 4),
+		Value: render.Figure(r.Get("candidate_value"), 4), Delta: render.Signed(r.Get("delta"), 4), Interval: render.Interval(r), Detail: strings.Join(detail, " · ")}
 	if has(r, "p_adjusted") {
-		row.P = "adj. p = " + figure(r.Get("p_adjusted"), 3)
+		row.P = "adj. p = " + render.Figure(r.Get("p_adjusted"), 3)
 	}
 	return row
 }
@@ -86,7 +87,7 @@ func (f *forestMetric) place() {
 		right = -right
 	}
 	if reach > 0 {
-		f.Left, f.Right = signed(tabular.RealCell(-right), 3), signed(tabular.RealCell(right), 3)
+		f.Left, f.Right = render.Signed(tabular.RealCell(-right), 3), render.Signed(tabular.RealCell(right), 3)
 	}
 	for i := range f.Rows {
 		r := &f.Rows[i]

@@ -7,6 +7,7 @@ import (
 
 	"evaldb/db"
 	"evaldb/internal/edits/worddiff"
+	"evaldb/internal/render"
 	"evaldb/internal/tabular"
 	"evaldb/queries"
 )
@@ -80,11 +81,11 @@ func (c *candidate) addTexts(a *asker, lost map[metricKey][]tabular.Record) {
 				if losses[item] == nil && len(keys) < itemsWithText {
 					keys = append(keys, item)
 				}
-				after := figure(r.Get("candidate_value"), 4)
+				after := render.Figure(r.Get("candidate_value"), 4)
 				if after == "" {
 					after = "no value"
 				}
-				losses[item] = append(losses[item], m.Title+" "+figure(r.Get("baseline_value"), 4)+" → "+after)
+				losses[item] = append(losses[item], m.Title+" "+render.Figure(r.Get("baseline_value"), 4)+" → "+after)
 			}
 		}
 	}
@@ -93,7 +94,7 @@ func (c *candidate) addTexts(a *asker, lost map[metricKey][]tabular.Record) {
 	}
 	texts := a.ask("texts", "report_texts", queries.Args{"candidate": {c.Name}, "items": {string(db.JSON(keys))}})
 	for _, key := range keys {
-		item := itemTextsOf(having(texts, "item", key), [2]string{a.args["baseline"][0], c.Name})
+		item := itemTextsOf(texts.Having("item", key), [2]string{a.args["baseline"][0], c.Name})
 		item.Item, item.Losses = key, losses[key]
 		if len(item.Outputs)+len(item.Context) > 0 {
 			c.Items = append(c.Items, item)

@@ -97,7 +97,7 @@ func (a axis) ticks() (ticks []tick) {
 	}
 	digits := 2 + int(math.Log10(max(math.Abs(a.low), math.Abs(a.high), step)/step))
 	for _, value := range values {
-		ticks = append(ticks, tick{rounded(value, min(digits, 15)), a.x(value), a.y(value)})
+		ticks = append(ticks, tick{render.Round(value, min(digits, 15)), a.x(value), a.y(value)})
 	}
 	return ticks
 }
@@ -152,7 +152,7 @@ func histograms(m *metric, along axis, rows []tabular.Record) plot {
 	for _, r := range rows {
 		from, to, name := along.x(number(r, "bin_low")), along.x(number(r, "bin_high")), r.Text("side")
 		b := bar{X: from, Y: barMiddle + 1, Width: tenths(to - from - 1), Height: tenths(max(1, barHeight*number(r, "share")/most)), Tone: name,
-			Label: fmt.Sprintf("%s to %s: %s of %s", figure(r.Get("bin_low"), 4), figure(r.Get("bin_high"), 4), r.Text("items"), r.Text("side_items"))}
+			Label: fmt.Sprintf("%s to %s: %s of %s", render.Figure(r.Get("bin_low"), 4), render.Figure(r.Get("bin_high"), 4), r.Text("items"), r.Text("side_items"))}
 		if name == "baseline" {
 			b.Y = tenths(barMiddle - 1 - b.Height)
 		}

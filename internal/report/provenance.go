@@ -17,7 +17,7 @@ func (p *page) addProfiles(a *asker) {
 	runs := slices.Concat(p.Names, []string{p.Baseline})
 	flags := a.ask("flags", "flags", queries.Args{"run": runs})
 	for _, run := range flags.Distinct("run") {
-		own := having(flags, "run", run).Where(func(r tabular.Record) bool { return r.Text("level") != "OK" })
+		own := flags.Having("run", run).Where(func(r tabular.Record) bool { return r.Text("level") != "OK" })
 		columns := []string{"level", "metric", "value", "ci_low", "ci_high", "threshold"}
 		if p.WithText { // another tool's messages are free text
 			columns = append(columns, "message")
@@ -26,7 +26,7 @@ func (p *page) addProfiles(a *asker) {
 		if run == p.Baseline {
 			continue
 		}
-		worse := having(a.ask("outliers", "outliers", queries.Args{"run": {run}}), "side", "worse").Without("side")
+		worse := a.ask("outliers", "outliers", queries.Args{"run": {run}}).Having("side", "worse").Without("side")
 		if worse.Rows = worse.Rows[:min(len(worse.Rows), outliersShown)]; len(worse.Rows) > 0 {
 			p.Outliers = append(p.Outliers, titledTable{run, tableOf(worse)})
 		}
@@ -42,7 +42,7 @@ func (p *page) addProvenance(a *asker) {
 		return strings.HasSuffix(r.Text("section"), "setting") && !isHash(r.Text("name"))
 	})
 	for _, c := range p.Candidates {
-		own := having(differences, "candidate", c.Name)
+		own := differences.Having("candidate", c.Name)
 		shown := own.Where(func(r tabular.Record) bool { return p.WithText || holdsNoText(r) }).Select("section", "name", "baseline_value", "candidate_value")
 		for _, row := range shown.Rows {
 			for i, value := range row { // a setting is not a figure to round

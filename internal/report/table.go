@@ -37,10 +37,10 @@ func tableOf(rows *tabular.Table) table {
 	for _, row := range rows.Rows {
 		cells := make([]cell, len(row))
 		for i, value := range row {
-			cells[i] = cell{Text: figure(value, 4), Column: t.Head[i].Text, Numeric: t.Head[i].Numeric}
+			cells[i] = cell{Text: render.Figure(value, 4), Column: t.Head[i].Text, Numeric: t.Head[i].Numeric}
 			switch rows.Columns[i] {
 			case "delta":
-				cells[i].Text = signed(value, 4)
+				cells[i].Text = render.Signed(value, 4)
 			case "result", "level", "verdict":
 				if value.Text != "" {
 					cells[i].Tone = toneOf(value.Text)
@@ -73,34 +73,6 @@ func number(r tabular.Record, column string) float64 {
 }
 
 func has(r tabular.Record, column string) bool { return r.Get(column).Kind != tabular.Null }
-
-func figure(c tabular.Cell, digits int) string {
-	if c.Kind == tabular.Real {
-		return rounded(c.Real, digits)
-	}
-	return c.String()
-}
-
-func rounded(x float64, digits int) string {
-	if x == 0 {
-		return "0" // and not -0
-	}
-	return render.Round(x, digits)
-}
-
-func signed(c tabular.Cell, digits int) string {
-	if x, _ := c.Number(); x > 0 {
-		return "+" + figure(c, digits)
-	}
-	return figure(c, digits)
-}
-
-func interval(r tabular.Record) string {
-	if !has(r, "ci_low") {
-		return ""
-	}
-	return figure(r.Get("ci_low"), 3) + " to " + figure(r.Get("ci_high"), 3)
-}
 
 // list words names as "a, b and c".
 func list(names []string) string {

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"evaldb/internal/render"
 	"evaldb/internal/tabular"
 	"evaldb/queries"
 )
@@ -55,7 +56,7 @@ func (p *page) addComparison(a *asker) {
 		return
 	}
 	for _, r := range described.Records() {
-		p.Split, p.Alpha, p.Confidence = r.Text("split"), r.Text("alpha"), figure(r.Get("confidence"), 6)
+		p.Split, p.Alpha, p.Confidence = r.Text("split"), r.Text("alpha"), render.Figure(r.Get("confidence"), 6)
 		if !p.WithText && has(r, "conditions_note") {
 			a.private = append(a.private, r.Text("conditions_note"), r.Text("conditions"))
 		}
@@ -63,7 +64,7 @@ func (p *page) addComparison(a *asker) {
 	rows, descriptions := a.withoutPrivate(p.Comparison), byMetric(described)
 	severalReferences := len(rows.Distinct("reference")) > 1
 	for _, name := range p.Names {
-		own := having(rows, "candidate", name)
+		own := rows.Having("candidate", name)
 		c := &candidate{Name: name, References: own.Distinct("reference")}
 		for _, r := range own.Records() {
 			c.Inputs, c.InputsNote = r.Text("inputs"), r.Text("inputs_note")
@@ -185,7 +186,7 @@ func (p *page) addDecisions(a *asker) {
 			args := queries.Args{}.Set("experiment", experiment).Set("with_text", strconv.FormatBool(p.WithText))
 			decisions[experiment], checks[experiment] = a.ask("decision", "scorecard", args), a.ask("decision", "scorecard_checks", args)
 		}
-		for _, r := range having(decisions[experiment], "candidate", name).Records() {
+		for _, r := range decisions[experiment].Having("candidate", name).Records() {
 			word := r.Text("recommendation")
 			p.Candidates[slices.Index(p.Names, name)].Decision = &decision{
 				Word: strings.ReplaceAll(word, "-", " "), Tone: toneOf(word), Reason: r.Text("reason"),
@@ -195,7 +196,7 @@ func (p *page) addDecisions(a *asker) {
 					"gather-more-evidence": "Gather more evidence before choosing " + name + " over ",
 					"refused":              "The rules refuse to judge " + name + " against ",
 				}[word] + p.Baseline,
-				Checks: tableOf(having(checks[experiment], "candidate", name).Select("result", "check", "metric", "threshold", "observed", "detail")),
+				Checks: tableOf(checks[experiment].Having("candidate", name).Select("result", "check", "metric", "threshold", "observed", "detail")),
 			}
 		}
 	}

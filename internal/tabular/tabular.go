@@ -140,6 +140,29 @@ func (t *Table) Where(keep func(Record) bool) *Table {
 	return kept
 }
 
+// GroupBy returns a table for each combination of the columns' texts, in order of appearance.
+func (t *Table) GroupBy(columns ...string) []*Table {
+	var groups []*Table
+	byKey := map[string]*Table{}
+	for _, record := range t.Records() {
+		key := ""
+		for _, column := range columns {
+			key += record.Text(column) + "\x00"
+		}
+		if byKey[key] == nil {
+			byKey[key] = &Table{Columns: t.Columns}
+			groups = append(groups, byKey[key])
+		}
+		byKey[key].Add(record.Cells)
+	}
+	return groups
+}
+
+// Having returns a table of the rows with a given text in a column.
+func (t *Table) Having(column, text string) *Table {
+	return t.Where(func(r Record) bool { return r.Text(column) == text })
+}
+
 // Distinct returns a column's distinct texts in order of appearance, without empty ones.
 func (t *Table) Distinct(column string) []string {
 	var texts []string

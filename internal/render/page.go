@@ -1,0 +1,71 @@
+package render
+
+import (
+	"io"
+	"strings"
+
+	"evaldb/internal/tabular"
+)
+
+// Fact is a labelled line above or below a table.
+type Fact struct{ Label, Text string }
+
+// Facts prints labelled lines for people: aligned in a terminal, a list in Markdown.
+func (o Output) Facts(facts ...Fact) error {
+	labelWidth := 0
+	for _, f := range facts {
+		labelWidth = max(labelWidth, width(f.Label))
+	}
+	text := ""
+	for _, f := range facts {
+		if o.Format == Markdown {
+			text += "- **" + escapeMarkdown(f.Label) + "** " + escapeMarkdown(f.Text) + "\n"
+			continue
+		}
+		label := Plain(f.Label)
+		for _, line := range wrap(Plain(f.Text), max(narrowestText, Width-labelWidth-len(gap))) {
+			text += strings.TrimRight(pad(label, labelWidth)+gap+line, " ") + "\n"
+			label = ""
+		}
+	}
+	_, err := io.WriteString(o.To, text)
+	return err
+}
+
+// Break prints an empty line between the parts of a page.
+func (o Output) Break() error {
+	_, err := io.WriteString(o.To, "\n")
+	return err
+}
+
+// Page is what people read of a result: facts and tables, with an empty line between them.
+type Page struct{ parts []func(Output) error }
+
+// AddFacts adds labelled lines, if there are any.
+func (p *Page) AddFacts(facts ...Fact) {
+	if len(facts) > 0 {
+		p.parts = append(p.parts, func(o Output) error { return o.Facts(facts...) })
+	}
+}
+
+// AddTable adds a table, if it has any column.
+func (p *Page) AddTable(t *tabular.Table) {
+	if len(t.Columns) > 0 {
+		p.parts = append(p.parts, func(o Output) error { return o.Print(t) })
+	}
+}
+
+// PrintPage prints a page.
+func (o Output) PrintPage(p *Page) error {
+	for i, part := range p.parts {
+		if i > 0 {
+			if err := o.Break(); err != nil {
+				return err
+			}
+		}
+		if err := part(o); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -33,12 +33,16 @@ func (d *DB) disableTriggers() error {
 
 // withoutComments relies on schema.sql having no "--" within a string.
 func withoutComments(script string) string {
-	var words []string
+	var words strings.Builder
+	words.Grow(len(script))
 	for line := range strings.Lines(script) {
 		code, _, _ := strings.Cut(line, "--")
-		words = append(words, strings.Fields(code)...)
+		for word := range strings.FieldsSeq(code) {
+			words.WriteString(word)
+			words.WriteByte(' ')
+		}
 	}
-	return strings.Join(words, " ")
+	return strings.TrimSpace(words.String())
 }
 
 // definitions returns the statements of schema.sql by the name that each defines.
@@ -56,7 +60,7 @@ func definitions() map[string]string {
 // PublicViews lists the views that every file has for its users, as against those that only other views build on.
 func PublicViews() (names []string) {
 	for name, statement := range definitions() {
-		if strings.HasPrefix(statement, "CREATE VIEW") && name != "versions" && !strings.HasPrefix(name, "current_") {
+		if strings.HasPrefix(statement, "CREATE VIEW") && name != "versions" && name != "measurements" && !strings.HasPrefix(name, "current_") {
 			names = append(names, name)
 		}
 	}

@@ -6,9 +6,9 @@
 -- heading: run, metric
 -- detail: proposal_id, step
 WITH chosen AS (
-  SELECT v.label AS run, v.step_id AS run_id, r.items, c.step_id
-  FROM versions v JOIN runs r USING (step_id) LEFT JOIN current_matches c ON c.run = v.label
-  WHERE v.kind = 'run' AND iif(:run IS NULL, c.is_current, v.label = :run)),
+  SELECT r.run, r.step_id AS run_id, r.items, c.step_id
+  FROM named_runs r LEFT JOIN current_matches c ON c.run = r.run
+  WHERE iif(:run IS NULL, c.is_current, r.run = :run)),
 kinds(metric) AS (VALUES ('factual_changes'), ('terminology_changes'), ('voice_changes'), ('regressions')),
 -- Where nothing was looked for, an empty list would read as no harm.
 unmeasured AS (

@@ -8,10 +8,10 @@
 WITH quartiles AS MATERIALIZED (
   SELECT s.series_id, s.run_id, s.metric, s.direction, s.noise_floor,
          quantile(x.value, 0.25) AS q1, median(x.value) AS median, quantile(x.value, 0.75) AS q3
-  FROM versions v
-  CROSS JOIN current_series s ON s.run_id = v.step_id
+  FROM named_runs r
+  CROSS JOIN current_series s ON s.run_id = r.step_id
   CROSS JOIN measurements x ON x.series_id = s.series_id
-  WHERE v.kind = 'run' AND v.label = :run AND s.items >= 4
+  WHERE r.run = :run AND s.items >= 4
     -- Short episodes are already the outliers of episode_length.
     AND iif(:metric IS NULL, s.metric != 'short_episode_fraction', s.metric IN (SELECT value FROM json_each(:metric)))
   GROUP BY s.series_id),

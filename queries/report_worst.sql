@@ -7,13 +7,14 @@
 -- param: best_effort  bool=false  list items even if the inputs differ
 -- param: limit        count=5     items to show for each metric
 CREATE TEMP VIEW lost_values AS
-SELECT p.rowid AS comparison, b.item_id, (SELECT key FROM items WHERE id = b.item_id) AS item,
+SELECT p.rowid AS comparison, b.id, i.id AS item_id, i.key AS item,
        b.value AS baseline_value, c.value AS candidate_value, (c.value - b.value) * p.good_sign AS gain
 FROM metric_pairs p
-CROSS JOIN measurements b ON b.series_id = p.baseline_series
-LEFT JOIN measurements c ON c.series_id = p.candidate_series AND c.item_id = b.item_id
+CROSS JOIN item_values b ON b.id BETWEEN p.baseline_series << 32 AND (p.baseline_series << 32) + 0xffffffff
+LEFT JOIN item_values c ON c.id = (p.candidate_series << 32) + (b.id & 0xffffffff)
+CROSS JOIN items i ON i.id = b.id & 0xffffffff
 WHERE p.plan = 'paired' AND p.good_sign != 0 AND (c.value IS NULL OR gain < 0 AND b.weight > 0 AND c.weight > 0)
-  AND (p.split IS NULL OR p.split = (SELECT split FROM assignments WHERE step_id = p.cohort_id AND item_id = b.item_id));
+  AND (p.split IS NULL OR p.split = (SELECT split FROM assignments WHERE step_id = p.cohort_id AND item_id = i.id));
 
 SELECT p.baseline, p.candidate, p.inputs, p.metric, p.reference, l.item, l.baseline_value, l.candidate_value,
        l.candidate_value - l.baseline_value AS delta,
@@ -24,5 +25,5 @@ SELECT p.baseline, p.candidate, p.inputs, p.metric, p.reference, l.item, l.basel
 FROM metric_pairs p CROSS JOIN lost_values l
 -- A LIMIT keeps only the worst few as it reads, where a window would sort every item.
 WHERE l.comparison = p.rowid
-  AND l.item_id IN (SELECT item_id FROM lost_values WHERE comparison = p.rowid ORDER BY gain NULLS LAST, item LIMIT :limit)
+  AND l.id IN (SELECT id FROM lost_values WHERE comparison = p.rowid ORDER BY gain NULLS LAST, item LIMIT :limit)
 ORDER BY p.pair, p.metric, p.reference, l.gain NULLS LAST, l.item;

@@ -18,8 +18,7 @@ var timeSuffix = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompil
 
 // splitName returns a file's name without its extension and time, and the time.
 func splitName(path string) (stem, time string) {
-	stem = evallog.Uncompressed(path)
-	stem = strings.TrimSuffix(stem, filepath.Ext(stem))
+	stem = intake.NameOf(intake.Source{Path: path})
 	time = timeSuffix().FindString(stem)
 	return strings.TrimSuffix(stem, time), time
 }
@@ -126,7 +125,7 @@ func linkRenamed(reports []*report, samples []string) {
 // taskHash works out the entry of task_hashes for a samples file, or "" if it cannot be read.
 func taskHash(path string) string {
 	hash := sha256.New()
-	err := evallog.ReadFile(path, func(s *evallog.Stream) error {
+	err := intake.ReadLog(path, func(s *intake.JSONReader) error {
 		return s.Rows(func() error {
 			var row struct {
 				Doc    string `json:"doc_hash"`

@@ -107,6 +107,9 @@ func LoadProject(path string, overrides ...string) (*Project, error) {
 		for _, override := range overrides {
 			l.override(root, override)
 		}
+		if root.isNull() { // or repro would empty the lock and the rules
+			l.fault(root.pos, "Restore the file, or see an example with: evaldb demo", "the project is empty")
+		}
 	}
 	s := l.section(root, "the project")
 	for _, n := range s.list("imports") {
@@ -244,7 +247,7 @@ func (s *section) scorer(env surroundings) Scorer {
 	if s.get("type") == nil {
 		s.node.set("type", &node{kind: yaml.ScalarNode, text: string(Command), pos: s.node.pos})
 	}
-	backend, _ := s.backend(env, s.sub("params").node.children)
+	backend, _, _ := s.backend(env, s.sub("params").node.children)
 	if backend.Type == Command {
 		scorer.Program, scorer.Directions = *backend.Program, backend.Directions
 	} else if backend.Type != "" {

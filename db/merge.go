@@ -182,6 +182,7 @@ func (m *merger) takeRecords() error {
 	if err := m.restoreShared(order); err != nil {
 		return err
 	}
+	var scores []*node
 	for _, n := range order {
 		switch _, held := m.copied[n.ID]; {
 		case held:
@@ -196,12 +197,19 @@ func (m *merger) takeRecords() error {
 				return err
 			}
 			if m.Advance(); n.kind == "score" {
-				m.report(n.kind, n.label, "new")
+				scores = append(scores, n)
 			}
 		}
 	}
 	if err := cmp.Or(m.takeInputs(), m.takeSelection(), m.takeNames(byID)); err != nil {
 		return err
+	}
+	// Only now do the scored runs have their version numbers here.
+	for _, n := range scores {
+		label := n.label
+		m.to.find(`SELECT label FROM series s JOIN versions v ON v.kind = 'run' AND v.step_id = s.run_id
+			WHERE s.step_id = ? ORDER BY v.name != ?, v.is_current DESC`, []any{m.copied[n.ID].ID, n.label}, &label)
+		m.report(n.kind, label, "new")
 	}
 	queries, err := m.copyQueries()
 	m.changes = append(m.changes, queries...)

@@ -34,7 +34,8 @@ func TestMergeInAnyOrderAndTwice(t *testing.T) {
 		}
 	}
 	changes := second.merge(third)
-	wantEqual(t, "clash", fmt.Sprint(changes[1].Name, ": ", changes[1].Status), "a: name clash: kept as version 3 (2 there), now current")
+	wantEqual(t, "the scored version", changes[1].Kind+" "+changes[1].Name, "score a@1")
+	wantEqual(t, "clash", fmt.Sprint(changes[0].Name, ": ", changes[0].Status), "a: name clash: kept as version 3 (2 there), now current")
 }
 
 func TestNamesOfOneMicrosecondMergeAlikeInAnyOrder(t *testing.T) {

@@ -37,7 +37,19 @@ func (d *DB) StepsWithKey(key Digest) ([]Ref, error) {
 }
 
 // LoadHeader reads a step with its Dataset or Run, and none of its items.
-func (d *DB) LoadHeader(id int64) (*Record, error) { return d.load(id, recordTables[:2]) }
+// Callers share the result until the file next changes, and must not alter it.
+func (d *DB) LoadHeader(id int64) (header *Record, err error) {
+	err = d.Read(func() error {
+		if header = d.headers[id]; header != nil {
+			return nil
+		}
+		if header, err = d.load(id, recordTables[:2]); err == nil && d.tx == nil {
+			d.headers[id] = header
+		}
+		return err
+	})
+	return header, err
+}
 
 // LoadRows reads a step with its rows, in order of item key, and without its series.
 func (d *DB) LoadRows(id int64) (*Record, error) { return d.load(id, recordTables) }

@@ -65,7 +65,8 @@ type DB struct {
 	reading bool                 // within Read
 	untidy  bool                 // rows were left that nothing uses
 	packs   packCache
-	// dataVersion is SQLite's count of other processes' commits when packs was last checked.
+	headers map[int64]*Record // by step
+	// dataVersion is SQLite's count of other processes' commits when the caches were last checked.
 	dataVersion int64
 	query       *runningQuery // set while a user's SQL runs
 }
@@ -155,7 +156,7 @@ func (d *DB) connect() error {
 	if err := d.registerFunctions(private); err != nil {
 		return err
 	}
-	d.pool, d.idle = sql.OpenDB(connector{private, dsn}), map[string]*sql.Stmt{}
+	d.pool, d.idle, d.headers = sql.OpenDB(connector{private, dsn}), map[string]*sql.Stmt{}, map[int64]*Record{}
 	err = d.patiently(func() (err error) {
 		d.conn, err = d.pool.Conn(context.Background())
 		return err

@@ -123,15 +123,16 @@ func (c *packCache) decode(id, size int64, data []byte) ([]byte, error) {
 	return content, nil
 }
 
-// dropPacksIfChanged empties the cache once another process has committed, since
-// that may have topped up or rewritten a pack.
-func (d *DB) dropPacksIfChanged() error {
+// dropCachesIfChanged empties the caches once another process has committed, since
+// that may have rewritten a pack or removed a step.
+func (d *DB) dropCachesIfChanged() error {
 	var version int64
 	if err := d.scanRow("PRAGMA data_version", nil, &version); err != nil {
 		return err
 	}
 	if version != d.dataVersion {
 		d.packs, d.dataVersion = packCache{}, version
+		clear(d.headers)
 	}
 	return nil
 }

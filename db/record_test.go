@@ -98,6 +98,20 @@ func TestAValueNeedsAnItemOfItsRun(t *testing.T) {
 	}), `metric "m" has a value for item "2", which its run lacks`)
 }
 
+func TestAHeaderFollowsChangesToTheFile(t *testing.T) {
+	d := openNew(t)
+	id := saveRun(t, d, "a", sampleItem{key: "1"}).ID
+	must(d.LoadHeader(id))
+	tamper(t, d.Path, "UPDATE steps SET name = 'by another'")
+	if name := must(d.LoadHeader(id)).Name; name != "by another" {
+		t.Errorf("its name is %q", name)
+	}
+	check(t, d.Write(func(tx *Tx) error { return tx.exec("UPDATE steps SET name = 'by itself'") }))
+	if name := must(d.LoadHeader(id)).Name; name != "by itself" {
+		t.Errorf("its name is %q", name)
+	}
+}
+
 func TestFigures(t *testing.T) {
 	value := func(item string, value, weight float64) Measurement {
 		return Measurement{Item: item, Value: value, Weight: weight}

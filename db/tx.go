@@ -40,7 +40,7 @@ func (d *DB) Write(change func(*Tx) error) error {
 			if now, err := os.Stat(d.file); err != nil || !os.SameFile(now, d.opened) {
 				return errReplaced
 			}
-			if err := d.dropPacksIfChanged(); err != nil {
+			if err := d.dropCachesIfChanged(); err != nil {
 				return err
 			}
 			if err := change(tx); err != nil {
@@ -88,7 +88,7 @@ func (d *DB) Read(look func() error) error {
 		d.reading = false
 		d.exec("RELEASE reading")
 	}()
-	if err := d.dropPacksIfChanged(); err != nil {
+	if err := d.dropCachesIfChanged(); err != nil {
 		return err
 	}
 	return look()
@@ -104,6 +104,7 @@ func (d *DB) transact(change func(*Tx) error) error {
 	tx := &Tx{DB: d, statements: map[string]*sql.Stmt{}, itemIDs: map[string]int64{},
 		touched: map[int64]bool{}, revealed: map[int64]int64{}, revealedIDs: map[Digest]Digest{}, forgottenIDs: standIns{}}
 	d.tx = tx
+	clear(d.headers)
 	defer func() { d.tx = nil }()
 	err := change(tx)
 	if err == nil {

@@ -147,7 +147,7 @@ func seconds(s float64) string {
 }
 
 func faster(what string, ours float64, peer string, theirs, times float64) {
-	row(what, seconds(ours), peer+": "+seconds(theirs), fmt.Sprintf("%.3g× faster", theirs/ours), fmt.Sprintf("%g× faster", times), theirs/ours >= times)
+	row(what, seconds(ours), peer+": "+seconds(theirs), render.Round(theirs/ours, 3)+"× faster", fmt.Sprintf("%g× faster", times), theirs/ours >= times)
 }
 
 func within(what string, ours float64, peer string, theirs, times float64) {

@@ -131,33 +131,38 @@ func portable(x float64) float64 {
 	return rounded
 }
 
-// lockScorecard adds the recommendations, unless a rule reads a figure that the lock leaves out.
-func (r *reproduction) lockScorecard(leftOut []string) error {
+// lockText adds the figures and recommendations to the lock, and spells it out.
+// It has no recommendation if a rule reads a figure that it leaves out.
+func (r *reproduction) lockText() ([]byte, error) {
+	leftOut, err := r.lockFigures()
+	if err != nil {
+		return nil, err
+	}
 	if r.project.Scorecard == nil {
-		return nil
+		return r.lock.Text()
 	}
 	stored := r.rules()
 	r.lock.Scorecard = &lockfile.Scorecard{Key: db.KeyOf("rules", db.JSON(stored), nil).String(), Recommendations: map[string]string{}}
 	if slices.ContainsFunc(stored.Primary, func(rule primaryRule) bool { return slices.Contains(leftOut, rule.Metric) }) ||
 		slices.ContainsFunc(stored.Guards, func(rule guardRule) bool { return slices.Contains(leftOut, rule.Metric) }) {
-		return nil
+		return r.lock.Text()
 	}
 	// If the rest of the lock is as it was, so are its recommendations.
 	if !r.changed && r.locked == nil && r.previous != nil && r.previous.Scorecard != nil {
 		r.lock.Scorecard.Recommendations = r.previous.Scorecard.Recommendations
 		if text, err := r.lock.Text(); err != nil || bytes.Equal(text, r.previousText) {
-			return err
+			return text, err
 		}
 		r.lock.Scorecard.Recommendations = map[string]string{}
 	}
 	scorecard, err := queries.Ask(r.Ctx, r.DB, "scorecard", nil)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	for _, row := range scorecard.Records() {
 		r.lock.Scorecard.Recommendations[row.Text("candidate")] = row.Text("recommendation")
 	}
-	return nil
+	return r.lock.Text()
 }
 
 // writeLock brings the lock up to date or, under --locked or in a dry run, checks that it is.
@@ -171,11 +176,7 @@ func (r *reproduction) writeLock() error {
 		r.report(stage, renaming{})
 		return nil
 	}
-	leftOut, err := r.lockFigures()
-	if err = cmp.Or(err, r.lockScorecard(leftOut)); err != nil {
-		return err
-	}
-	text, err := r.lock.Text()
+	text, err := r.lockText()
 	if err != nil {
 		return err
 	}

@@ -14,10 +14,10 @@ matched AS MATERIALIZED (
   SELECT r.run, r.items, r.clustered, a.series_id AS a_series, b.series_id AS b_series, coalesce(a.reference, b.reference) AS reference,
          iif(a.reference != b.reference, format('%s is against %s', :b, b.reference)) AS other_reference,
          a.value_high > a.value OR b.value_high > b.value AS bounded
-  FROM named_runs r
+  FROM chosen_runs r
   LEFT JOIN per_item a ON a.run_id = r.step_id AND a.metric = :a
   LEFT JOIN per_item b ON b.run_id = r.step_id AND b.metric = :b
-  WHERE iif(:run IS NULL, r.is_current AND r.role != 'reference' AND a.series_id AND b.series_id, r.run IN (SELECT value FROM json_each(:run)))),
+  WHERE :run IS NOT NULL OR a.series_id AND b.series_id),
 weighed AS NOT MATERIALIZED (SELECT * FROM paired_values WHERE baseline_weight > 0 AND candidate_weight > 0),
 measured AS MATERIALIZED (
   SELECT *, (SELECT json_object('n', count(*), 'pearson', pearson(baseline_value, candidate_value), 'spearman', spearman(baseline_value, candidate_value))

@@ -12,9 +12,9 @@ WITH sides AS MATERIALIZED (
   WHERE p.baseline_id != p.candidate_id),
 facts (pair, is_candidate, place, section, name, value) AS (
   SELECT s.pair, s.is_candidate, 3, 'run', j.key, j.value
-  FROM sides s JOIN steps t ON t.id = s.step_id,
+  FROM sides s JOIN described_steps t ON t.id = s.step_id,
        json_each(json_object('dataset', s.dataset, 'task', s.task, 'preprocessing', s.preprocessing, 'failed items', s.failed_items,
-                             'commit', substr(t.git_commit, 1, 12) || iif(t.git_dirty, ' with uncommitted changes', ''), 'evaldb', t.evaldb_version)) j
+                             'commit', t.short_commit, 'evaldb', t.evaldb_version)) j
   UNION ALL
   SELECT s.pair, s.is_candidate, 4, 'run setting', iif(p.setting GLOB 'settings.*', substr(p.setting, 10), p.setting), p.value
   FROM sides s CROSS JOIN step_settings p ON p.step = s.step_id

@@ -3,9 +3,7 @@
 -- param: run    runs?     only these; the default is every current run
 -- param: limit  count=20  items to show for each run
 -- heading: run, total
-WITH chosen AS MATERIALIZED (
-  SELECT * FROM named_runs
-  WHERE iif(:run IS NULL, is_current AND role != 'reference', run IN (SELECT value FROM json_each(:run)))),
+WITH chosen AS MATERIALIZED (SELECT * FROM chosen_runs),
 found (run, item_id, repeat, place, problem, error_id, metrics) AS (
   SELECT r.run, o.item_id, nullif(o.repeat, 0), 1, 'error', o.error_id, NULL
   FROM chosen r CROSS JOIN outputs o ON o.step_id = r.step_id

@@ -37,6 +37,7 @@ type sampleRun struct {
 	dataset    db.Ref
 	input      func(item int) string
 	perCluster int
+	origin     db.Origin
 }
 
 func itemKey(i int) string { return fmt.Sprintf("q%05d", i) }
@@ -69,6 +70,9 @@ func (r sampleRun) record(tx *db.Tx) error {
 	}
 	run := tx.NewRun(db.Step{Kind: "import", Name: r.name}, db.Run{Role: r.role, Task: r.task, Dataset: r.dataset})
 	series := run.Measure(r.metric)
+	if r.origin != "" {
+		series.Origin = r.origin
+	}
 	for i, score := range r.scores {
 		member := db.Member{Item: itemKey(i)}
 		if r.input != nil {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"regexp"
 	"slices"
 	"testing"
 
@@ -84,6 +85,21 @@ func TestLeaderboardPairsNoProfiles(t *testing.T) {
 	b.want("leaderboard metric=score", "rank run inputs method verdict", "1|smooth|||best; 2|rough|independent|unpaired-exact|worse")
 	b.want("hardest metric=score", "item", "")
 	b.want("slices baseline=rough candidate=smooth", "slice verdict", "|untested")
+}
+
+func TestABoardHasOneScope(t *testing.T) {
+	b := newBench(t)
+	b.add(sampleRun{name: "a", scores: rightOnFirst(3, 4), input: itemKey}, sampleRun{name: "b", scores: rightOnFirst(2, 4), input: itemKey, origin: db.Recorded})
+	const scope = "2 runs on 4 items, with equal input hashes; some figures as another tool recorded them"
+	b.want("leaderboard metric=score", "scope", scope+"; "+scope)
+}
+
+func TestASaferIntervalOfThousandsHasNoExponent(t *testing.T) {
+	b := newBench(t)
+	b.add(sampleRun{name: "a", scores: make([]float64, 8)}, sampleRun{name: "b", scores: []float64{1000, 1100, 1200, 1300, 1400, 1500, 1600, 9000}})
+	if note := b.ask("compare baseline=a candidate=b").Records()[0].Text("note"); !regexp.MustCompile(`interval is -?[\d.]+ to \d{4}$`).MatchString(note) {
+		t.Errorf("the note is %q", note)
+	}
 }
 
 func noisyRuns(runs, items int) (all []sampleRun) {

@@ -11,9 +11,6 @@ SELECT p.baseline, p.candidate, p.metric, p.reference, p.plan,
        CASE p.good_sign WHEN 1 THEN 'higher' WHEN -1 THEN 'lower' ELSE 'neither' END AS direction,
        coalesce(p.candidate_definition, p.baseline_definition) AS definition,
        p.split, p.alpha, 100 * (1 - p.interval_alpha) AS confidence, p.profiles, p.conditions_note,
-       (SELECT group_concat(b.key || ' differs', '; ')
-        FROM json_each((SELECT params FROM steps WHERE id = p.baseline_id), '$.conditions') b
-        JOIN json_each((SELECT params FROM steps WHERE id = p.candidate_id), '$.conditions') c USING (key)
-        WHERE b.value != c.value) AS conditions
+       (SELECT group_concat(condition || ' differs', '; ') FROM condition_changes WHERE pair = p.pair) AS conditions
 FROM metric_pairs p
 ORDER BY p.pair, p.reference IS NULL, p.reference, p.metric;

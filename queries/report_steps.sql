@@ -11,17 +11,15 @@ WITH RECURSIVE behind (step_id) AS (
                                             iif(p.split IS NOT NULL, p.cohort_id))) j
   UNION
   SELECT i.input_id FROM behind b JOIN step_inputs i ON i.step_id = b.step_id)
-SELECT s.id AS step, coalesce(r.role, iif(d.step_id, iif(d.source_id, 'materialization', 'dataset')), s.kind) AS kind,
+SELECT s.id AS step, s.made AS kind,
        coalesce((SELECT label FROM versions WHERE step_id = s.id
                  ORDER BY label NOT IN (SELECT baseline FROM request UNION SELECT candidate FROM request), is_current DESC, name),
                 s.name) AS name,
-       coalesce(r.items, d.items) AS items, nullif(r.failed_items, 0) AS failed,
+       s.items, nullif(s.failed_items, 0) AS failed,
        (SELECT group_concat(input_id, ', ' ORDER BY input_id) FROM step_inputs WHERE step_id = s.id) AS from_steps,
        lower(hex(substr(s.digest, 1, 6))) AS digest,
-       coalesce(substr(s.git_commit, 1, 12) || iif(s.git_dirty, ' with uncommitted changes', ''), 'none') AS "commit",
+       coalesce(s.short_commit, 'none') AS "commit",
        replace(substr(s.created_at, 1, 16), 'T', ' ') AS recorded_utc, s.evaldb_version AS evaldb,
        iif(:with_text, s.source) AS source
-FROM behind b JOIN steps s ON s.id = b.step_id
-LEFT JOIN runs r ON r.step_id = s.id
-LEFT JOIN datasets d ON d.step_id = s.id
+FROM behind b JOIN described_steps s ON s.id = b.step_id
 ORDER BY s.id;

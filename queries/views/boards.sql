@@ -44,7 +44,9 @@ SELECT *, concat_ws('; ',
     WHEN is_profile THEN ', each a profile of its own dataset'
     WHEN board_items = 0 THEN ' without a list of items, so unverified'
     ELSE format(' on %d items, %s', board_items, iif(hashed, 'with equal input hashes', 'unverified for lack of input hashes')) END,
-  iif(origin = 'recorded', 'figures as another tool recorded them'),
+  CASE sum(origin = 'recorded') OVER (PARTITION BY board)
+    WHEN board_runs THEN 'figures as another tool recorded them'
+    ELSE iif(max(origin = 'recorded') OVER (PARTITION BY board), 'some figures as another tool recorded them') END,
   iif(board_count > 1, format('board %d of %d, which differ in items, inputs or the metric''s definition and do not compare',
                               board, board_count))) AS scope
 FROM explained;

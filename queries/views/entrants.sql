@@ -9,11 +9,10 @@ WITH offered AS MATERIALIZED (
          s.series_id, s.reference, s.reference_name, s.definition, s.direction, s.origin, s.items IS NOT NULL AS per_item,
          s.n, s.value, s.ci_low, s.ci_high, coalesce(s.value_high > s.value, 0) AS bounded,
          row_number() OVER (PARTITION BY r.run, s.reference_name ORDER BY s.items IS NULL, s.origin) AS choice
-  FROM named_runs r
+  FROM chosen_runs r
   LEFT JOIN current_series s ON s.run_id = r.step_id AND s.metric = param('metric')
        AND (param('reference') IS NULL OR coalesce(s.reference_name, param('reference')) = param('reference'))
-  WHERE iif(param('run') IS NULL, r.is_current AND r.role != 'reference' AND s.series_id IS NOT NULL,
-            r.run IN (SELECT value FROM json_each(param('run'))))),
+  WHERE param('run') IS NOT NULL OR s.series_id IS NOT NULL),
 scoped AS MATERIALIZED (
   SELECT *, iif(param('split') IS NOT NULL, (
     SELECT json_object('n', count(*), 'value', sum(x.value * x.weight) / sum(x.weight), 'interval', json(

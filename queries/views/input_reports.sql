@@ -32,8 +32,6 @@ SELECT p.*,
               WHEN setting GLOB 'adapter.*' THEN b.value != c.value
               WHEN setting GLOB 'canonical.*' THEN coalesce(b.value, 'false') != coalesce(c.value, 'false') END))
        END AS inputs_note,
-       (SELECT group_concat(format('%s differs (%.24s against %.24s)', b.key, b.value, c.value), '; ')
-        FROM json_each((SELECT params FROM steps WHERE id = p.baseline_id), '$.conditions') b
-        JOIN json_each((SELECT params FROM steps WHERE id = p.candidate_id), '$.conditions') c USING (key)
-        WHERE b.value != c.value) AS conditions_note
+       (SELECT group_concat(format('%s differs (%.24s against %.24s)', condition, baseline_value, candidate_value), '; ')
+        FROM condition_changes WHERE pair = p.pair) AS conditions_note
 FROM input_checks p;

@@ -5,14 +5,11 @@ WITH RECURSIVE behind (step_id, depth) AS (
   UNION
   SELECT i.input_id, b.depth + 1 FROM behind b JOIN step_inputs i ON i.step_id = b.step_id AND i.input_id < i.step_id),
 described AS MATERIALIZED (
-  SELECT s.*, 100 + 2 * row_number() OVER (ORDER BY min(b.depth), s.id) AS place,
-         coalesce(r.role, iif(d.step_id, iif(d.source_id, 'materialization', 'dataset')), s.kind) AS section,
+  SELECT s.*, 100 + 2 * row_number() OVER (ORDER BY min(b.depth), s.id) AS place, s.made AS section,
          iif(s.id = t.step_id, t.run, coalesce((SELECT label FROM versions WHERE step_id = s.id ORDER BY is_current DESC, name), s.name)) AS label,
          iif(s.id = t.step_id, t.source || coalesce(':' || (SELECT line FROM members WHERE step_id = s.id AND item_id = t.item_id), ''),
-             s.source) AS read_from,
-         r.failed_items, coalesce(r.items, d.items) AS items
-  FROM traced t, behind b JOIN steps s ON s.id = b.step_id
-  LEFT JOIN runs r ON r.step_id = s.id LEFT JOIN datasets d ON d.step_id = s.id
+             s.source) AS read_from
+  FROM traced t, behind b JOIN described_steps s ON s.id = b.step_id
   GROUP BY s.id)
 SELECT s.place, j.key AS rank, s.section, j.value ->> 0 AS name, j.value ->> 1 AS value, j.value ->> 2 AS detail, s.id AS step
 FROM described s, json_each(json_array(

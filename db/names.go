@@ -142,6 +142,9 @@ func (d *DB) Resolve(kind NameKind, label string) (Version, error) {
 	if len(versions) > 0 {
 		return Version{}, &UnknownNameError{fmt.Sprintf("%s %q has no version %q\n  Its versions are %s", kind, name, number, strings.Join(numbers, ", "))}
 	}
+	if dataset, err := d.Current(DatasetName, name); err == nil && kind == RunName && !dataset.IsZero() {
+		return Version{}, &UnknownNameError{fmt.Sprintf("%q is a dataset, not a run\n  List its items with: evaldb query items dataset=%[1]s", name)}
+	}
 	known, err := column[string](d, "SELECT DISTINCT name FROM names WHERE kind = ?", string(kind))
 	if err != nil {
 		return Version{}, err

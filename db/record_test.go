@@ -112,6 +112,16 @@ func TestAHeaderFollowsChangesToTheFile(t *testing.T) {
 	}
 }
 
+func TestADatasetIsToldFromARun(t *testing.T) {
+	d := openNew(t)
+	check(t, d.Write(func(tx *Tx) error {
+		_, err := tx.NewDataset(Step{Kind: "import", Name: "docs"}, Dataset{}).Save()
+		return err
+	}))
+	_, err := d.Resolve(RunName, "docs")
+	wantError(t, err, `"docs" is a dataset, not a run`)
+}
+
 func TestFigures(t *testing.T) {
 	value := func(item string, value, weight float64) Measurement {
 		return Measurement{Item: item, Value: value, Weight: weight}

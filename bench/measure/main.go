@@ -46,7 +46,7 @@ func main() {
 		log.Print("installing the peers")
 		setup.once(append([]string{"micromamba", "create", "-y", "-q", "-p", setup.peers, "-c", "conda-forge"}, peerPackages...)...)
 	}
-	setup.once("go", "build", "-o", setup.evaldb, "./cmd/evaldb")
+	setup.once("env", "CGO_ENABLED=0", "go", "build", "-o", setup.evaldb, "./cmd/evaldb") // as a release is built
 
 	fmt.Println("| What | evaldb | Beside | Ratio | Goal | Met |\n| --- | ---: | --- | ---: | --- | --- |")
 	for _, benchmark := range benchmarks {

@@ -85,14 +85,14 @@ func (a *app) close() (err error) {
 	for _, d := range a.opened {
 		err = errors.Join(err, d.Close())
 		if _, missing := os.Stat(d.Path); d.Created && missing == nil {
-			err = errors.Join(err, keepOutOfGit(d.Path))
+			err = errors.Join(err, keepOutOfGit(d.Path, "-journal"))
 		}
 	}
 	return err
 }
 
-// keepOutOfGit adds a new database to .gitignore, since it holds private text.
-func keepOutOfGit(path string) error {
+// keepOutOfGit adds a file that holds private text to .gitignore, with any that are named like it but for a suffix.
+func keepOutOfGit(path string, suffixes ...string) error {
 	dir, name := filepath.Dir(path), filepath.Base(path)
 	if !git.WouldTrack(dir, name) {
 		return nil
@@ -103,7 +103,10 @@ func keepOutOfGit(path string) error {
 		rules = append(rules, '\n')
 	}
 	pattern := "/" + strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, " ", `\ `).Replace(name)
-	if err := os.WriteFile(ignoreFile, fmt.Appendf(rules, "%s\n%[1]s-journal\n", pattern), 0o666); err != nil {
+	for _, suffix := range append([]string{""}, suffixes...) {
+		rules = fmt.Appendln(rules, pattern+suffix)
+	}
+	if err := os.WriteFile(ignoreFile, rules, 0o666); err != nil {
 		return fmt.Errorf("%s holds private text, and could not be added to .gitignore: %w", path, err)
 	}
 	notef("added %s to %s, since it holds private text", name, ignoreFile)

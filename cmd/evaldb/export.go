@@ -32,8 +32,9 @@ func (c *exportMaterializationCmd) Run(a *app) error {
 		return err
 	}
 	folder, items, err := a.pipeline(d).ExportMaterialization(c.ID, c.Dir, c.Force)
-	if err == nil {
-		notef("wrote %s to %s", render.Count(items, "item"), folder)
+	if err != nil {
+		return err
 	}
-	return err
+	notef("wrote %s to %s", render.Count(items, "item"), folder)
+	return keepOutOfGit(folder)
 }

@@ -22,7 +22,7 @@ import (
 
 type cli struct {
 	DB      string           `help:"The database file. Reading commands also take a .db.zst." env:"EVALDB" default:"eval.db" placeholder:"FILE"`
-	Format  render.Format    `help:"How to print rows: table, json, csv or markdown." enum:"table,json,csv,markdown" default:"table"`
+	Format  render.Format    `help:"How to print rows: table (the default), json, csv or markdown." enum:"table,json,csv,markdown" default:"table" placeholder:"FORMAT"`
 	Version kong.VersionFlag `help:"Print the version."`
 }
 
@@ -110,7 +110,11 @@ func execute(ctx context.Context, args []string) int {
 	var root cli
 	parsed, err := newParser(&root, known).Parse(args)
 	if err != nil {
-		note(fmt.Sprintf("%v\n  See the usage with --help", err))
+		wayOut := "See the usage with --help"
+		if args[0] == "query" && strings.HasPrefix(err.Error(), "unknown flag") {
+			wayOut = "Give a query's parameters as key=value. It lists them with: evaldb query --show NAME"
+		}
+		notef("%v\n  %s", err, wayOut)
 		return statusUsage
 	}
 	a := &app{ctx: ctx, path: root.DB, out: render.To(os.Stdout, root.Format)}

@@ -30,6 +30,7 @@ type materializationIndex struct {
 }
 
 // ExportMaterialization writes DIR/ID/DATASET/ITEM.txt and index.json, all or nothing, and returns that folder.
+// Only its owner can read it.
 func (p *Pipeline) ExportMaterialization(label, dir string, force bool) (folder string, items int, err error) {
 	version, err := p.DB.Resolve(db.DatasetName, label)
 	if err != nil {
@@ -64,7 +65,7 @@ func (p *Pipeline) ExportMaterialization(label, dir string, force bool) (folder 
 	if err := p.writeItems(staging, inDatasetOrder(record.Members), &index); err != nil {
 		return "", 0, err
 	}
-	if err := cmp.Or(os.Chmod(staging, 0o755), os.RemoveAll(folder)); err != nil {
+	if err := os.RemoveAll(folder); err != nil {
 		return "", 0, err
 	}
 	return folder, len(record.Members), os.Rename(staging, folder)

@@ -383,19 +383,19 @@ FROM series s CROSS JOIN metrics m ON m.id = s.metric_id
 WHERE s.is_current;
 
 CREATE VIEW measurements AS
--- item_values by series and item. A LEFT JOIN is quick only on that table itself.
-SELECT s.id AS series_id, m.item_id, x.value, x.weight, x.value_high
+-- item_values by series and item. The key is spelt both ways, so that SQLite can read
+-- a whole series or look up one item. A LEFT JOIN is quick only on the table itself.
+SELECT s.id AS series_id, i.id AS item_id, i.key AS item, x.value, x.weight, x.value_high
 FROM series s
-CROSS JOIN members m ON m.step_id = s.run_id
-CROSS JOIN item_values x ON x.id = (s.id << 32) + m.item_id;
+JOIN item_values x ON x.id BETWEEN s.id << 32 AND (s.id << 32) + 0xffffffff
+JOIN items i ON i.id = x.id & 0xffffffff AND x.id = (s.id << 32) + i.id;
 
 CREATE VIEW scores AS
-SELECT v.label AS run, i.key AS item, s.metric, s.reference, x.value, x.value_high, x.weight,
+SELECT v.label AS run, x.item, s.metric, s.reference, x.value, x.value_high, x.weight,
        s.step_id AS step
 FROM versions v
 CROSS JOIN current_series s ON s.run_id = v.step_id
 CROSS JOIN measurements x ON x.series_id = s.series_id
-JOIN items i ON i.id = x.item_id
 WHERE v.kind = 'run';
 
 CREATE VIEW repeat_scores AS

@@ -199,8 +199,8 @@ func (tx *Tx) removeRuns() error {
 	tx.untidy = true
 	steps := string(JSON(slices.Collect(maps.Keys(doomed))))
 	const ofSteps = " IN (SELECT value FROM json_each(?))"
-	tx.exec(`DELETE FROM item_values WHERE id IN (SELECT (series_id << 32) + item_id FROM measurements
-		WHERE series_id IN (SELECT id FROM series WHERE step_id`+ofSteps+"))", steps)
+	tx.exec(`DELETE FROM item_values WHERE id IN (SELECT x.id FROM series s
+		CROSS JOIN item_values x ON x.id BETWEEN s.id << 32 AND (s.id << 32) + 0xffffffff WHERE s.step_id`+ofSteps+")", steps)
 	tx.exec("DELETE FROM repeats WHERE series_id IN (SELECT id FROM series WHERE step_id"+ofSteps+")", steps)
 	tx.exec("DELETE FROM series WHERE step_id"+ofSteps, steps)
 	tx.exec("DELETE FROM metrics WHERE id NOT IN (SELECT metric_id FROM series)")

@@ -161,17 +161,17 @@ func (d *DB) loadSeries(r *Record) error {
 			return err
 		}
 		r.Series = append(r.Series, s)
-		if s.Values, err = d.loadValues("0, value, weight, value_high FROM measurements", s.ID); err != nil {
+		if s.Values, err = d.loadValues("item, 0, value, weight, value_high FROM measurements", s.ID); err != nil {
 			return err
 		}
-		s.Repeats, err = d.loadValues("repeat, value, weight, NULL FROM repeats", s.ID)
+		s.Repeats, err = d.loadValues("key, repeat, value, weight, NULL FROM repeats JOIN items ON id = item_id", s.ID)
 		return err
 	})
 }
 
 func (d *DB) loadValues(columnsAndTable string, series int64) ([]Measurement, error) {
 	var values []Measurement
-	err := d.eachRow("SELECT key, "+columnsAndTable+" JOIN items ON id = item_id WHERE series_id = ?", []any{series}, func(rows *sql.Rows) error {
+	err := d.eachRow("SELECT "+columnsAndTable+" WHERE series_id = ?", []any{series}, func(rows *sql.Rows) error {
 		var m Measurement
 		err := rows.Scan(&m.Item, &m.Repeat, &m.Value, &m.Weight, &m.High)
 		values = append(values, m)

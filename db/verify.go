@@ -99,7 +99,9 @@ func (v *verifier) readGraph() (err error) {
 func (v *verifier) checkLinks() error {
 	return v.eachRow(`SELECT "table", parent, count(*) FROM pragma_foreign_key_check GROUP BY 1, 2
 		UNION ALL
-		SELECT 'item_values', 'series or members', (SELECT count(*) FROM item_values) - count(*) AS strays FROM measurements HAVING strays > 0`, nil, func(rows *sql.Rows) error {
+		SELECT 'item_values', 'series or members', (SELECT count(*) FROM item_values) - count(*) AS strays
+		FROM series s CROSS JOIN measurements x ON x.series_id = s.id CROSS JOIN members m ON m.step_id = s.run_id AND m.item_id = x.item_id
+		HAVING strays > 0`, nil, func(rows *sql.Rows) error {
 		var table, parent string
 		var n int
 		err := rows.Scan(&table, &parent, &n)

@@ -122,6 +122,35 @@ func TestNoQueryScansAllMeasurements(t *testing.T) {
 	}
 }
 
+// A wrong plan for one of these takes time in the square of the items, or in items times metrics.
+func TestScoresAreReadBySeriesOrLookedUpByItem(t *testing.T) {
+	b := splitBench(t)
+	const whole, one = "rowid>? AND rowid<?", "rowid=?"
+	for sql, want := range map[string][]string{
+		"SELECT avg(value) FROM scores":                                                                               {whole},
+		"SELECT value FROM measurements WHERE series_id = 1":                                                          {whole},
+		"SELECT value FROM measurements WHERE series_id = 1 AND item_id = 2":                                          {one},
+		"SELECT value FROM scores WHERE item = 'q00001'":                                                              {one},
+		"SELECT c.value - b.value FROM scores b JOIN scores c USING (item, metric) WHERE b.run = 'a' AND c.run = 'b'": {whole, one},
+		"SELECT item FROM scores b WHERE NOT EXISTS (SELECT 1 FROM scores c WHERE c.run = 'b' AND c.item = b.item)":   {whole, one},
+	} {
+		var plan tabular.Table
+		if err := b.Query(t.Context(), db.Query{Select: "EXPLAIN QUERY PLAN " + sql}, &plan); err != nil {
+			t.Fatal(err)
+		}
+		var got []string
+		for _, step := range plan.Records() {
+			if words := strings.Fields(step.Text("detail")); words[1] == "x" || words[0] == "SCAN" && words[1] == "i" {
+				_, key, _ := strings.Cut(step.Text("detail"), "(")
+				got = append(got, strings.TrimSuffix(key, ")"))
+			}
+		}
+		if !slices.Equal(got, want) {
+			t.Errorf("%s reads values by %q, want %q", sql, got, want)
+		}
+	}
+}
+
 func TestEveryQueryIsDescribedAndCanBeCopied(t *testing.T) {
 	b := splitBench(t)
 	for _, name := range Names() {

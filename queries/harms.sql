@@ -15,8 +15,8 @@ unmeasured AS (
   SELECT c.run, k.metric, c.step_id, count(*) AS lacking, iif(:item IS NULL, c.items, 1) AS items
   FROM chosen c CROSS JOIN kinds k CROSS JOIN members m ON m.step_id = c.run_id JOIN items i ON i.id = m.item_id
   WHERE i.key = coalesce(:item, i.key) AND NOT EXISTS (
-    SELECT 1 FROM current_series s JOIN measurements x USING (series_id)
-    WHERE s.run_id = c.run_id AND s.metric = k.metric AND x.item_id = m.item_id)
+    SELECT 1 FROM current_series s CROSS JOIN item_values x ON x.id = (s.series_id << 32) + m.item_id
+    WHERE s.run_id = c.run_id AND s.metric = k.metric)
   GROUP BY c.run, k.metric)
 SELECT run, metric, item, line, rule, edit, saw, outcome, proposal_id, step
 FROM (

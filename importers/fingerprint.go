@@ -15,9 +15,17 @@ import (
 // selfContained lists the formats that read nothing but their path and the dataset that --on names.
 var selfContained = []string{"table", "textdir", "lines", "m2"}
 
+// ReadsElsewhere reports whether an import's result may depend on other files or records as well.
+func ReadsElsewhere(options intake.Options, paths []string) bool {
+	return slices.ContainsFunc(paths, func(path string) bool {
+		_, format, err := recognise(options, path)
+		return err != nil || !slices.Contains(selfContained, format.Name)
+	})
+}
+
 // Fingerprint hashes the options of an import, the bytes under its paths and
 // the build that would read them. That takes a small part of the import's time,
-// and fixes its result unless Job.ReadsElsewhere.
+// and fixes its result unless it ReadsElsewhere.
 func Fingerprint(options intake.Options, paths []string) (db.Digest, error) {
 	executable, err := os.Executable()
 	if err != nil {
@@ -41,7 +49,7 @@ func Fingerprint(options intake.Options, paths []string) (db.Digest, error) {
 			if err != nil {
 				return db.Digest{}, err
 			}
-			parts, files = append(parts, string(db.JSON(folder))), slices.Concat(folder.Documents, folder.Tables)
+			parts, files = append(parts, fmt.Sprintf("%q", folder)), slices.Concat(folder.Documents, folder.Tables)
 			if options.From != "" { // otherwise they are skipped, and may be hours of video
 				files = append(files, folder.Others...)
 			}

@@ -39,8 +39,8 @@ var robotEpisodes = intake.Format{
 }
 
 // impliedFormat settles what content alone cannot: sentences with commas look like a table without an id.
-func impliedFormat(job *intake.Job, source intake.Source) string {
-	if lines := sentences.LinesFormat(); (job.On != "" || job.As == intake.AsDataset) && !job.Columns.Given() && lines.Recognise(source) {
+func impliedFormat(o intake.Options, source intake.Source) string {
+	if lines := sentences.LinesFormat(); (o.On != "" || o.As == intake.AsDataset) && !o.Columns.Given() && lines.Recognise(source) {
 		return lines.Name
 	}
 	return ""

@@ -4,7 +4,6 @@ package importers
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
 	"evaldb/importers/intake"
@@ -23,20 +22,22 @@ func formatNames() []string {
 // Import records each path in the job's transaction.
 func Import(job *intake.Job, paths []string) error {
 	for _, path := range paths {
-		source, err := intake.NewSource(path)
+		source, format, err := recognise(job.Options, path)
 		if err != nil {
 			return err
 		}
-		format, err := formatOf(source, cmp.Or(job.From, impliedFormat(job, source)))
-		if err != nil {
-			return err
-		}
-		job.ReadsElsewhere = job.ReadsElsewhere || !slices.Contains(selfContained, format.Name)
 		if err := format.Import(job, source); err != nil {
 			return err
 		}
 	}
 	return job.CheckDirections()
+}
+
+func recognise(options intake.Options, path string) (source intake.Source, format intake.Format, err error) {
+	if source, err = intake.NewSource(path); err == nil {
+		format, err = formatOf(source, cmp.Or(options.From, impliedFormat(options, source)))
+	}
+	return source, format, err
 }
 
 func formatOf(source intake.Source, named string) (intake.Format, error) {

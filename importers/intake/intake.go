@@ -101,8 +101,6 @@ type Job struct {
 	Progress func()
 	// Entries reports what has been saved so far.
 	Entries []Entry
-	// ReadsElsewhere says that the result may depend on more than its paths and the dataset of --on.
-	ReadsElsewhere bool
 
 	sources map[nameKey]savedName
 	metrics []string

@@ -37,7 +37,8 @@ type reproduction struct {
 	previousText []byte
 	lock         lockfile.Lock
 
-	scratch  *db.DB // what a dry run has imported, if anything
+	scratch  *db.DB          // what a dry run has imported, if anything
+	recalled []config.Import // those that were known, and so are not in scratch
 	imported map[renaming]importedName
 	scored   []Scored
 	used     []int64           // steps, cached or not

@@ -54,34 +54,22 @@ func (r *reproduction) importAll(wanted func(config.Import) bool) error {
 	return nil
 }
 
-// importsInto returns the file that takes imports. A dry run imports into a temporary one, and compares.
-func (r *reproduction) importsInto() (_ *db.DB, err error) {
-	if !r.DryRun {
-		return r.DB, nil
-	}
-	if r.scratch == nil {
-		r.scratch, err = db.OpenScratch(r.Ctx, db.Options{LooseText: true})
-	}
-	return r.scratch, err
-}
-
 // read returns what an import gives, with the notes on what it assumed. Files that are known are not parsed again.
 func (r *reproduction) read(c config.Import, before map[renaming]db.Version) (entries []intake.Entry, notes []string, err error) {
 	fingerprint := r.fingerprint(c, before)
 	if entries, err = r.recall(fingerprint, before); err != nil || entries != nil {
+		r.recalled = append(r.recalled, c)
 		return entries, nil, err
 	}
-	into := *r.Pipeline
-	if into.DB, err = r.importsInto(); err != nil {
-		return nil, nil, err
-	}
-	if r.DryRun && c.On.Value != "" {
-		if err := copyDataset(into.DB, r.DB, before[datasetNamed(c.On.Value)]); err != nil {
+	into, options := *r.Pipeline, optionsOf(c)
+	if r.DryRun {
+		if options, err = r.prepareScratch(c); err != nil {
 			return nil, nil, err
 		}
+		into.DB = r.scratch
 	}
 	into.Note = func(message string) { notes = append(notes, message) }
-	entries, err = into.importIf(c.Paths, optionsOf(c), func(job *intake.Job) error {
+	entries, err = into.importIf(c.Paths, options, func(job *intake.Job) error {
 		for _, e := range job.Entries {
 			if _, again := r.imported[nameOfEntry(e)]; again && e.Kind == intake.ReviewKind {
 				return fmt.Errorf("an earlier import is also named %q, and its decisions would be replaced\n  Give one of them another name", e.Name)
@@ -166,21 +154,6 @@ func (r *reproduction) currentVersions() (map[renaming]db.Version, error) {
 		}
 	}
 	return current, nil
-}
-
-// copyDataset gives a temporary file a dataset of the real one, unless it has imported its own.
-func copyDataset(scratch, real *db.DB, dataset db.Version) error {
-	own, err := scratch.Current(db.DatasetName, dataset.Name)
-	if err != nil || !own.IsZero() || dataset.IsZero() {
-		return err
-	}
-	return scratch.Write(func(tx *db.Tx) error {
-		copied, err := tx.NewCopier(real).Copy(dataset.Ref)
-		if err == nil {
-			_, _, err = tx.Name(db.DatasetName, dataset.Name, copied, "")
-		}
-		return err
-	})
 }
 
 func (r *reproduction) whyImport(before db.Version, e intake.Entry) (string, error) {

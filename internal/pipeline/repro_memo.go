@@ -49,7 +49,7 @@ func (r *reproduction) recall(fingerprint db.Digest, current map[renaming]db.Ver
 
 // memorise notes what an import gave, unless its files changed while it read them.
 func (r *reproduction) memorise(job *intake.Job, c config.Import, fingerprint db.Digest, before map[renaming]db.Version) error {
-	if r.DryRun || job.ReadsElsewhere || fingerprint.IsZero() || r.fingerprint(c, before) != fingerprint {
+	if r.DryRun || fingerprint.IsZero() || importers.ReadsElsewhere(job.Options, c.Paths) || r.fingerprint(c, before) != fingerprint {
 		return nil
 	}
 	var noted []memoEntry

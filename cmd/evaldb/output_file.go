@@ -9,6 +9,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
+	"syscall"
 )
 
 // forceFlag guards every path that a command writes.
@@ -76,8 +78,12 @@ func (file outputFile) writeAs(partial string) error {
 // checkOutput refuses a path that must not be written: the database, anything but an
 // ordinary file, or without --force anything that exists.
 func (f forceFlag) checkOutput(a *app, path string) error {
-	if folder, err := os.Stat(filepath.Dir(path)); errors.Is(err, fs.ErrNotExist) || err == nil && !folder.IsDir() {
-		return fmt.Errorf("%s: there is no folder %s\n  Make it, or choose another path", path, filepath.Dir(path))
+	dir, name := filepath.Split(path)
+	if folder, err := os.Stat(dir + "."); errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) || err == nil && !folder.IsDir() {
+		return fmt.Errorf("%s: there is no folder %s\n  Make it, or choose another path", path, strings.TrimRight(dir, `/\`))
+	}
+	if database, isJournal := strings.CutSuffix(path, "-journal"); name == "" || isJournal && isSameFile(database, a.path) {
+		return fmt.Errorf("%q names no file, or the database's journal\n  Name another file", path)
 	}
 	existing, err := os.Lstat(path)
 	switch {

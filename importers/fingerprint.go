@@ -1,7 +1,6 @@
 package importers
 
 import (
-	"crypto/sha256"
 	"fmt"
 	"io"
 	"os"
@@ -10,6 +9,7 @@ import (
 
 	"evaldb/db"
 	"evaldb/importers/intake"
+	"evaldb/internal/textfile"
 )
 
 // selfContained lists the formats that read nothing but their path and the dataset that --on names.
@@ -36,7 +36,6 @@ func Fingerprint(options intake.Options, paths []string) (db.Digest, error) {
 		return db.Digest{}, err
 	}
 	parts := []string{fmt.Sprint(build.Size(), build.ModTime().UnixNano()), string(db.JSON(options))}
-	buffer := make([]byte, 64<<10)
 	for _, path := range paths {
 		info, err := os.Stat(path)
 		if err != nil {
@@ -53,28 +52,14 @@ func Fingerprint(options intake.Options, paths []string) (db.Digest, error) {
 			if options.From != "" { // otherwise they are skipped, and may be hours of video
 				files = append(files, folder.Others...)
 			}
-		} else if !info.Mode().IsRegular() {
-			return db.Digest{}, fmt.Errorf("%s: is a pipe or device", path)
 		}
 		for _, name := range files {
-			hash, err := hashFile(filepath.Join(path, name), buffer)
+			hash, _, err := textfile.Hash(io.Discard, filepath.Join(path, name))
 			if err != nil {
 				return db.Digest{}, err
 			}
-			parts = append(parts, hash)
+			parts = append(parts, string(hash))
 		}
 	}
 	return db.HashOf(parts...), nil
-}
-
-func hashFile(path string, buffer []byte) (string, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return "", err
-	}
-	defer file.Close()
-	hash := sha256.New()
-	// Without the wrapper, the file would copy itself through a new buffer.
-	_, err = io.CopyBuffer(hash, struct{ io.Reader }{file}, buffer)
-	return string(hash.Sum(nil)), err
 }

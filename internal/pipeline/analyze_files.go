@@ -2,7 +2,6 @@ package pipeline
 
 import (
 	"cmp"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
@@ -15,6 +14,7 @@ import (
 	"evaldb/db"
 	"evaldb/importers/intake"
 	"evaldb/importers/lerobot"
+	"evaldb/internal/textfile"
 )
 
 func filesOf(source intake.Source) ([]string, error) {
@@ -40,15 +40,12 @@ func (p *Pipeline) hashFiles(files []fileState) (db.Digest, error) {
 			if err := p.Ctx.Err(); err != nil {
 				return err
 			}
-			file, err := os.Open(state.path)
+			hash, _, err := textfile.Hash(io.Discard, state.path)
 			if err != nil {
 				return fmt.Errorf("%s: cannot be read: %w\n  Download or restore it", state.path, errors.Unwrap(err))
 			}
-			defer file.Close()
-			hash := sha256.New()
-			_, err = io.Copy(hash, file)
-			hashes[i] = string(hash.Sum(nil))
-			return err
+			hashes[i] = string(hash)
+			return nil
 		})
 	}
 	err := group.Wait()

@@ -1,7 +1,6 @@
 package producer
 
 import (
-	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
 	"errors"
@@ -14,6 +13,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"evaldb/internal/textfile"
 )
 
 const maxProjectFiles = 100_000
@@ -197,16 +198,6 @@ func unreadable(name string, err error) error {
 func hashFile(path string) (hash string, size int64, err error) { return copyHashing(io.Discard, path) }
 
 func copyHashing(to io.Writer, path string) (hash string, size int64, err error) {
-	// Opening a named pipe would block.
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-		return "", 0, errors.New("not a regular file")
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return "", 0, err
-	}
-	defer file.Close()
-	sum := sha256.New()
-	size, err = io.Copy(io.MultiWriter(sum, to), file)
-	return hex.EncodeToString(sum.Sum(nil)), size, err
+	sum, size, err := textfile.Hash(to, path)
+	return hex.EncodeToString(sum), size, err
 }

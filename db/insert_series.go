@@ -5,17 +5,10 @@ import (
 	"database/sql"
 	"fmt"
 	"slices"
-	"strings"
 )
 
-// numberedItem is an item of a run, with its id in this file.
-type numberedItem struct {
-	key string
-	id  int64
-}
-
 func (tx *Tx) insertAllSeries(r *Record) {
-	itemsByRun := map[int64][]numberedItem{}
+	itemsByRun := map[int64]map[string]int64{}
 	for _, s := range r.Series {
 		items, known := itemsByRun[s.Run.ID]
 		if !known && len(s.Values) > 0 {
@@ -29,26 +22,26 @@ func (tx *Tx) insertAllSeries(r *Record) {
 	}
 }
 
-// itemsOfRun lists the items of a run, or for the zero Ref of r, in order of key.
-func (tx *Tx) itemsOfRun(r *Record, run Ref) (items []numberedItem) {
+// itemsOfRun maps the items of a run, or for the zero Ref of r, to their ids.
+func (tx *Tx) itemsOfRun(r *Record, run Ref) map[string]int64 {
+	items := make(map[string]int64, len(r.Members))
 	if run.IsZero() {
-		items = make([]numberedItem, len(r.Members))
-		for i, m := range r.Members {
-			items[i] = numberedItem{m.Item, tx.itemIDs[m.Item]}
+		for _, m := range r.Members {
+			items[m.Item] = tx.itemIDs[m.Item]
 		}
-	} else {
-		tx.fail(tx.eachRow("SELECT key, id FROM members JOIN items ON id = item_id WHERE step_id = ?", []any{run.ID}, func(rows *sql.Rows) error {
-			var item numberedItem
-			err := rows.Scan(&item.key, &item.id)
-			items = append(items, item)
-			return err
-		}))
+		return items
 	}
-	slices.SortFunc(items, func(a, b numberedItem) int { return strings.Compare(a.key, b.key) })
+	tx.fail(tx.eachRow("SELECT key, id FROM members JOIN items ON id = item_id WHERE step_id = ?", []any{run.ID}, func(rows *sql.Rows) error {
+		var key string
+		var id int64
+		err := rows.Scan(&key, &id)
+		items[key] = id
+		return err
+	}))
 	return items
 }
 
-func (tx *Tx) insertSeries(step int64, s *Series, items []numberedItem) {
+func (tx *Tx) insertSeries(step int64, s *Series, items map[string]int64) {
 	var count, n any
 	if s.PerItem {
 		count = len(s.Values)
@@ -88,19 +81,17 @@ type placedValue struct {
 	*Measurement
 }
 
-// place finds each value's item among its run's, both being in order of key.
+// place finds each value's item among its run's.
 // It returns them in order of id, in which inserts only append to a table.
-func (tx *Tx) place(metric Metric, values []Measurement, items []numberedItem) []placedValue {
+func (tx *Tx) place(metric Metric, values []Measurement, items map[string]int64) []placedValue {
 	placed := make([]placedValue, len(values))
 	for i := range values {
-		for len(items) > 0 && items[0].key != values[i].Item {
-			items = items[1:]
-		}
-		if len(items) == 0 {
+		id, listed := items[values[i].Item]
+		if !listed {
 			tx.fail(fmt.Errorf("metric %q has a value for item %q, which its run lacks", metric.Name, values[i].Item))
 			return nil
 		}
-		placed[i] = placedValue{items[0].id, &values[i]}
+		placed[i] = placedValue{id, &values[i]}
 	}
 	slices.SortStableFunc(placed, func(a, b placedValue) int { return cmp.Compare(a.item, b.item) })
 	return placed

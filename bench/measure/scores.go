@@ -96,6 +96,8 @@ func leaderboard(b *bench) {
 		b.ours("sql", small), []string{"sqlite3", "eval.db", small})
 	faster("Leaderboard of 50 runs × 10,000 items", costs[0].seconds, "pandas, means only", costs[1].seconds, 1)
 	within("A small query", costs[2].seconds, "sqlite3", costs[3].seconds, 10)
+	b.do("import --db large.db", b.writeRuns(50, 100_000, fiveMetrics[:1])...)
+	growth("Leaderboard of 50 runs × 100,000 items", costs[0], b.do("query leaderboard metric=score --db large.db"))
 }
 
 func analyze(b *bench) {

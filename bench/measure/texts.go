@@ -88,29 +88,43 @@ func importText(b *bench) {
 	growth(fmt.Sprintf("Import 10,000 outputs, %.0f MB of text", b.size("long.jsonl")/1e6), b.do("import short.jsonl"), b.do("import long.jsonl --db long.db"))
 }
 
-func importLogs(b *bench) {
+func (b *bench) writeLog(name string, samples int) {
 	p := newProse(1)
-	b.write("log.json", func(w io.Writer) {
+	b.write(name, func(w io.Writer) {
 		io.WriteString(w, `{"version": 2, "status": "success", "eval": {"task": "task", "model": "model", "created": "2026-01-01T00:00:00Z"}, "samples": [`)
-		for i := range 100_000 {
+		for i := range samples {
 			question, answer := p.text(60), p.text(90)
 			fmt.Fprintf(w, `%s{"id": %d, "epoch": 1, "input": %q, "target": "x", "messages": [{"role": "user", "content": %[3]q}, {"role": "assistant", "content": %q}],`+
 				`"output": {"completion": %[4]q}, "scores": {"match": {"value": %q}}}`, strings.Repeat(",", min(i, 1)), i, question, answer, "CI"[i%2:][:1])
 		}
 		io.WriteString(w, "]}")
 	})
-	memory(fmt.Sprintf("Import an Inspect log of 100,000 samples, %.0f MB", b.size("log.json")/1e6), b.do("import log.json"), 300)
+}
+
+func importLogs(b *bench) {
+	b.writeLog("log.json", 100_000)
+	b.writeLog("tenth.json", 10_000)
+	what, whole := fmt.Sprintf("Import an Inspect log of 100,000 samples, %.0f MB", b.size("log.json")/1e6), b.do("import log.json")
+	memory(what, whole, 300)
+	growth(what, b.do("import tenth.json --db tenth.db"), whole)
 }
 
 func rouge(b *bench) {
 	const items, timedItems = 5000, 200
-	b.writeTexts("gold.jsonl", "output", 1, items, 300)
-	b.writeTexts("mine.jsonl", "output", 2, items, 300)
-	b.do("import gold.jsonl --as reference")
-	b.do("import mine.jsonl")
-	ours := b.medians(b.restoring("eval.db"), b.ours("score --metric rouge1_f1,rouge2_f1,rougeL_f1"))[0]
+	const score = "score --metric rouge1_f1,rouge2_f1,rougeL_f1"
+	record := func(items int) {
+		b.removing("eval.db")()
+		b.writeTexts("gold.jsonl", "output", 1, items, 300)
+		b.writeTexts("mine.jsonl", "output", 2, items, 300)
+		b.do("import gold.jsonl --as reference")
+		b.do("import mine.jsonl")
+	}
+	record(items)
+	ours := b.medians(b.restoring("eval.db"), b.ours(score))[0]
 	peer := printedSeconds(b.once(b.python("rouge.py", "gold.jsonl", "mine.jsonl", fmt.Sprint(timedItems))...))
 	faster("ROUGE-1, 2 and L of 5,000 texts of 300 words", ours.seconds, "rouge-score, scaled from 200 texts", peer*items/timedItems, 50)
+	record(10 * items)
+	growth("ROUGE-1, 2 and L of 50,000 texts", ours, b.do(score))
 }
 
 func materializationYAML(id, dataset, adapter string) string {
@@ -198,6 +212,11 @@ scorecard: {baseline: lead, candidates: [centroid], split: holdout, min_items: 6
 	costs := b.medians(nil, b.ours("repro"), b.ours("status"), []string{dvc, "repro"})
 	faster("`repro` with nothing to do, 35 meetings", costs[0].seconds, "dvc repro", costs[2].seconds, 20)
 	faster("`status`, the same", costs[1].seconds, "dvc repro", costs[2].seconds, 20)
+	b.copyMeetings(filepath.Join(meetings, "transcripts"), "transcripts", 9)
+	b.do("repro")
+	larger := b.medians(nil, b.ours("repro"), b.ours("status"))
+	growth("`repro` with nothing to do, 350 meetings", costs[0], larger[0])
+	growth("`status`, the same", costs[1], larger[1])
 }
 
 func folderBytes(folder string) (bytes float64) {

@@ -3,7 +3,9 @@
 package main
 
 import (
+	"os"
 	"path/filepath"
+	"strings"
 
 	"evaldb/internal/edits/edittest"
 )
@@ -20,6 +22,17 @@ func maxMatch(b *bench) {
 	b.do("import --on gold", outputs...)
 	costs := b.medians(b.restoring("gold.db", "eval.db"), b.ours("score"), b.ours("import --db gold.db --on gold", outputs...))
 	within("MaxMatch, outcomes and harms of five systems × 1,312 sentences", costs[0].seconds, "their import", costs[1].seconds, 20)
+
+	tenTimes := func(path, separator string) string {
+		name := filepath.Join("ten", filepath.Base(path))
+		b.writeText(name, strings.Repeat(strings.TrimRight(string(must(os.ReadFile(path))), "\n")+separator, 10))
+		return name
+	}
+	b.do("import --db ten.db", tenTimes(filepath.Join(data, "gold.m2"), "\n\n"))
+	for _, path := range outputs {
+		b.do("import --db ten.db --on gold", tenTimes(path, "\n"))
+	}
+	growth("MaxMatch of those sentences ten times over", costs[0], b.do("score --db ten.db"))
 }
 
 func matchDocument(b *bench) {

@@ -14,6 +14,7 @@ import (
 
 	"evaldb/db"
 	"evaldb/importers/intake"
+	"evaldb/internal/content"
 	"evaldb/internal/fault"
 )
 
@@ -52,14 +53,20 @@ type column struct {
 	suspects        []float64 // its numbers that are often codes for a missing value
 	isLabelled      bool      // it is a score whose values are labels
 	direction       db.Direction
+	spelt           bool   // it has a number whose spelling may matter, such as version 3.10
+	none            string // how it spells the word none, if it has it
 }
 
 func (c *column) observe(value cell) {
 	r := read(value)
 	c.counts[r.form]++
 	if r.form == missing {
+		if isNone(value) {
+			c.none = strings.Clone(strings.TrimSpace(value.text))
+		}
 		return
 	}
+	c.spelt = c.spelt || r.form == number && value.kind != literal && content.SpellingMatters(value.text)
 	c.note(value, r)
 	if !c.notWhole {
 		_, whole := wholeNumber(strings.TrimSpace(value.text))
@@ -130,6 +137,18 @@ var namesAnAmount = sync.OnceValue(func() *regexp.Regexp {
 // holdsLabels reports a column of a few short words, and no numbers.
 func (c *column) holdsLabels() bool {
 	return c.numbers()+c.counts[amount]+c.counts[code] == 0 && c.counts[words] > 0 && !c.manyLabels && !strings.ContainsAny(c.firstWords, "0123456789")
+}
+
+func isNone(value cell) bool { return strings.EqualFold(strings.TrimSpace(value.text), "none") }
+
+// takeAsLabels makes a column a score in words. The word none is one of them, as among none, minor
+// and major, unless its capital shows it to be Python's word for no value.
+func (c *column) takeAsLabels() {
+	if c.isLabelled = true; c.none == "None" && c.firstWords == strings.ToLower(c.firstWords) {
+		c.none = ""
+	} else if c.none != "" {
+		c.labels = append(c.labels, "none")
+	}
 }
 
 // isMetric decides from the whole column, so the order of rows does not matter.
@@ -225,6 +244,7 @@ func (c *column) asJSON(value cell) jsontext.Value {
 		case r.form == truth:
 			return db.JSON(r.withPoint == 1)
 		case r.form != number || math.IsInf(r.withPoint, 0) || r.marks == point|comma && c.decimal == 0:
+		case c.spelt && !content.IsField(c.name):
 		case digitsOnly(text):
 			return jsontext.Value(text) // may be too long for a float
 		default:

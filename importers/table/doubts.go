@@ -1,6 +1,7 @@
 package table
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -26,7 +27,7 @@ func (l *layout) checkNumberedColumns() error {
 }
 
 // missingCodes are numbers that people write where a score is missing.
-var missingCodes = []float64{-1, -9, -99, -100, -999, -9999, 999, 9999}
+var missingCodes = []float64{-1, -9, -99, -100, -999, -9999, 99, 999, 9999}
 
 // checkCodes refuses one of those where the column's other values leave no room for it.
 func (l *layout) checkCodes() error {
@@ -60,6 +61,8 @@ var (
 	anyFault = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)error|exception|traceback|fail|^(true|yes|1)$`) })
 )
 
+func isFault(text string) bool { return outage().MatchString(text) || anyFault().MatchString(text) }
+
 // checkErrorColumn refuses an error column that may hold notes on wrong answers, since its rows would lose their scores.
 func (l *layout) checkErrorColumn() error {
 	if l.failure == nil || l.failure.empty() || l.flags.Error != "" || l.tool.name != "" || len(l.metrics) == 0 {
@@ -87,4 +90,54 @@ func (l *layout) checkErrorColumn() error {
 	}
 	return l.at(doubtful.line, fault.New("the row has a score and the error %.40q, which may be a note on a wrong answer", text).
 		WithHint("To keep such rows' scores, add --metadata-column error. To count them as failed, with no score, add --error-column error"))
+}
+
+// checkRepeats refuses repeats of an id that lie in different tasks, since they are different items.
+func (l *layout) checkRepeats() error {
+	parts := l.free(func(c *column) bool { return c.varies && isAmong(c.name, partNames) })
+	if l.repeat == nil && !l.numbersRepeats || len(parts) == 0 || len(l.ids) == 0 || l.tool.name != "" {
+		return nil
+	}
+	type place struct {
+		run, item string
+		part      *column
+	}
+	first := map[place]string{}
+	return l.eachRow(func(r row) error {
+		key, err := l.keyOf(r)
+		for _, c := range parts {
+			at, part := place{key.run, key.item, c}, c.key(r.at(c))
+			if first[at] = cmp.Or(first[at], part); part != "" && !strings.EqualFold(first[at], part) && err == nil {
+				return fault.New("id %q has the %s %.40q here and %.40q above, so its rows may be different items", key.item, c.name, part, first[at]).
+					WithHint("If they are, add --id-column %s --id-column %s. If they are repeats of one, add --metadata-column %[1]s", c.name, l.ids[len(l.ids)-1].name)
+			}
+		}
+		return err
+	})
+}
+
+// scaleUnits are units that differ from others by a factor. Each maps to its usual spelling.
+var scaleUnits = map[string]string{"ns": "ns", "us": "us", "µs": "us", "ms": "ms", "milliseconds": "ms", "s": "s", "sec": "s", "seconds": "s", "min": "min", "minutes": "min", "h": "h", "hours": "h",
+	"$": "usd", "usd": "usd", "€": "eur", "eur": "eur", "cents": "cents", "bytes": "bytes", "kb": "kb", "mb": "mb", "gb": "gb", "%": "%", "percent": "%", "fraction": "fraction"}
+
+// checkUnits refuses a column of units that gives one metric two of them.
+func (l *layout) checkUnits() error {
+	for _, c := range l.free(func(c *column) bool { return c.varies && strings.HasSuffix(strings.TrimSuffix(c.name, "s"), "unit") }) {
+		if l.isDataset {
+			break
+		}
+		first := map[[2]string]string{}
+		err := l.eachRow(func(r row) error {
+			at, unit := [2]string{l.run.key(r.at(l.run)), l.metricOf(r)}, scaleUnits[strings.ToLower(strings.TrimSpace(r.at(c).text))]
+			if first[at] = cmp.Or(first[at], unit); unit != "" && unit != first[at] {
+				return fault.New("column %q has %s here and %s above, so the values are in different units", c.name, unit, first[at]).
+					WithHint("Write all of them in one unit. If it is no score's unit, add --metadata-column %s", c.name)
+			}
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -174,9 +174,14 @@ func (g *grid) setHeader(header record) error {
 	return nil
 }
 
-// fill makes r the given fields. A field beyond the header must be empty.
+// fill makes r the given fields, or blank if they are the header again. A field beyond the header must be empty.
 func (g *grid) fill(r *row, line int64, fields []string) error {
 	r.line, r.cells = line, r.cells[:0]
+	if isHeader, inOrder := g.repeatsHeader(fields); isHeader && inOrder {
+		return nil
+	} else if isHeader {
+		return g.at(line, fault.New("the header comes again, with its columns in another order").WithHint("Give each part's columns one order before joining them"))
+	}
 	for i, field := range fields {
 		if i < len(g.names) {
 			r.cells = append(r.cells, cell{text: field})
@@ -186,6 +191,28 @@ func (g *grid) fill(r *row, line int64, fields []string) error {
 		}
 	}
 	return nil
+}
+
+// repeatsHeader recognises the header of a further part, as in files that were joined with cat.
+func (g *grid) repeatsHeader(fields []string) (isHeader, inOrder bool) {
+	if len(fields) != len(g.headers) || len(fields) < 2 {
+		return false, false
+	}
+	inOrder, named := true, 0
+	for i, field := range fields {
+		field = strings.Trim(field, "\ufeff\" ")
+		isField := func(header string) bool { return strings.EqualFold(strings.TrimSpace(header), field) }
+		if !isField(g.headers[i]) {
+			if inOrder = false; !slices.ContainsFunc(g.headers, isField) {
+				return false, false
+			}
+		}
+		// Headers that are numbers could be a row's values.
+		if _, isNumber := parsePlain(field); !isNumber && field != "" && !slices.Contains(fields[:i], fields[i]) {
+			named++
+		}
+	}
+	return named > 1 || named == 1 && inOrder, inOrder
 }
 
 // firstNames returns the names that a grid has once its first rows are read.

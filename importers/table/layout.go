@@ -88,7 +88,7 @@ func (l *layout) settle() error {
 			return fmt.Errorf("%s: %w", l.place, err)
 		}
 	}
-	for _, look := range []func() error{l.findTotals, l.tellRowsApart, l.checkErrorColumn, l.checkLongForm} {
+	for _, look := range []func() error{l.findTotals, l.tellRowsApart, l.checkErrorColumn, l.checkRepeats, l.checkUnits, l.checkLongForm} {
 		if err := look(); err != nil {
 			return err
 		}
@@ -136,7 +136,8 @@ func (l *layout) sortColumns() error {
 			l.job.Note("%s: column %q is kept as metadata, since all its numbers look like dates\n  If it is a metric, name it with --higher-is-better or --lower-is-better", l.place, c.name)
 			l.metadata = append(l.metadata, c)
 		case mayBeMetric && c.holdsLabels() && c.counts[verdict] <= c.counts[words] && (expected && l.tool.name == "" || strings.HasPrefix(c.name, "scores.")):
-			c.isLabelled, l.metrics = true, append(l.metrics, c)
+			c.takeAsLabels()
+			l.metrics = append(l.metrics, c)
 		case mayBeMetric && c.isMetric(expected) && (l.tool.name == "" || c.counts[words] <= c.numbers()):
 			l.metrics, marks = append(l.metrics, c), marks|c.marks
 		case c.empty():
@@ -171,8 +172,10 @@ func (l *layout) takeWordsAsScores() {
 			return false
 		case c.outcomes == c.others() && c.numbers() == 0:
 			c.direction = db.Higher
+		case c.outcomes > c.counts[words] && c.numbers() == 0 && !c.manyWords && isFault(c.firstWords) && isAmong(c.name, gradeNames):
+			c.direction = db.Higher // so that the word is refused, with its line
 		case c.holdsLabels() && isAmong(c.name, gradeNames):
-			c.isLabelled = true
+			c.takeAsLabels()
 		default:
 			return false
 		}

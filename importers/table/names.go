@@ -19,6 +19,10 @@ var (
 	repeatNames = strings.Fields(`seed trial epoch attempt rep repetition iteration rollout sampleindex sampleidx completionid`)
 	// gradeNames are scores whose values are usually words.
 	gradeNames = strings.Fields(`grade verdict judgment judgement rating result outcome status winner`)
+	// questionFacts are numbers that describe a question, and so do not make a table one of results.
+	questionFacts = strings.Fields(`difficulty level year chapter section`)
+	// partNames are parts of a benchmark, in each of which ids may start anew.
+	partNames = strings.Fields(`task taskname subtask subject dataset benchmark subset split suite category topic domain language lang`)
 	// wrappers hold scores or metadata, whose own names are used without theirs.
 	wrappers = []string{"scores", "metrics", "metric", "metadata"}
 )

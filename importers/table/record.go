@@ -280,7 +280,7 @@ func (rec *recorder) addResult(run *tableRun, key resultKey, r row, failed bool)
 func (rec *recorder) measureColumns(run *tableRun, key resultKey, r row) error {
 	for i, c := range rec.metrics {
 		if value := r.at(c); c.isLabelled {
-			if read(value).form != missing && !rec.isMissing(value) {
+			if (read(value).form != missing || c.none != "" && isNone(value)) && !rec.isMissing(value) {
 				run.shares[c].Add(key.item, key.repeat, intake.LabelOf(value.text))
 			}
 		} else if err := rec.measure(run.ofColumn[i], key, r, c); err != nil {

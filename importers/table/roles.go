@@ -177,7 +177,7 @@ func (l *layout) findUsualNames() error {
 // settleKind decides between a dataset and a run, finds a reference, and checks that the table can be what it is to be.
 func (l *layout) settleKind() error {
 	isAnswer := func(c *column) bool { return content.IsReference(c.name) || c.name == "answer" }
-	hasResults := slices.ContainsFunc(l.metrics, func(c *column) bool { return !isAnswer(c) }) || cmp.Or(l.output, l.failure, l.metric) != nil
+	hasResults := slices.ContainsFunc(l.metrics, func(c *column) bool { return !isAnswer(c) && (l.isExpected(c) || !isAmong(c.name, questionFacts)) }) || cmp.Or(l.output, l.failure, l.metric) != nil
 	if l.isDataset || l.job.As == "" && l.job.On == "" && !hasResults && cmp.Or(l.run, l.repeat) == nil {
 		for _, name := range []string{content.MainField(labelsOf(l.metadata)), "inputs", "prompt"} {
 			l.take("input", &l.input, l.named(name))

@@ -159,6 +159,41 @@ func TestNoItemIsTakenForATotal(t *testing.T) {
 	}
 }
 
+func TestRowsThatAreNoItems(t *testing.T) {
+	const first, second = "id,correct\nq1,1\nq2,1\nq3,1\nq4,1\nq5,0\n", "q6,1\nq7,1\nq8,1\nq9,0\nq10,0\n"
+	for _, content := range []string{
+		first + "id,correct\n" + second, first + "\ufeffID,Correct\n" + second,
+		first + second + "Passed,7\nFailed,3\n", first + second + "Total,10\nCorrect,7\nAccuracy,0.7\n", first + second + "Percent,70\n",
+	} {
+		b := intaketest.New(t, Format())
+		b.Import(b.File("a.csv", content), none)
+		b.Want(figures, "a|correct|higher|0.7|10")
+	}
+	for content, cause := range map[string]string{first + "correct,id\n1,q6\n": "another order", first + second + "Passed,7\nSkipped,2\n": "among totals"} {
+		b := intaketest.New(t, Format())
+		if _, err := b.Try(b.File("a.csv", content), none); err == nil || !strings.Contains(err.Error(), cause) {
+			t.Errorf("%q: %v", content, err)
+		}
+	}
+}
+
+func TestQuestionsWithADifficultyAreADataset(t *testing.T) {
+	b := intaketest.New(t, Format())
+	b.Import(b.File("a.csv", "id,question,answer,Difficulty\n1,One and one?,2,1\n2,Six times seven?,42,3\n"), none)
+	b.Want("SELECT kind, name FROM versions ORDER BY 1", "dataset|a; run|a-reference")
+}
+
+func TestNoneIsALabelUnlessPythonWroteIt(t *testing.T) {
+	for word, want := range map[string]string{
+		"none": "a|grade.major|neither|0.25|4; a|grade.minor|neither|0.25|4; a|grade.none|neither|0.5|4",
+		"None": "a|grade.major|neither|0.5|2; a|grade.minor|neither|0.5|2",
+	} {
+		b := intaketest.New(t, Format())
+		b.Import(b.File("a.csv", "id,grade\n1,minor\n2,major\n3,"+word+"\n4,"+word+"\n"), none)
+		b.Want(figures, want)
+	}
+}
+
 // Each refusal names flags, and each of them must then give its reading.
 func TestEveryHintWorks(t *testing.T) {
 	type reading struct {
@@ -185,7 +220,13 @@ func TestEveryHintWorks(t *testing.T) {
 		"task_id,sample_id,f1\na,0,1\nb,0,0\n": {{"--id-column", columns(intake.Columns{ID: []string{"task_id"}}), "a|f1|higher|0.5|2"}},
 		"id,f1\na,1\nMean,0\n":                 {{"--all-rows", shaped(intake.Shape{AllRows: true}), "a|f1|higher|0.5|2"}},
 		"id,f1\na,1\nb,0.5\nc,failed\n":        {{"--missing", shaped(intake.Shape{Missing: []string{"failed"}}), "a|f1|higher|0.75|2"}},
-		"id,tone\na,dry\nb,warm\n":             {{"--metric", shaped(intake.Shape{Metric: "tone"}), "a|tone.dry|neither|0.5|2; a|tone.warm|neither|0.5|2"}},
+		"id,task,seed,f1\n0,math,1,1\n1,math,1,1\n0,law,2,0\n": {
+			{"--id-column task --id-column id", columns(intake.Columns{ID: []string{"task", "id"}}), "a|f1|higher|0.6667|3"},
+			{"--metadata-column task", columns(intake.Columns{Metadata: []string{"task"}}), "a|f1|higher|0.75|2"}},
+		"id,metric,value,unit\na,latency,500,ms\nb,latency,1.5,s\n": {{"--metadata-column unit", columns(intake.Columns{Metadata: []string{"unit"}}), "a|latency|lower|250.75|2"}},
+		"id,verdict\na,pass\nb,fail\nc,error\n":                     {{"--missing", shaped(intake.Shape{Missing: []string{"error"}}), "a|verdict|higher|0.5|2"}},
+		"id,score\na,1\nb,5\nc,3\nd,99\n":                           {{"--missing=99", shaped(intake.Shape{Missing: []string{"99"}}), "a|score|higher|3|3"}},
+		"id,tone\na,dry\nb,warm\n":                                  {{"--metric", shaped(intake.Shape{Metric: "tone"}), "a|tone.dry|neither|0.5|2; a|tone.warm|neither|0.5|2"}},
 	} {
 		for _, r := range readings {
 			b := intaketest.New(t, Format())

@@ -71,7 +71,43 @@ func (l *layout) findTotals() error {
 			found = append(found, i)
 		}
 	}
+	for from, looked := 0, 0; from < len(rows) && looked < 100; from++ {
+		to := from
+		for to < len(rows) && rows[to].bare && standsOut(rows[to]) {
+			to++
+		}
+		if to > from && to-from <= len(spreadWords) {
+			summary, err := l.summaryIn(rows, from, to)
+			if found, looked = append(found, summary...), looked+1; err != nil {
+				return err
+			}
+		}
+		from = to
+	}
 	return l.leaveOut(rows, found)
+}
+
+// summaryIn looks at rows that stand out together, such as Passed, Failed and Accuracy. They add up only once all are set
+// aside. A further row below one that does is refused, since it is hardly an item.
+func (l *layout) summaryIn(rows []*scoredRow, from, to int) (found []int, err error) {
+	sure := false
+	for i := from; i < to; i++ {
+		r := rows[i]
+		fits, strongly := sumsUp(slices.Concat(rows[:from], rows[i:i+1], rows[to:]), from)
+		if sure = sure || strongly; strongly || fits && (sure || r.isTotal) {
+			found = append(found, i)
+		} else if sure && !hasWord(r.id, spreadWords) && r.hasValues() {
+			return nil, l.at(r.line, fault.New("the row %q stands among totals, and looks like a summary of the others", r.id).WithHint("Delete it; if it is an item, add --all-rows"))
+		}
+	}
+	if !sure {
+		return nil, nil
+	}
+	return found, nil
+}
+
+func (r *scoredRow) hasValues() bool {
+	return slices.ContainsFunc(r.values, func(x float64) bool { return !math.IsNaN(x) })
 }
 
 func (l *layout) scoredRows(scores []*column) (rows []*scoredRow, err error) {
@@ -105,6 +141,7 @@ func (r *scoredRow) isExact() bool {
 }
 
 // sumsUp reports whether each of a row's values is the sum or mean of all other rows, or of those since the last total.
+// Of zeros and ones, it may also be their number, the zeros' or a percentage.
 // It does so strongly if some value is one that none of those rows has.
 func sumsUp(rows []*scoredRow, at int) (fits, strongly bool) {
 	r, since := rows[at], at
@@ -115,17 +152,18 @@ func sumsUp(rows []*scoredRow, at int) (fits, strongly bool) {
 		fits, strongly = false, false
 		for c, value := range r.values {
 			var n, sum float64
-			occurs := false
+			occurs, binary := false, true
 			for _, o := range others {
 				if x := o.values[c]; o != r && !o.isTotal && !math.IsNaN(x) && (o.run == r.run || r.run == "") {
-					n, sum, occurs = n+1, sum+x, occurs || x == value
+					n, sum, occurs, binary = n+1, sum+x, occurs || x == value, binary && (x == 0 || x == 1)
 				}
 			}
 			if math.IsNaN(value) {
 				continue
 			}
+			counts := binary && n >= 6 && (value == n || value == n-sum || math.Abs(value-100*sum/n) <= r.margins[c])
 			// A spreadsheet adds up values before it rounds them.
-			if fits = n > 0 && (math.Abs(value-sum) <= r.margins[c]*math.Sqrt(n) || math.Abs(value-sum/n) <= r.margins[c]); !fits {
+			if fits = n > 0 && (counts || math.Abs(value-sum) <= r.margins[c]*math.Sqrt(n) || math.Abs(value-sum/n) <= r.margins[c]); !fits {
 				break
 			}
 			strongly = strongly || !occurs && n >= 3
@@ -149,7 +187,7 @@ func (l *layout) leaveOut(rows []*scoredRow, totals []int) error {
 		}
 	}
 	end := len(rows)
-	for end > 0 && !slices.ContainsFunc(rows[end-1].values, func(x float64) bool { return !math.IsNaN(x) }) {
+	for end > 0 && !rows[end-1].hasValues() {
 		end--
 	}
 	for _, footer := range rows[end:] {

@@ -106,14 +106,23 @@ func (c Condition) metBy(facts Facts) bool {
 	x, isNumber := numberOf(value)
 	bound, numeric := numberOf(c.Value)
 	numeric = numeric && isNumber
-	equal := strings.EqualFold(value, c.Value) || numeric && x == bound
+	equal := strings.EqualFold(value, c.Value) || numeric && x == bound && !SpellingMatters(value) && !SpellingMatters(c.Value)
 	switch c.Operator {
 	case "=":
 		return known && equal
 	case "!=":
 		return known && !equal
 	}
-	return numeric && (equal && len(c.Operator) == 2 || c.Operator[0] == '<' && x < bound || c.Operator[0] == '>' && x > bound)
+	return numeric && (x == bound && len(c.Operator) == 2 || c.Operator[0] == '<' && x < bound || c.Operator[0] == '>' && x > bound)
+}
+
+// SpellingMatters reports a number that no program would write so, and that may be a name: version 3.10 is not 3.1, nor code 1e3 1000.
+func SpellingMatters(number string) bool {
+	point, exponent := strings.IndexByte(number, '.'), strings.IndexByte(number, 'e')
+	if exponent >= 0 {
+		return !strings.ContainsAny(number[exponent:], "+-")
+	}
+	return point >= 0 && len(number)-point > 2 && strings.HasSuffix(number, "0")
 }
 
 func numberOf(text string) (float64, bool) {

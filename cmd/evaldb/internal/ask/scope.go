@@ -67,13 +67,15 @@ func (a *Asker) explainFields(q Question) error {
 	names := slices.Sorted(maps.Keys(commonest))
 	var values []string
 	for _, c := range append(conditions, content.Condition{Field: q.By}) {
+		ifNumeric := "A column of numbers is imported as a metric, unless you add --metadata-column " + c.Field
 		if known, found := commonest.Get(c.Field); found {
 			values = append(values, c.Field+" has the values "+known)
 		} else if c.Field != "" && len(names) > 0 {
-			return usageError{fault.New("no item has a value for %s%s", c.Field, suggest.Hint(c.Field, names)).WithHint("The items have: %s", suggest.List(names, 20))}
+			return usageError{fault.New("no item has a value for %s%s", c.Field, suggest.Hint(c.Field, names)).
+				WithHint("The items have: %s\n%s", suggest.List(names, 20), ifNumeric)}
 		} else if c.Field != "" {
 			return usageError{fault.New("no item has a value for %s", c.Field).
-				WithHint("The items have no type, split or metadata. A shared copy has only the fields that share --keep-field named")}
+				WithHint("The items have no type, split or metadata. A shared copy has only the fields that share --keep-field named\n%s", ifNumeric)}
 		}
 	}
 	return usageError{fault.New("no item with a value in both runs meets --where %s", strings.Join(q.Where, " --where ")).WithHint("%s", strings.Join(values, "\n"))}

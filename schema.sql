@@ -396,7 +396,7 @@ CREATE TABLE tombstones (
   -- What `forget` took away, so that a merge does not bring it back.
   kind         TEXT NOT NULL,           -- run also stands for a removed review
   digest       BLOB NOT NULL,           -- a record's digest, an answer's key or the hash of a query
-  item         TEXT NOT NULL,           -- whose text; '' for every item, and for other kinds
+  item         TEXT NOT NULL,           -- whose text, or which of a run's names; '' for all, and for other kinds
   name         TEXT NOT NULL,           -- what it was called; '' for an answer
   version      INTEGER NOT NULL,
   forgotten_at TEXT NOT NULL,

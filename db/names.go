@@ -180,6 +180,10 @@ func (d *DB) Resolve(kind NameKind, label string) (Version, error) {
 	if dataset, err := d.Current(DatasetName, name); err == nil && kind == RunName && !dataset.IsZero() {
 		return Version{}, unknownName("List its items with: evaldb query items dataset="+name, "%q is a dataset, not a run", name)
 	}
+	if run, err := d.Current(RunName, name); err == nil && kind == DatasetName && !run.IsZero() {
+		return Version{}, unknownName("A table with a column of numbers is taken for results. If it holds questions, import it with --as dataset, or as: dataset in evaldb.yaml",
+			"%q is a run, not a dataset", name)
+	}
 	if wide, _ := column[string](d, `SELECT v.name FROM versions v JOIN current_series s ON s.run_id = v.step_id
 		WHERE v.kind = 'run' AND v.is_current AND s.definition = ?2 AND instr('_' || s.metric || '_', '_' || lower(?1) || '_')`, name, Reported); kind == RunName && len(wide) > 0 {
 		return Version{}, unknownName("If that table has a column for each run, import it again with --wide runs", "no run named %q in %s, but it names a metric of %s", name, d.Path, wide[0])

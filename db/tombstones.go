@@ -7,7 +7,7 @@ import (
 
 // Kinds of tombstone.
 const (
-	RunTombstone    = "run"    // a removed run or review
+	RunTombstone    = "run"    // a removed run or review or, with an item, one of a run's several names
 	TextTombstone   = "text"   // the text of a record's item, or of all its items
 	AnswerTombstone = "answer" // a cached answer, unless it is given again later
 	QueryTombstone  = "query"  // a saved query
@@ -21,6 +21,9 @@ type Tombstone struct {
 	Version                 int
 	Damaged                 bool // as loaded
 }
+
+// IsOfName reports one that takes only a name from a run, as it was recorded until then.
+func (t Tombstone) IsOfName() bool { return t.Kind == RunTombstone && t.Item != "" }
 
 func (t Tombstone) checksum() int64 {
 	return checksum(t.Kind, t.Digest.String(), t.Item, t.Name, strconv.Itoa(t.Version), t.ForgottenAt)
@@ -41,12 +44,12 @@ func (d *DB) tombstones(condition string, args ...any) (stones []Tombstone, err 
 	return stones, err
 }
 
-// AddTombstone reports whether the file lacked it. An answer's moves on to the latest time.
+// AddTombstone reports whether the file lacked it. That of an answer or a name moves on to the latest time.
 func (tx *Tx) AddTombstone(t Tombstone) (added bool) {
 	var held string
 	t.Item = PublicKey(t.Item)
 	added = !tx.find("SELECT forgotten_at FROM tombstones WHERE kind = ? AND digest = ? AND item = ?", []any{t.Kind, t.Digest[:], t.Item}, &held)
-	if added || t.Kind == AnswerTombstone && t.ForgottenAt > held {
+	if added || (t.Kind == AnswerTombstone || t.IsOfName()) && t.ForgottenAt > held {
 		tx.exec("INSERT OR REPLACE INTO tombstones (kind, digest, item, name, version, forgotten_at, checksum) VALUES (?, ?, ?, ?, ?, ?, ?)",
 			t.Kind, t.Digest[:], t.Item, t.Name, t.Version, t.ForgottenAt, t.checksum())
 		tx.exec("DELETE FROM import_memos") // they hash the files that it came from
@@ -56,7 +59,7 @@ func (tx *Tx) AddTombstone(t Tombstone) (added bool) {
 
 // BuriedAt returns when something was forgotten, or "".
 func (tx *Tx) BuriedAt(kind string, digest Digest) (moment string) {
-	tx.find("SELECT forgotten_at FROM tombstones WHERE kind = ? AND digest = ?", []any{kind, digest[:]}, &moment)
+	tx.find("SELECT forgotten_at FROM tombstones WHERE kind = ? AND digest = ? AND item = ''", []any{kind, digest[:]}, &moment)
 	return moment
 }
 

@@ -64,6 +64,11 @@ func (c *forgetCmd) Run(a *app) error {
 	} else {
 		note("forgotten\n  A merge will not bring it back, but an import, run or repro that makes it again will")
 	}
+	for _, e := range effects {
+		if e.Action == transfer.SameRunStays {
+			note("the same results and text are still in the file, as " + e.Name + "\n  To erase them, forget that too")
+		}
+	}
 	if slices.ContainsFunc(effects, func(e transfer.Effect) bool { return e.Kind == string(db.ReviewName) && e.Action == transfer.Removed }) {
 		note("the outcomes that rested on the review went with it\n  Match the edits without it: evaldb score")
 	}

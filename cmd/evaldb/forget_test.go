@@ -25,6 +25,7 @@ func TestForgetClearsAWriteAheadLogOrFails(t *testing.T) {
 	}
 	p.run("import", "r.csv", "--name", "again")
 
+	p.run("forget", "again", "--yes")
 	p.run("forget", "r", "--yes")
 	for _, name := range []string{"eval.db", "eval.db-wal"} {
 		// Another process reads the file, since closing it here would drop the viewer's locks.

@@ -25,6 +25,8 @@ type Action string
 
 const (
 	Removed        Action = "removed"
+	NameRemoved    Action = "name removed"
+	SameRunStays   Action = "has the same results, which stay"
 	TextForgotten  Action = "text forgotten"
 	SameTextGone   Action = "holds the same text, which is forgotten too"
 	SameTextStays  Action = "holds an equal output or metadata, which stays"
@@ -46,7 +48,7 @@ type Effect struct {
 
 // IsLoss reports whether something leaves the file.
 func (e Effect) IsLoss() bool {
-	return !slices.Contains([]Action{SameTextStays, SameInputStays, UnlinkedStays, SourceStays}, e.Action)
+	return !slices.Contains([]Action{SameRunStays, SameTextStays, SameInputStays, UnlinkedStays, SourceStays}, e.Action)
 }
 
 func (tx *change) affect(n *node, action Action, items int) {
@@ -105,10 +107,12 @@ func (tx *change) bury(target Target) error {
 		if n := byID[v.ID]; n == nil || n.Digest != v.Digest {
 			return fmt.Errorf("%s was removed by another process", v.Label())
 		}
-		chosen[v.ID] = true
 		t := db.Tombstone{Kind: db.TextTombstone, Digest: v.Digest, Name: v.Name, Version: v.Number, ForgottenAt: db.Now()}
 		if !target.Text {
-			t.Kind = db.RunTombstone
+			t = tx.narrowedToName(t, v)
+		}
+		if !t.IsOfName() {
+			chosen[v.ID] = true
 		}
 		if len(target.Items) == 0 {
 			tx.AddTombstone(t)
@@ -156,7 +160,7 @@ func (tx *change) bury(target Target) error {
 func (tx *change) honourTombstones(only map[int64]bool) error {
 	tx.FlushTexts()
 	tx.FlushPack()
-	if err := cmp.Or(tx.removeRuns(), tx.removeQueries()); err != nil {
+	if err := cmp.Or(tx.removeNames(), tx.removeRuns(), tx.removeQueries()); err != nil {
 		return err
 	}
 	if err := tx.forgetTexts(only); err != nil {
@@ -170,7 +174,8 @@ func (tx *change) honourTombstones(only map[int64]bool) error {
 
 // removeRuns deletes each run or review that has a tombstone, with the steps that depend on it and its cached answers.
 func (tx *change) removeRuns() error {
-	doomed, err := idSet(tx.DB, "SELECT id FROM tombstones t JOIN steps USING (digest) WHERE t.kind = 'run'")
+	doomed, err := idSet(tx.DB, `SELECT id FROM tombstones t JOIN steps USING (digest)
+		WHERE t.kind = 'run' AND (t.item = '' OR id NOT IN (SELECT step_id FROM names))`)
 	if err != nil || len(doomed) == 0 {
 		return err
 	}

@@ -126,7 +126,9 @@ func (m *merger) takeTombstones() (added bool, err error) {
 			continue
 		}
 		label := t.Name
-		if t.Kind != db.QueryTombstone {
+		if t.IsOfName() {
+			label = fmt.Sprintf("%s@%d", t.Name, t.Version)
+		} else if t.Kind != db.QueryTombstone {
 			label = strings.TrimSpace(fmt.Sprintf("%s@%d %s", t.Name, t.Version, t.Item))
 		}
 		added = true

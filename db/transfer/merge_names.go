@@ -10,13 +10,17 @@ import (
 
 // takeNames joins the two logs, and reports each name that gained a version or moved.
 func (m *merger) takeNames(steps map[int64]*node) error {
+	isBuried, err := buriedNames(m.to.DB)
+	if err != nil {
+		return err
+	}
 	entries, err := m.from.NameLog()
 	entries = slices.DeleteFunc(entries, func(e db.NameEntry) bool {
 		_, held := m.copied[e.Step.ID]
 		if held && e.Damaged {
 			m.report("name", e.Name, "left out: damaged")
 		}
-		return !held || e.Damaged
+		return !held || e.Damaged || isBuried(e)
 	})
 	for len(entries) > 0 && err == nil {
 		n := 1

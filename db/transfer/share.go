@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/klauspost/compress/zstd"
 
@@ -137,7 +138,7 @@ func (c *Copier) share(sharing Sharing, advance func()) (shared Shared, err erro
 		}
 		advance()
 		if n.isDataset || n.isRun || n.imported {
-			shared.Records = append(shared.Records, SharedRecord{n.kind, n.label, sharing.AllText || withText[n.ID]})
+			shared.Records = append(shared.Records, SharedRecord{n.kind, cmp.Or(labelsAsked(sharing.Runs, n.ID), n.label), sharing.AllText || withText[n.ID]})
 		}
 	}
 	if err := fields.checkSeen(); err != nil && !sharing.AllText {
@@ -147,7 +148,7 @@ func (c *Copier) share(sharing Sharing, advance func()) (shared Shared, err erro
 		shared.RulesLeftOut = append(shared.RulesLeftOut, byID[id].label)
 	}
 	whole := len(sharing.Runs) == 0
-	if err := cmp.Or(c.shareNames(sharing.AllText), c.shareTombstones(whole, sharing.AllText)); err != nil {
+	if err := cmp.Or(c.shareNames(sharing.Runs, sharing.AllText), c.shareTombstones(whole, sharing.AllText)); err != nil {
 		return shared, err
 	}
 	if !sharing.WithoutQueries {
@@ -169,16 +170,29 @@ func (c *Copier) share(sharing Sharing, advance func()) (shared Shared, err erro
 	return shared, err
 }
 
+func labelsAsked(asked []db.Version, step int64) string {
+	var labels []string
+	for _, v := range asked {
+		if v.ID == step && !slices.Contains(labels, v.Label()) {
+			labels = append(labels, v.Label())
+		}
+	}
+	return strings.Join(labels, ", ")
+}
+
 func damagedPart(d *db.DB, part string) error {
 	return fault.At(d.Path, "its %s is damaged", part).WithHint("Find what is affected with: evaldb verify --db %s", d.Path)
 }
 
 // shareNames keeps version numbers as they are, so that NAME@N means the same in both files.
-func (c *Copier) shareNames(withPaths bool) error {
+// A run that was asked for goes by that name alone.
+func (c *Copier) shareNames(asked []db.Version, withPaths bool) error {
 	entries, err := c.from.NameLog()
 	for _, e := range entries {
 		there, copied := c.copied[e.Step.ID]
-		if !copied {
+		isOtherName := slices.ContainsFunc(asked, func(v db.Version) bool { return v.ID == e.Step.ID }) &&
+			!slices.ContainsFunc(asked, func(v db.Version) bool { return v.ID == e.Step.ID && v.Name == e.Name })
+		if !copied || isOtherName {
 			continue
 		}
 		if e.Damaged {
@@ -204,7 +218,7 @@ func (c *Copier) shareTombstones(whole, allText bool) error {
 		if t.Damaged {
 			return damagedPart(c.from, "list of tombstones")
 		}
-		if copied[t.Digest] || whole && (allText || slices.Contains([]string{db.RunTombstone, db.TextTombstone}, t.Kind)) {
+		if copied[t.Digest] && !t.IsOfName() || whole && (allText || slices.Contains([]string{db.RunTombstone, db.TextTombstone}, t.Kind)) {
 			c.to.AddTombstone(t)
 		}
 	}

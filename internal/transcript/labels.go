@@ -35,17 +35,21 @@ func (known knownLabels) learn(label string) {
 
 // plainLabel takes the marks off a label that opens a text: **Maya:**, **Maya**:, [Maya]: or [SPEAKER_00].
 func plainLabel(text string) string {
-	for _, marks := range [][2]string{{"**", "**"}, {"__", "__"}, {"[", "]"}} {
-		inside, marked := strings.CutPrefix(text, marks[0])
+	item := text
+	if len(text) > 4 && strings.Contains("-*>", text[:1]) && text[1:4] == " **" { // in a list or a quotation
+		item = text[2:]
+	}
+	for _, marks := range [][2]string{{"**", "**"}, {"__", "__"}, {"*", "*"}, {"[", "]"}} {
+		inside, marked := strings.CutPrefix(item, marks[0])
 		if !marked {
 			continue
 		}
 		label, rest, closed := strings.Cut(inside, marks[1])
 		switch {
 		case !closed || !unicode.IsLetter(firstRune(label)):
-		case strings.HasPrefix(rest, ":") || marks[0] != "[":
+		case strings.HasPrefix(rest, ":") || len(marks[0]) == 2 || marks[0] == "*" && strings.HasSuffix(label, ":"):
 			return label + rest
-		case isNumberedRole(label):
+		case marks[0] == "[" && isNumberedRole(label):
 			return label + ":" + rest
 		}
 	}

@@ -101,15 +101,24 @@ func dropRepeatedBlanks(lines []line, removed *Removal) []line {
 
 func dropJunk(lines []line, removed *Removal) []line {
 	kept := lines[:0]
-	for _, l := range lines {
+	for i, l := range lines {
 		text := strings.TrimSpace(l.text)
-		if text != "" && (!hasWords(text) || skipTimestamp(text) == "") {
+		if text != "" && (!hasWords(text) || skipTimestamp(text) == "" && !isAnswer(text, kept, lines[i+1:])) {
 			removed.note(text, l.size())
 			continue
 		}
 		kept = append(kept, l)
 	}
 	return kept
+}
+
+// isAnswer reports a time of day that is all that a speaker says, on the line below the label.
+func isAnswer(clock string, before, after []line) bool {
+	if len(before) == 0 || strings.Trim(clock, "0123456789") != ":" {
+		return false
+	}
+	t, labelled := parseTurn(before[len(before)-1].text)
+	return labelled && t.speech == "" && !continues(after)
 }
 
 // skipTimestamp returns s without a leading "[00:00]", "1:02:03" or

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"html"
+	"io"
 	"regexp"
 	"strings"
 	"sync"
@@ -18,15 +19,16 @@ import (
 // An utterance is a line of a subtitle, or a segment of a JSON transcript.
 type utterance struct{ speaker, speech string }
 
-type subtitlePatterns struct{ srt, timing, tag, wordTime *regexp.Regexp }
+type subtitlePatterns struct{ srt, timing, tag, wordTime, notANumber *regexp.Regexp }
 
 var subtitles = sync.OnceValue(func() subtitlePatterns {
 	const clock = `(?:\d+:)?\d\d?:\d\d[.,]\d{1,3}`
 	return subtitlePatterns{
-		srt:      regexp.MustCompile(`\A(?:\d+\s+)?` + clock + ` *--> *` + clock + `[^\r\n]*?(?: X1:.*)?[\r\n]`),
-		timing:   regexp.MustCompile(`^(` + clock + `)\s*-->\s*(` + clock + `)`),
-		tag:      regexp.MustCompile(`<v(?:\.[\w.]+)?[\s\p{Zs}][^<>]*>|(?i:</?(?:[bicuv]|rt|ruby|lang|font)(?:\.[\w.]+|\s+(?:\w+=[^<>]*|[a-z]{2}(?:-\w+)?))?>)|<` + clock + `>|\{\\an?\d+\}|<|-->`),
-		wordTime: regexp.MustCompile(`<` + clock + `><c>`),
+		srt:        regexp.MustCompile(`\A(?:\d+\s+)?` + clock + ` *--> *` + clock + `[^\r\n]*?(?: X1:.*)?[\r\n]`),
+		timing:     regexp.MustCompile(`^(` + clock + `)\s*-->\s*(` + clock + `)`),
+		tag:        regexp.MustCompile(`<v(?:\.[\w.]+)?[\s\p{Zs}][^<>]*>|(?i:</?(?:[bicuv]|rt|ruby|lang|font)(?:\.[\w.]+|\s+(?:\w+=[^<>]*|[a-z]{2}(?:-\w+)?))?>)|<` + clock + `>|\{\\an?\d+\}|<|-->`),
+		notANumber: regexp.MustCompile(`(\w":\s*)(?:NaN|-?Infinity)\b`),
+		wordTime:   regexp.MustCompile(`<` + clock + `><c>`),
 	}
 })
 
@@ -42,21 +44,25 @@ func readTimed(text string) ([]utterance, error) {
 	case strings.HasPrefix(text, "WEBVTT"):
 		return readSubtitles(text, true)
 	case strings.HasPrefix(text, "{"):
-		return readSegments(text), nil
+		return readSegments(text)
 	case text != "" && unicode.IsDigit(rune(text[0])) && subtitles().srt.MatchString(text[:min(len(text), 200)]):
 		return readSubtitles(text, false)
 	}
 	return nil, nil
 }
 
-func readSegments(text string) (spoken []utterance) {
+func readSegments(text string) (spoken []utterance, err error) {
 	type segment struct {
 		Start, StartTime, Timestamps, Speaker jsontext.Value
 		Text, Body                            string
 	}
 	var file struct{ Segments, Transcription []segment }
-	if json.Unmarshal([]byte(text), &file, json.MatchCaseInsensitiveNames(true), jsontext.AllowInvalidUTF8(true)) != nil {
-		return nil
+	// Python writes a confidence that is no number as a bare NaN.
+	err = json.Unmarshal([]byte(subtitles().notANumber.ReplaceAllString(strings.TrimSpace(text), "${1}null")), &file, json.MatchCaseInsensitiveNames(true), jsontext.AllowInvalidUTF8(true))
+	if errors.Is(err, io.ErrUnexpectedEOF) && strings.Contains(text, `"segments"`) && strings.Contains(text, `"start`) {
+		return nil, errors.New("its JSON is cut off")
+	} else if err != nil {
+		return nil, nil
 	}
 	timed, said := false, false
 	for _, s := range append(file.Segments, file.Transcription...) {
@@ -69,9 +75,9 @@ func readSegments(text string) (spoken []utterance) {
 		spoken, timed, said = append(spoken, u), timed || len(s.Start)+len(s.StartTime)+len(s.Timestamps) > 0, said || u.speech != ""
 	}
 	if !timed || !said {
-		return nil
+		return nil, nil
 	}
-	return spoken
+	return spoken, nil
 }
 
 func readSubtitles(text string, isVTT bool) ([]utterance, error) {
@@ -134,16 +140,35 @@ func guardSpeech(text string, isVTT bool) (string, error) {
 	return out.String(), nil
 }
 
+func cutPrefixLabel(speech string) (label, rest string, found bool) {
+	const longest = 80
+	label, rest, found = strings.Cut(speech, ": ")
+	return label, rest, found && len(label) <= longest && hasWords(label) && !strings.Contains(label, ":")
+}
+
+// areAllLabelled recognises the captions of a meeting, where each cue starts with whatever its speaker typed as a name.
+func areAllLabelled(spoken []utterance) bool {
+	labelled := 0
+	for _, u := range spoken {
+		if _, _, found := cutPrefixLabel(u.speech); found {
+			labelled++
+		}
+	}
+	return labelled >= 3 && 10*labelled >= 9*len(spoken)
+}
+
 // asTurns gives each run of one speaker's utterances a labelled line. Speech that no one is named for is broken at the ends of sentences.
 // The speakers are added to known, so that a name is a label however it is spelt.
 func asTurns(spoken []utterance, known knownLabels) string {
 	var out strings.Builder
-	current, ended := "", true
+	current, ended, allLabelled := "", true, areAllLabelled(spoken)
 	for _, u := range spoken {
 		speaker, speech := singleSpaced(strings.ReplaceAll(u.speaker, ":", " ")), singleSpaced(u.speech)
 		speech, isAnother := strings.CutPrefix(speech, ">> ") // how captions mark a new speaker
-		if t, labelled := parseTurn(speech); speaker == "" && labelled && t.timestamp == "" {
+		if t, labelled := parseTurn(strings.TrimLeft(speech, "-–— ")); speaker == "" && labelled && t.timestamp == "" {
 			speaker, speech = strings.TrimSpace(t.name+" "+t.role), t.speech
+		} else if label, rest, found := cutPrefixLabel(speech); speaker == "" && found && allLabelled {
+			speaker, speech = label, rest
 		}
 		if speaker != "" {
 			known.learn(speaker)

@@ -15,16 +15,24 @@ func TestTimedFormatsAndOtherLabels(t *testing.T) {
 		"1\r\n00:00:00,000 --> 00:00:04,799\r\nMaya: Hello and\r\n\r\n2\r\n00:00:04,799 --> 00:00:08,250\r\n{\\an8}welcome.\r\n[SPEAKER_01]: Thanks.\r\n":                                                  two,
 		`{"segments": [{"start": 0, "text": " Hello and", "speaker": "SPEAKER_00"}, {"start": 1, "text": "welcome."}, {"start": 2, "text": "Thanks.", "speaker": 1}]}`:                                     two,
 		`{"version": "1.0.0", "segments": [{"speaker": "x", "startTime": 0, "body": "Hello and welcome."}, {"speaker": "y", "startTime": 1, "body": "Thanks."}]}`:                                          two,
-		"[SPEAKER_00]: Hello and welcome.\n[SPEAKER_01] Thanks.\n":                                                                         two,
-		"**Host One:** Hello and welcome.\n**J. R. Guest** (guest): Thanks.\n":                                                             two,
-		"# A show\nDate: 2026-01-05\nHost: J. reporter\n**Guest:** dj two\n\nJ. reporter: Hello and welcome.\ndj two: Thanks.\n":           two,
-		`{"text": "", "segments": [{"start": 0, "text": " One"}, {"start": 1, "text": " two."}, {"start": 2, "text": " Three."}]}`:         "One two.\nThree.\n",
-		"WEBVTT\n\n00:00.000 --> 00:01.000\n \nso<00:00:00.500><c> we</c>\n\n00:01.000 --> 00:02.000\nso we\ngo<00:00:01.500><c> on</c>\n": "so we go on\n",
-		`{"segments": [{"text": "untimed"}]}`: `{"segments": [{"text": "untimed"}]}`,
+		"[SPEAKER_00]: Hello and welcome.\n[SPEAKER_01] Thanks.\n":                                                                                                   two,
+		"**Host One:** Hello and welcome.\n**J. R. Guest** (guest): Thanks.\n":                                                                                       two,
+		"# A show\nDate: 2026-01-05\nHost: J. reporter\n**Guest:** dj two\n\nJ. reporter: Hello and welcome.\ndj two: Thanks.\n":                                     two,
+		`{"text": "", "segments": [{"start": 0, "text": " One"}, {"start": 1, "text": " two."}, {"start": 2, "text": " Three."}]}`:                                   "One two.\nThree.\n",
+		"WEBVTT\n\n00:00.000 --> 00:01.000\n \nso<00:00:00.500><c> we</c>\n\n00:01.000 --> 00:02.000\nso we\ngo<00:00:01.500><c> on</c>\n":                           "so we go on\n",
+		"1\n00:00:01,000 --> 00:00:03,000\n- BOB: Hello and welcome.\n- MAYA: Thanks.\n":                                                                             two,
+		"WEBVTT\n\n00:00.000 --> 00:01.000\nbob ray: Hello and\n\n00:01.000 --> 00:02.000\nbob ray: welcome.\n\n00:02.000 --> 00:03.000\nChen, Li | Acme: Thanks.\n": two,
+		`{"segments": [{"start": 0, "text": "Hello and welcome.", "speaker": "x", "avg_logprob": NaN}, {"start": 2, "text": "Thanks.", "speaker": "y"}]}`:            two,
+		"- **Maya:** Hello and welcome.\n*Bob:* Thanks.\n":                                                                                                           two,
+		"Maya: When?\nBob:\n10:30\nMaya:\n10:31\nGood.\n":                                                                                                            "A: When?\nB:\n10:30\nA:\nGood.\n",
+		`{"segments": [{"text": "untimed"}]}`:                                                                                                                        `{"segments": [{"text": "untimed"}]}`,
 	} {
 		if got := clean(allRules, dialogue, text); got != want {
 			t.Errorf("%q:\n got %q\nwant %q", text, got, want)
 		}
+	}
+	if _, _, err := NewCleaner(allRules, dialogue).Clean(`{"text": "Hi", "segments": [{"start": 0, "te` + "\n"); err == nil {
+		t.Error("a file that is cut off is taken for speech")
 	}
 	// Even where headers are kept, they are no one's turn.
 	if got := clean(Rules{}, dialogue, "Host: Maya\nMaya: Hi.\n"); got != "Host: Maya\nA: Hi.\n" {

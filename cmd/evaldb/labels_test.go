@@ -49,6 +49,10 @@ func TestASheetOfLabelsCorrectsABiasedJudge(t *testing.T) {
 	p.exits(statusInsufficient, "compare", "old", "new", "--gate", "accuracy=0.01", "--corrected-by", "human")
 	p.wantIn(p.run("query", "agreement", "a=accuracy", "b=human", "run=new"), "1/0: ", "disputed")
 
+	p.write("typo.csv", strings.NewReplacer("Pass", "1", "FAIL", "0").Replace(strings.Replace(sheet, "Pass", "11", 1)))
+	p.run("import", "typo.csv")
+	p.wantIn(p.run("compare", "old", "new", "--metric", "accuracy", "--corrected-by", "human", "--format", "csv"), "untested", "label of 11 is far outside")
+
 	// A larger sample extends the first.
 	p.run("export", "labels", "new", "old", "more.csv", "--sample", "80")
 	p.wantRows("SELECT count(DISTINCT item_id) FROM sampled", "80")

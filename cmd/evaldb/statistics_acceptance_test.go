@@ -113,7 +113,7 @@ func TestStatisticsThroughSQL(t *testing.T) {
 	// Holm's adjustment is compare's own view, given these p-values in place of its tests.
 	near(fmt.Sprintf(`
 		CREATE TEMP TABLE request AS SELECT 1 pair, 'run' baseline, 'run' candidate, NULL metrics, NULL only_reference, NULL split, 0.05 alpha, 0.05 interval_alpha, 0 best_effort;
-		CREATE TEMP TABLE tests AS SELECT key test, 1 pair, 'm' metric, NULL slice, 0 is_overall, 0 family, NULL lowest, 1 comparison, 1 comparisons, NULL tasks,
+		CREATE TEMP TABLE tests AS SELECT key test, 1 pair, 'm' metric, NULL slice, NULL stray_label, 0 is_overall, 0 family, NULL lowest, 1 comparison, 1 comparisons, NULL tasks,
 			0 grouped, 1 good_sign, 'unpaired' plan, NULL corrected_by, json_object('p', value) result FROM json_each('%s');
 		SELECT p_adjusted x FROM verdicts ORDER BY test`, db.JSON(expected.Adjust.P)), expected.Adjust.Holm...)
 }

@@ -30,7 +30,7 @@ WITH noted AS MATERIALIZED (
         WHEN p.split IS NOT NULL AND p.cohort_id IS NULL THEN note('no_cohort')
         WHEN v.n = 0 THEN note('no_pairs')
         WHEN v.corrected_by IS NOT NULL AND v.p IS NULL THEN
-          iif(v.grouped OR v.is_overall, note('cannot_correct'), note('too_few_labels', v.differing, v.corrected_by))
+          iif(v.grouped OR v.is_overall, note('cannot_correct'), v.stray_label, note('stray_label', v.stray_label, v.corrected_by), note('too_few_labels', v.differing, v.corrected_by))
         WHEN v.delta IS NULL THEN note('no_figure')
         WHEN v.p IS NULL THEN note('too_few_values')
         WHEN NOT v.in_family THEN note('too_few_differ', v.differing, v.n, iif(v.grouped, 'cluster', 'item'), units_needed(v.alpha))

@@ -15,15 +15,21 @@ WITH planned AS MATERIALIZED (
 prepared AS MATERIALIZED (
   SELECT *, json_object('alpha', interval_alpha, 'direction', iif(good_sign < 0, 'lower', 'higher'),
                         'family', sum(plan IN ('paired', 'unpaired')) OVER () * interval_alpha / (SELECT alpha FROM run_pairs WHERE pair = t.pair),
-                        'worst', (SELECT value FROM json_each(worst) WHERE key COLLATE NOCASE IN (metric, ''))) AS options
+                        'worst', (SELECT value FROM json_each(worst) WHERE key COLLATE NOCASE IN (metric, ''))) AS options,
+         -- A label far above all that the judge gives is mistyped, or on another scale.
+         iif(corrected_by != metric, (
+           SELECT max(max(l.baseline_label, l.candidate_label)) FROM metric_pairs m CROSS JOIN sampled_labels l ON l.part = m.part
+           WHERE m.rowid = t.comparison AND max(l.baseline_label, l.candidate_label) > 2.5 * (
+             SELECT max(1, max(value)) FROM measurements WHERE series_id IN (m.baseline_series, m.candidate_series)))) AS stray_label
   FROM planned t)
 SELECT test, pair, metric, slice, is_overall, family, lowest, comparison, comparisons, tasks, grouped, good_sign, plan,
-  iif(corrected_by != metric, corrected_by) AS corrected_by,
+  iif(corrected_by != metric, corrected_by) AS corrected_by, stray_label,
   CASE
     WHEN plan = 'paired' AND corrected_by != metric THEN (
       SELECT corrected_test(v.baseline_value, v.candidate_value, l.baseline_label, l.candidate_label, t.options)
       FROM covered_items v CROSS JOIN metric_pairs m ON m.rowid = v.comparison
       LEFT JOIN sampled_labels l ON l.part = m.part AND l.item_id = v.item_id AND NOT t.grouped AND t.comparisons = 1 AND NOT t.is_overall
+        AND t.stray_label IS NULL
       WHERE v.test = t.test)
     WHEN plan = 'paired' THEN (
       SELECT paired_test(v.baseline_value, v.candidate_value, v.baseline_weight, v.candidate_weight, v.unit, v.stratum, t.options)

@@ -21,7 +21,7 @@ adjusted AS (
   SELECT *, iif(in_family, min(1.0, max(scaled) OVER (PARTITION BY in_family, family ORDER BY p)
                                     * (SELECT count(DISTINCT family) FROM figures WHERE p IS NOT NULL))) AS p_adjusted
   FROM ranked)
-SELECT test, pair, metric, slice, is_overall, lowest, comparison, comparisons, tasks, grouped, good_sign, plan, corrected_by, result, alpha,
+SELECT test, pair, metric, slice, is_overall, lowest, comparison, comparisons, tasks, grouped, good_sign, plan, corrected_by, stray_label, result, alpha,
        n, differing, baseline_value, candidate_value, delta, ci_low, ci_high, p, p_adjusted, in_family, family_size,
        coalesce(result ->> 'method', iif(overlaps_checked, 'interval-overlap', 'untested')) AS method,
        CASE

@@ -100,6 +100,53 @@ func TestOnlyWhatChangedIsPaidFor(t *testing.T) {
 	m.run("verify")
 }
 
+func TestAFreshRunThatFailedOnAnItemGoesOn(t *testing.T) {
+	m := newModelProject(t, 4, func(r chattest.Request) chattest.Response {
+		if r.Number == 6 {
+			return chattest.Response{Status: http.StatusBadRequest, Body: `{"error": {"code": "context_length_exceeded", "message": "too long"}}`}
+		}
+		return r.Say(map[bool]string{true: "old", false: "new"}[r.Number <= 4])
+	})
+	m.pays(4, "run", "r.yaml")
+	m.pays(4, "run", "r.yaml", "--fresh")
+	m.pays(1, "run", "r.yaml")
+	m.wantRows("SELECT text, count(*) FROM output_texts WHERE run = 'r' GROUP BY 1", "new,4")
+}
+
+func TestFieldsReachAPromptAsTheyWereWritten(t *testing.T) {
+	m := newModelProject(t, 1, func(r chattest.Request) chattest.Response { return r.Say(r.Prompt) })
+	m.write("sums.csv", "id,question,version,hint\na,Is anything new in,3.10,\nb,And in,3.9,Be brief\n")
+	m.write("r.yaml", "id: r\ndata: {materialization_id: questions}\n"+m.backend("prompt: '{{input}} {{version}}?{{hint|optional}}'"))
+	m.run("import", "sums.csv", "--name", "questions")
+	m.wantRefusal("--as dataset", "run", "r.yaml")
+	m.run("import", "sums.csv", "--name", "questions", "--as", "dataset")
+	m.pays(2, "run", "r.yaml")
+	m.wantRows("SELECT text FROM output_texts WHERE run = 'r' ORDER BY item", "Is anything new in 3.10?; And in 3.9?Be brief")
+}
+
+func TestAJudgeReplacesNoScoreAndIsLocked(t *testing.T) {
+	m := newModelProject(t, 3, func(r chattest.Request) chattest.Response { return r.Say("yes") })
+	m.pays(3, "run", "r.yaml")
+	judge := func(metric, prompt, more string) {
+		m.write("j.yaml", "metric: "+metric+"\nchoices: {yes: 1, no: 0}\n"+m.backend("prompt: '"+prompt+"'")+more)
+	}
+	for _, taken := range []string{"cost_usd", "numeric_match"} {
+		judge(taken, "{{output}}", "")
+		m.wantRefusal("a name of its own", "score", "--judge", "j.yaml")
+	}
+	judge("ok", "{{output}}", "")
+	m.write("evaldb.yaml", "imports: [{path: sums.csv, columns: {reference: answer}}]\nruns: [r.yaml]\nscore: {judges: [j.yaml]}\n")
+	m.pays(3, "repro")
+	m.pays(0, "repro", "--locked")
+	for _, change := range [][2]string{{"Grade {{output}}", ""}, {"{{output}}", "lower_is_better: true\n"}} {
+		judge("ok", change[0], change[1])
+		m.wantRefusal("the judge of ok", "repro", "--locked")
+	}
+	if m.Calls() != 6 {
+		t.Errorf("%d calls, want 6", m.Calls())
+	}
+}
+
 func TestAKilledRunResumes(t *testing.T) {
 	stuck, release := make(chan bool, 1), make(chan bool)
 	m := newModelProject(t, 20, func(r chattest.Request) chattest.Response {

@@ -39,6 +39,14 @@ func causeIn(err error) Cause {
 	return 0
 }
 
+func TestAPlaceholderKeyChangesNoAnswer(t *testing.T) {
+	client, _ := serve(t, OpenAI, func(r request) response { return r.Say("Is anything left?") })
+	client.key = "anything"
+	if reply, err := client.Ask(t.Context(), Question{Prompt: "Hello"}); err != nil || reply.Text != "Is anything left?" {
+		t.Errorf("%q, %v", reply.Text, err)
+	}
+}
+
 func TestRequestsHoldOnlyWhatIsSet(t *testing.T) {
 	for provider, want := range map[Provider]headers{
 		OpenAI:    {"Authorization": "Bearer " + testKey, "X-Api-Key": ""},

@@ -91,7 +91,9 @@ func (c *Client) Ask(ctx context.Context, q Question) (Reply, error) {
 			reply.Ending = Empty
 		}
 	}
-	reply.Text, reply.Reasoning = c.withoutKey(reply.Text), c.withoutKey(reply.Reasoning)
+	if !c.hasPlaceholderKey() {
+		reply.Text, reply.Reasoning = c.withoutKey(reply.Text), c.withoutKey(reply.Reasoning)
+	}
 	reply.Model, reply.Build, reply.StopReason = c.excerpt(reply.Model), c.excerpt(reply.Build), c.excerpt(reply.StopReason)
 	return reply, nil
 }

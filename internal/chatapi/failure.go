@@ -156,3 +156,8 @@ func (c *Client) withoutKey(text string) string {
 	}
 	return strings.ReplaceAll(text, c.key, "[secret]")
 }
+
+// hasPlaceholderKey reports a key such as "anything" or 12345678, which a local server accepts and an answer may well hold.
+func (c *Client) hasPlaceholderKey() bool {
+	return len(c.key) < 16 && !(strings.ContainsFunc(c.key, unicode.IsLetter) && strings.ContainsFunc(c.key, unicode.IsDigit))
+}

@@ -1,7 +1,10 @@
 package extract
 
 import (
+	"fmt"
 	"math/big"
+	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -22,15 +25,36 @@ var (
 	numeral = pattern(`(-?)[$€£¥]?(-?)` +
 		`(\d{1,3}(?:,\d{3})+\b(?:\.\d+)?|\d+,\d{1,2}\b|\d+(?:\.\d+)?|\.\d+)` + // with thousands, a decimal comma, or plain
 		`([eE][-+]?\d{1,3}\b)?(?:/(\d+)\b)?`)
-	latexFraction = pattern(`\\[dt]?frac\s*\{\s*(-?\d+)\s*\}\s*\{\s*(\d+)\s*\}`)
+	latexFraction = pattern(`(\d?)\\[dt]?frac\s*\{\s*(-?\d+)\s*\}\s*\{\s*(\d+)\s*\}`)
 	sentenceEnd   = pattern(`[.!?](?:\s|$)`)
-	alternative   = pattern(`^\s*(?:or|to)\s+\$?\d`)
+	// These make a number only a part of the answer, as in 2^10 and 10\sqrt{2}, or deny it.
+	partAfter   = pattern(`^\s*(?:\^\s*\{?-?\d|[*×+]\s*\d|\\(?:times|cdot|sqrt|pi)\b|[√π])`)
+	partBefore  = pattern(`(?:\^\s*\{?|√\(?|sqrt\s*[{(]?)\s*$`)
+	denied      = pattern(`(?:\bnot|n['’]t)\s+$`)
+	unitPower   = pattern(`\b([kcmd]?m|ft|in|yd|mi|s|units?)(\}?)\^\{?[23]\}?`)
+	mixed       = pattern(`(^|[^\d./])(\d{1,6}) (\d{1,3})/(\d{1,3})\b`)
+	alternative = pattern(`^\s*(?:or|to)\s+\$?\d`)
 )
 
 // plainNumerals rewrites LaTeX, full-width digits and typographic signs, so that one pattern reads them all.
 func plainNumerals(text string) string {
-	text = latexFraction().ReplaceAllString(width.Fold.String(text), "$1/$2")
+	text = latexFraction().ReplaceAllStringFunc(width.Fold.String(text), func(fraction string) string {
+		return strings.TrimSpace(latexFraction().ReplaceAllString(fraction, "$1 $2/$3"))
+	})
+	text = mixed().ReplaceAllStringFunc(unitPower().ReplaceAllString(text, "$1$2"), improper)
 	return typography.Replace(text)
+}
+
+// improper writes a mixed number such as 1 1/2 as 3/2.
+func improper(number string) string {
+	parts := mixed().FindStringSubmatch(number)
+	whole, _ := strconv.Atoi(parts[2])
+	above, _ := strconv.Atoi(parts[3])
+	below, _ := strconv.Atoi(parts[4])
+	if above >= below {
+		return number
+	}
+	return fmt.Sprintf("%s%d/%d", parts[1], whole*below+above, below)
 }
 
 var typography = strings.NewReplacer("−", "-", "{,}", ",", `,\!`, ",", `\,`, "", `\$`, "$", "\u202f", "", "\u2009", "")
@@ -38,7 +62,11 @@ var typography = strings.NewReplacer("−", "-", "{,}", ",", `,\!`, ",", `\,`, "
 // FinalNumber returns the number that a reply announces as its answer, or else the last one in it.
 func FinalNumber(reply string) (Number, bool) {
 	reply = plainNumerals(WithoutThinking(reply))
+	hasSteps := strings.Contains(reply, "\n2. ") || strings.Contains(reply, "\n2) ")
 	for _, answer := range announced(reply) {
+		if hasSteps && (strings.HasPrefix(answer, "1. ") || strings.HasPrefix(answer, "1) ")) {
+			continue
+		}
 		if end := sentenceEnd().FindStringIndex(answer); end != nil {
 			answer = answer[:end[0]]
 		}
@@ -47,7 +75,7 @@ func FinalNumber(reply string) (Number, bool) {
 			answer = head
 		}
 		answer = answer[strings.LastIndex(answer, "=")+1:] // the result of a sum
-		if place := numeral().FindStringSubmatchIndex(answer); place != nil {
+		if place := numeral().FindStringSubmatchIndex(answer); place != nil && !denied().MatchString(answer[:place[0]]) {
 			if alternative().MatchString(answer[place[1]:]) {
 				return Number{}, false
 			}
@@ -55,10 +83,16 @@ func FinalNumber(reply string) (Number, bool) {
 		}
 	}
 	places := numeral().FindAllStringSubmatchIndex(reply, -1)
-	if len(places) == 0 {
-		return Number{}, false
+	for _, place := range slices.Backward(places) {
+		if !denied().MatchString(justBefore(reply, place)) {
+			return numberAt(reply, place)
+		}
 	}
-	return numberAt(reply, places[len(places)-1])
+	return Number{}, false
+}
+
+func justBefore(text string, place []int) string {
+	return text[max(0, place[0]-16):place[0]]
 }
 
 // IsNumber reports whether a reference is a number alone, or a worked solution that ends "#### NUMBER", as GSM8K's do.
@@ -84,7 +118,7 @@ func numberAt(text string, place []int) (Number, bool) {
 		return text[place[2*n]:place[2*n+1]]
 	}
 	sign, digits, written := group(1)+group(2), group(3), group(0)
-	if len(written) > mostDigits {
+	if len(written) > mostDigits || partBefore().MatchString(justBefore(text, place)) || partAfter().MatchString(text[place[1]:]) {
 		return Number{}, false
 	}
 	// After a word, a number or a bracket, a hyphen is no sign and a full stop no decimal point.

@@ -16,8 +16,11 @@ import (
 	"evaldb/internal/fault"
 )
 
-// lettered is the one filter. It writes a list as lines that start with "A.", "B." and so on.
-const lettered = "lettered"
+// The filters.
+const (
+	lettered = "lettered" // writes a list as lines that start with "A.", "B." and so on
+	optional = "optional" // writes nothing where there is no value
+)
 
 // Template is text with places for values. The zero Template is empty.
 type Template struct {
@@ -27,9 +30,9 @@ type Template struct {
 
 // part is some fixed text, and then the place of a value unless path is empty.
 type part struct {
-	text     string
-	path     string // a name, such as "choices", or a way into its value, such as "choices.text"
-	lettered bool
+	text   string
+	path   string // a name, such as "choices", or a way into its value, such as "choices.text"
+	filter string
 }
 
 // Parse reads a template. Faults are placed by line in the file of the given name.
@@ -58,10 +61,10 @@ func Parse(name, source string) (Template, error) {
 			continue
 		}
 		path, filter, filtered := strings.Cut(inside, "|")
-		if filter = strings.TrimSpace(filter); filtered && filter != lettered {
-			return t, fault.At(lineOf(at), "unknown filter %q", filter).WithHint("The only filter is %s, as in {{choices|%[1]s}}", lettered)
+		if filter = strings.TrimSpace(filter); filtered && filter != lettered && filter != optional {
+			return t, fault.At(lineOf(at), "unknown filter %q", filter).WithHint("The filters are %s, as in {{choices|%[1]s}}, and %[2]s", lettered, optional)
 		}
-		t.parts = append(t.parts, part{text.String(), strings.TrimSpace(path), filtered})
+		t.parts = append(t.parts, part{text.String(), strings.TrimSpace(path), filter})
 		text.Reset()
 		at += len("{{") + len(inside) + len("}}")
 	}
@@ -118,10 +121,12 @@ func (t Template) Fill(values Values) (string, error) {
 			continue
 		}
 		value := values.find(p.path)
-		if len(value) == 0 || value.Kind() == 'n' {
+		if absent := len(value) == 0 || value.Kind() == 'n'; absent && p.filter == optional {
+			continue
+		} else if absent {
 			return "", MissingError{p.path}
 		}
-		if !p.lettered {
+		if p.filter != lettered {
 			filled.WriteString(asText(value))
 			continue
 		}

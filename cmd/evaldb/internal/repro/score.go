@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"evaldb/cmd/evaldb/internal/config"
 	"evaldb/cmd/evaldb/internal/stage"
@@ -49,7 +50,13 @@ func (r *pass) score() error {
 }
 
 func (r *pass) scoreRun(request score.Request, scorers []config.Scorer) ([]stage.Scored, error) {
-	apply := func(plan *score.Plan) error { return r.apply(plan) }
+	apply := func(plan *score.Plan) error {
+		if judge := plan.Judge; r.options.Locked && judge.Name != "" && len(plan.Computed) > 0 && !stage.DependsOnClock(judge.Name) &&
+			!strings.HasPrefix(r.previous.Runs[plan.Run].Figures[judge.Name].Definition, judge.Definition) {
+			return differsFromLock("the judge of " + judge.Name)
+		}
+		return r.apply(plan)
+	}
 	scored, err := score.BuiltIn(r.Env, request, apply)
 	for _, scorer := range scorers {
 		if err != nil {

@@ -104,7 +104,7 @@ func (s *Spec) Check(item backend.Item) error {
 	_, err := s.fill(backend.Question{Item: item})
 	switch {
 	case err != nil:
-		return fault.New("item %q: %w", item.ID, err).WithHint("Give every item that field, or take it out of the prompt")
+		return fault.New("item %q: %w", item.ID, err).WithHint("Give every item that field; an empty cell is no value. If some items have none, write {{FIELD|optional}}")
 	case s.uses("input") && !item.HasInput:
 		return fault.New("item %q has no input for {{input}}", item.ID).WithHint("Import it with --input-column NAME, or name a field in the prompt")
 	case s.needsReference() && !item.HasReference:

@@ -239,14 +239,24 @@ func (p *Plan) checkReplaceable(current db.Version) error {
 }
 
 // completeRun finds a run with the plan's key in which no item failed, the current one if it is.
+// One from before the current run's --fresh does not count, since its answers were meant to be replaced.
 func (p *Plan) completeRun(current db.Version) (db.Ref, error) {
 	runs, err := p.env.DB.StepsWithKey(p.step.Key)
 	if current.Key == p.step.Key {
 		runs = slices.Insert(runs, 0, current.Ref)
 	}
+	round := 0
 	for _, run := range runs {
-		if header, err := p.env.DB.LoadHeader(run.ID); err != nil || header.Run.FailedItems == 0 {
-			return run, err
+		header, err := p.env.DB.LoadHeader(run.ID)
+		if err != nil {
+			return db.Ref{}, err
+		}
+		var recorded params
+		if json.Unmarshal(header.Params, &recorded); run.ID == current.ID {
+			round = recorded.Round
+		}
+		if header.Run.FailedItems == 0 && recorded.Round >= round {
+			return run, nil
 		}
 	}
 	return db.Ref{}, err

@@ -46,6 +46,9 @@ func NewProject(references []string) *Project { return &Project{references, newL
 // Plan is one run's scoring, checked against the series that the file holds.
 type Plan struct {
 	stage.Scored
+	// Judge is the metric that a judge is to give, whose definition is known before any call.
+	Judge db.Metric
+
 	env  *stage.Env
 	work []func() error
 }

@@ -27,6 +27,9 @@ func With(env *stage.Env, c config.Scorer, request Request, visit Visit) ([]stag
 	if c.Against.Value != "" {
 		request.Reference = env.Label(stage.RunNamed(c.Against.Value))
 	}
+	if c.Backend.Chat != nil && len(c.Backend.Directions.Lower) > 0 {
+		asker.Definition += ", lower is better"
+	}
 	request.withoutReference = asker.IgnoresReference
 	return eachScorable(env, request, visit, func(p *Plan, s *scoring) error {
 		return (&outsideScoring{Plan: p, scoring: s, config: c, asker: asker}).plan()
@@ -51,6 +54,12 @@ func (o *outsideScoring) plan() (err error) {
 	if o.outputs, err = o.loaded.answered(); err != nil {
 		return err
 	}
+	if o.config.Backend.Chat != nil {
+		if err := o.checkJudgesName(); err != nil {
+			return err
+		}
+		o.Judge = db.Metric{Name: o.config.ID.Value, Definition: o.asker.Definition}
+	}
 	// An item that the reference does not answer has no value, as with built-in metrics.
 	o.outputs = slices.DeleteFunc(o.outputs, func(out db.Output) bool { return o.truth != nil && o.truth[out.Item] == nil })
 	for _, out := range o.outputs {
@@ -71,6 +80,17 @@ func (o *outsideScoring) plan() (err error) {
 		return o.asker.Check(open)
 	}
 	return o.planCached()
+}
+
+// checkJudgesName keeps a judge from taking the place of a built-in metric, or of a score that came with the run.
+func (o *outsideScoring) checkJudgesName() error {
+	name := o.config.ID.Value
+	held, err := o.env.DB.SeriesOf(o.run.Ref)
+	if slices.Contains(MetricNames(), name) || slices.ContainsFunc(held, func(e db.SeriesEntry) bool { return e.Metric == name && e.Step == o.run.ID }) {
+		return config.Fault{Pos: o.config.ID.Pos, WayOut: "Give the judge's metric a name of its own",
+			Message: fmt.Sprintf("%s is a built-in metric or one of the run's own, and a judge never replaces those", name)}
+	}
+	return err
 }
 
 // planCached compares the cached answers with the run's series. That it has one is not

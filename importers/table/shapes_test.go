@@ -169,7 +169,7 @@ func TestRowsThatAreNoItems(t *testing.T) {
 		b.Import(b.File("a.csv", content), none)
 		b.Want(figures, "a|correct|higher|0.7|10")
 	}
-	for content, cause := range map[string]string{first + "correct,id\n1,q6\n": "another order", first + second + "Passed,7\nSkipped,2\n": "among totals"} {
+	for content, cause := range map[string]string{first + "correct,id\n1,q6\n": "another order", first + second + "Passed,7\nSkipped,2\n": "does not add up", first + second + "Passed,8\nFailed,3\n": "does not add up"} {
 		b := intaketest.New(t, Format())
 		if _, err := b.Try(b.File("a.csv", content), none); err == nil || !strings.Contains(err.Error(), cause) {
 			t.Errorf("%q: %v", content, err)

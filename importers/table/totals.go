@@ -77,7 +77,7 @@ func (l *layout) findTotals() error {
 			to++
 		}
 		if to > from && to-from <= len(spreadWords) {
-			summary, err := l.summaryIn(rows, from, to)
+			summary, err := l.summaryIn(rows, from, to, found)
 			if found, looked = append(found, summary...), looked+1; err != nil {
 				return err
 			}
@@ -88,22 +88,33 @@ func (l *layout) findTotals() error {
 }
 
 // summaryIn looks at rows that stand out together, such as Passed, Failed and Accuracy. They add up only once all are set
-// aside. A further row below one that does is refused, since it is hardly an item.
-func (l *layout) summaryIn(rows []*scoredRow, from, to int) (found []int, err error) {
+// aside. A further row below one that does is refused, as is a count among zeros and ones, since neither is an item.
+func (l *layout) summaryIn(rows []*scoredRow, from, to int, known []int) (found []int, err error) {
 	sure := false
 	for i := from; i < to; i++ {
 		r := rows[i]
 		fits, strongly := sumsUp(slices.Concat(rows[:from], rows[i:i+1], rows[to:]), from)
 		if sure = sure || strongly; strongly || fits && (sure || r.isTotal) {
 			found = append(found, i)
-		} else if sure && !hasWord(r.id, spreadWords) && r.hasValues() {
-			return nil, l.at(r.line, fault.New("the row %q stands among totals, and looks like a summary of the others", r.id).WithHint("Delete it; if it is an item, add --all-rows"))
+		} else if (sure && r.hasValues() || r.isCountAmong(slices.Concat(rows[:from], rows[to:]))) && !hasWord(r.id, spreadWords) && !slices.Contains(known, i) {
+			return nil, l.at(r.line, fault.New("the row %q looks like a summary of the others, but does not add up", r.id).WithHint("Delete it; if it is an item, add --all-rows"))
 		}
 	}
 	if !sure {
 		return nil, nil
 	}
 	return found, nil
+}
+
+// isCountAmong reports a value above 1 where the other rows have only zeros and ones.
+func (r *scoredRow) isCountAmong(others []*scoredRow) bool {
+	for c, value := range r.values {
+		if value > 1 && len(others) >= 6 && !slices.ContainsFunc(others, func(o *scoredRow) bool { x := o.values[c]; return !o.bare && x != 0 && x != 1 && !math.IsNaN(x) }) &&
+			slices.ContainsFunc(others, func(o *scoredRow) bool { return !o.bare && o.values[c] == 1 }) {
+			return true
+		}
+	}
+	return false
 }
 
 func (r *scoredRow) hasValues() bool {

@@ -197,3 +197,25 @@ func (r *Record) MembersByItem() map[string]*Member {
 	}
 	return members
 }
+
+// OutputsOfEveryItem returns a run's outputs, and then an empty one for each item that has none.
+func (r *Record) OutputsOfEveryItem() []Output {
+	outputs, answered := slices.Clone(r.Outputs), map[string]bool{}
+	for _, o := range outputs {
+		answered[o.Item] = true
+	}
+	for _, m := range r.Members {
+		if !answered[m.Item] {
+			outputs = append(outputs, Output{Item: m.Item})
+		}
+	}
+	return outputs
+}
+
+// ByRepeat returns a loaded series' value for each repeat or, if it has none, for each item.
+func (s *Series) ByRepeat() []Measurement {
+	if len(s.Repeats) > 0 {
+		return s.Repeats
+	}
+	return s.Values
+}

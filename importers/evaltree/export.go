@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"maps"
 	"slices"
 	"strings"
 
@@ -52,25 +51,14 @@ func (e *Export) writePredictions(to io.Writer) error {
 	}
 	scores := map[answer]map[string]float64{}
 	for _, s := range e.run.Series {
-		values := s.Values
-		if len(s.Repeats) > 0 {
-			values = s.Repeats
-		}
-		for _, m := range values {
+		for _, m := range s.ByRepeat() {
 			if at := (answer{m.Item, m.Repeat}); scores[at] == nil {
 				scores[at] = map[string]float64{}
 			}
 			scores[answer{m.Item, m.Repeat}][s.Metric.Name] = m.Value
 		}
 	}
-	members, outputs := e.run.MembersByItem(), slices.Clone(e.run.Outputs)
-	unanswered := maps.Clone(members)
-	for _, o := range outputs {
-		delete(unanswered, o.Item)
-	}
-	for item := range unanswered {
-		outputs = append(outputs, db.Output{Item: item})
-	}
+	members, outputs := e.run.MembersByItem(), e.run.OutputsOfEveryItem()
 	slices.SortFunc(outputs, func(a, b db.Output) int {
 		return cmp.Or(cmp.Compare(members[a.Item].Line, members[b.Item].Line), cmp.Compare(a.Item, b.Item), cmp.Compare(a.Repeat, b.Repeat))
 	})

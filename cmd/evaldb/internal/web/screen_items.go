@@ -99,11 +99,17 @@ func idsOf(r ask.ItemRef) string {
 	return fmt.Sprintf("%d-%d-%d", r.BaselineID, r.CandidateID, r.ItemID)
 }
 
-func (v *visit) itemRef() (r ask.ItemRef, err error) {
+// readItem fetches the item that the address names.
+func (v *visit) readItem(a *ask.Asker) (ask.Item, error) {
+	var r ask.ItemRef
 	if _, err := fmt.Sscanf(v.Query.Get("ids"), "%d-%d-%d", &r.BaselineID, &r.CandidateID, &r.ItemID); err != nil {
-		return r, fault.New("the address names no item").WithHint("Choose one from a list of items")
+		return ask.Item{}, fault.New("the address names no item").WithHint("Choose one from a list of items")
 	}
-	return r, nil
+	read, err := a.Read([]ask.Listed{{ItemRef: r, Metric: v.Query.Get("metric")}})
+	if err != nil || read[0].Key == "" {
+		return ask.Item{}, cmp.Or(err, error(fault.New("the file has no such item")))
+	}
+	return read[0], nil
 }
 
 type itemScreen struct {
@@ -113,16 +119,11 @@ type itemScreen struct {
 }
 
 func showItem(v *visit, a *ask.Asker) error {
-	ref, err := v.itemRef()
+	read, err := v.readItem(a)
 	if err != nil {
 		return err
 	}
-	read, err := a.Read([]ask.Listed{{ItemRef: ref, Metric: v.Query.Get("metric")}})
-	if err != nil || read[0].Key == "" {
-		return cmp.Or(err, error(fault.New("the file has no such item")))
-	}
-	runs := a.RunsOf(ref)
-	s := &itemScreen{item: itemOf(read[0], runs, itemCharacters)}
+	s := &itemScreen{item: itemOf(read, a.RunsOf(read.ItemRef), itemCharacters)}
 	v.Title, v.Body = cut(s.Key, 80), s
 	if !v.ReadOnly() {
 		s.Forms = labelFormsOf(s.item)

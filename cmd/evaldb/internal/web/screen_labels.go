@@ -95,17 +95,13 @@ func (v *visit) saveLabels(d *db.DB, metric string, outputs []ask.Sampled) error
 }
 
 func labelItem(v *visit, d *db.DB) (next string, err error) {
-	ref, err := v.itemRef()
+	read, err := v.readItem(ask.New(v.ctx, d))
 	if err != nil {
 		return "", err
 	}
-	read, err := ask.New(v.ctx, d).Read([]ask.Listed{{ItemRef: ref}})
-	if err != nil || read[0].Key == "" {
-		return "", cmp.Or(err, error(fault.New("the file has no such item")))
-	}
-	output := ask.Sampled{ItemRef: ref, Item: read[0].Key}
+	output := ask.Sampled{ItemRef: read.ItemRef, Item: read.Key}
 	if output.Repeat, _ = strconv.ParseInt(v.form.Get("repeat"), 10, 64); v.form.Get("side") == "0" {
-		output.CandidateID = ref.BaselineID
+		output.CandidateID = read.BaselineID
 	}
 	metric := strings.TrimSpace(v.form.Get("as"))
 	return v.With("item", "as", metric), v.saveLabels(d, metric, []ask.Sampled{output})

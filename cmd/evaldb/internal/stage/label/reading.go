@@ -36,11 +36,7 @@ func (r *Reading) add(find locate, key string, repeat int64, s said) error {
 
 func (r *Reading) addScores(rows *db.Record, labeller string, find locate) error {
 	for _, s := range rows.Series {
-		values := s.Values
-		if len(s.Repeats) > 0 {
-			values = s.Repeats
-		}
-		for _, m := range values {
+		for _, m := range s.ByRepeat() {
 			r.directions[s.Metric.Name] = s.Metric.Direction
 			if err := r.add(find, m.Item, m.Repeat, said{metric: s.Metric.Name, labeller: labeller, value: db.Known(m.Value)}); err != nil {
 				return err
@@ -53,16 +49,7 @@ func (r *Reading) addScores(rows *db.Record, labeller string, find locate) error
 // addWords takes notes and tags from the columns that the importer kept as metadata.
 func (r *Reading) addWords(tx *db.Tx, rows *db.Record, labeller string, find locate) error {
 	members := rows.MembersByItem()
-	outputs, answered := slices.Clone(rows.Outputs), map[string]bool{}
-	for _, o := range outputs {
-		answered[o.Item] = true
-	}
-	for _, m := range rows.Members {
-		if !answered[m.Item] {
-			outputs = append(outputs, db.Output{Item: m.Item})
-		}
-	}
-	for _, o := range outputs {
+	for _, o := range rows.OutputsOfEveryItem() {
 		metadata, err := tx.ReadText(cmp.Or(o.Metadata, members[o.Item].Metadata))
 		var fields map[string]jsontext.Value
 		json.Unmarshal([]byte(metadata.Text), &fields) // an item may have none

@@ -6,8 +6,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/go-json-experiment/json"
-
 	"evaldb/cmd/evaldb/internal/backend"
 	"evaldb/cmd/evaldb/internal/stage"
 	"evaldb/cmd/evaldb/internal/stage/answers"
@@ -86,12 +84,10 @@ func (p *Plan) noteTools() error {
 	if err != nil || earlier.IsZero() || p.Asked == len(p.questions) {
 		return err
 	}
-	header, err := p.env.DB.LoadHeader(earlier.ID)
+	_, before, err := p.loadRun(earlier.ID)
 	if err != nil {
 		return err
 	}
-	var before params
-	json.Unmarshal(header.Params, &before)
 	for _, name := range slices.Sorted(maps.Keys(p.params.Tools)) {
 		if hash, known := before.Tools[name]; known && hash != p.params.Tools[name] {
 			p.env.Notef("%s: %s here is not the one that gave the cached answers, which are still used\n  See whether it matters with: evaldb run --recheck 5",

@@ -143,12 +143,11 @@ func newPlan(env *stage.Env, c config.Run, options Options) (*Plan, error) {
 // lookUp finds the cached answers, in the round of the current run or, for a fresh one, in the next that is not complete.
 func (p *Plan) lookUp(current db.Version, fresh bool) error {
 	if !current.IsZero() {
-		header, err := p.env.DB.LoadHeader(current.ID)
+		_, before, err := p.loadRun(current.ID)
 		if err != nil {
 			return err
 		}
-		var before params
-		if json.Unmarshal(header.Params, &before); before.Producer == p.params.Producer {
+		if before.Producer == p.params.Producer {
 			if p.asker.Round = before.Round; fresh {
 				p.asker.Round++
 			}
@@ -162,6 +161,14 @@ func (p *Plan) lookUp(current db.Version, fresh bool) error {
 			return err
 		}
 	}
+}
+
+// loadRun reads the header of a recorded run, with its parameters. An imported one has none of them.
+func (p *Plan) loadRun(id int64) (header *db.Record, recorded params, err error) {
+	if header, err = p.env.DB.LoadHeader(id); err == nil {
+		json.Unmarshal(header.Params, &recorded)
+	}
+	return header, recorded, err
 }
 
 // Key hashes the run's input and producer.
@@ -247,12 +254,11 @@ func (p *Plan) completeRun(current db.Version) (db.Ref, error) {
 	}
 	round := 0
 	for _, run := range runs {
-		header, err := p.env.DB.LoadHeader(run.ID)
+		header, recorded, err := p.loadRun(run.ID)
 		if err != nil {
 			return db.Ref{}, err
 		}
-		var recorded params
-		if json.Unmarshal(header.Params, &recorded); run.ID == current.ID {
+		if run.ID == current.ID {
 			round = recorded.Round
 		}
 		if header.Run.FailedItems == 0 && recorded.Round >= round {
@@ -265,15 +271,13 @@ func (p *Plan) completeRun(current db.Version) (db.Ref, error) {
 func (p *Plan) reasons(current db.Version) ([]stage.Reason, error) {
 	why := []stage.Reason{stage.FirstTime.About()}
 	if !current.IsZero() {
-		previous, err := p.env.DB.LoadHeader(current.ID)
+		previous, before, err := p.loadRun(current.ID)
 		if err != nil {
 			return nil, err
 		}
 		if why, err = p.env.InputChanges(previous.Run.Dataset, p.input); err != nil {
 			return nil, err
 		}
-		var before params
-		json.Unmarshal(previous.Params, &before)
 		if before.Fingerprint == nil {
 			why = []stage.Reason{stage.WasImported.About()}
 		} else {

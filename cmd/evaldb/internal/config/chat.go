@@ -88,7 +88,7 @@ func (l *loader) judge(n *node, env surroundings) Scorer {
 	faults := len(s.faults)
 	judge.Backend, _ = s.sub("backend").backend(env, s.sub("params").node.children)
 	judge.Backend.Directions = Directions{Higher: []string{rubric.Metric}}
-	if s.flag("lower_is_better", false) {
+	if rubric.LowerIsBetter = s.flag("lower_is_better", false); rubric.LowerIsBetter {
 		judge.Backend.Directions = Directions{Lower: []string{rubric.Metric}}
 	}
 	if b := judge.Backend; b.Chat == nil && b.Type != "" {

@@ -76,6 +76,9 @@ func (s *Spec) Describe() backend.Description {
 		f["rubric"] = backend.Hash(string(db.JSON(s.Rubric)))
 		// A local model may be named by its path.
 		d.Definition = fmt.Sprintf("judge %s, rubric %.8s, in all %.16s", path.Base(s.Model), backend.Hash(f["system"]+f["prompt"]+f["rubric"]), f.Key())
+		if s.Rubric.LowerIsBetter {
+			d.Definition += ", lower is better"
+		}
 	}
 	return d
 }

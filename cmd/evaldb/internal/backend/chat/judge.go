@@ -21,6 +21,8 @@ type Rubric struct {
 	High    float64            `json:"high,omitzero"`
 	// Pairwise has it choose between two outputs. A choice's score is then the first one's share of the win.
 	Pairwise bool `json:"pairwise,omitzero"`
+	// LowerIsBetter is in the metric's definition. It changes no reply, and so is in no cache key.
+	LowerIsBetter bool `json:"-"`
 }
 
 // OrderDecided ends the name of the score that is 1 where a pairwise judge's two verdicts disagree.

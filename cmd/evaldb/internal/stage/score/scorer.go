@@ -27,9 +27,6 @@ func With(env *stage.Env, c config.Scorer, request Request, visit Visit) ([]stag
 	if c.Against.Value != "" {
 		request.Reference = env.Label(stage.RunNamed(c.Against.Value))
 	}
-	if c.Backend.Chat != nil && len(c.Backend.Directions.Lower) > 0 {
-		asker.Definition += ", lower is better"
-	}
 	request.withoutReference = asker.IgnoresReference
 	return eachScorable(env, request, visit, func(p *Plan, s *scoring) error {
 		return (&outsideScoring{Plan: p, scoring: s, config: c, asker: asker}).plan()

@@ -177,16 +177,8 @@ func (d *DB) Resolve(kind NameKind, label string) (Version, error) {
 	if len(versions) > 0 {
 		return Version{}, unknownName("Its versions are "+suggest.List(numbers, 20), "%s %q has no version %q", kind, name, number)
 	}
-	if dataset, err := d.Current(DatasetName, name); err == nil && kind == RunName && !dataset.IsZero() {
-		return Version{}, unknownName("List its items with: evaldb query items dataset="+name, "%q is a dataset, not a run", name)
-	}
-	if run, err := d.Current(RunName, name); err == nil && kind == DatasetName && !run.IsZero() {
-		return Version{}, unknownName("A table with a column of numbers is taken for results. If it holds questions, import it with --as dataset, or as: dataset in evaldb.yaml",
-			"%q is a run, not a dataset", name)
-	}
-	if wide, _ := column[string](d, `SELECT v.name FROM versions v JOIN current_series s ON s.run_id = v.step_id
-		WHERE v.kind = 'run' AND v.is_current AND s.definition = ?2 AND instr('_' || s.metric || '_', '_' || lower(?1) || '_')`, name, Reported); kind == RunName && len(wide) > 0 {
-		return Version{}, unknownName("If that table has a column for each run, import it again with --wide runs", "no run named %q in %s, but it names a metric of %s", name, d.Path, wide[0])
+	if err := d.mistakenName(kind, name); err != nil {
+		return Version{}, err
 	}
 	known, err := column[string](d, "SELECT DISTINCT name FROM names WHERE kind = ?", string(kind))
 	if err != nil {
@@ -194,6 +186,26 @@ func (d *DB) Resolve(kind NameKind, label string) (Version, error) {
 	}
 	slices.Sort(known)
 	return Version{}, unknownName("List what it holds with: evaldb ls", "no %s named %q in %s%s", kind, name, d.Path, suggest.Hint(name, known))
+}
+
+// mistakenName explains a name that the file has for something of another kind, or returns nil.
+func (d *DB) mistakenName(kind NameKind, name string) error {
+	switch kind {
+	case DatasetName:
+		if run, _ := d.Current(RunName, name); !run.IsZero() {
+			return unknownName("A table with a column of numbers is taken for results. If it holds questions, import it with --as dataset, or as: dataset in evaldb.yaml",
+				"%q is a run, not a dataset", name)
+		}
+	case RunName:
+		if dataset, _ := d.Current(DatasetName, name); !dataset.IsZero() {
+			return unknownName("List its items with: evaldb query items dataset="+name, "%q is a dataset, not a run", name)
+		}
+		if wide, _ := column[string](d, `SELECT v.name FROM versions v JOIN current_series s ON s.run_id = v.step_id
+			WHERE v.kind = 'run' AND v.is_current AND s.definition = ?2 AND instr('_' || s.metric || '_', '_' || lower(?1) || '_')`, name, Reported); len(wide) > 0 {
+			return unknownName("If that table has a column for each run, import it again with --wide runs", "no run named %q in %s, but it names a metric of %s", name, d.Path, wide[0])
+		}
+	}
+	return nil
 }
 
 // resolveEarlier goes back a number of recordings from the latest.

@@ -42,9 +42,11 @@ var robotEpisodes = intake.Format{
 func impliedFormat(o intake.Options, source intake.Source) string {
 	if o.Revisions != "" || o.EachCommit {
 		return corpus.Format().Name
-	} else if intake.IsTimedTranscript(source) && o.Columns.Given() {
-		return table.Format().Name
-	} else if intake.IsTimedTranscript(source) {
+	}
+	if intake.IsTimedTranscript(source) {
+		if o.Columns.Given() {
+			return table.Format().Name
+		}
 		return textdir.TranscriptFormat().Name
 	}
 	if lines := sentences.LinesFormat(); (o.On != "" || o.As == intake.AsDataset) && !o.Columns.Given() && lines.Recognise(source) {

@@ -22,23 +22,29 @@ func (tx *change) narrowedToName(t db.Tombstone, v db.Version) db.Tombstone {
 	return t
 }
 
-// buriedNames returns a test for entries that a tombstone covers.
-func buriedNames(d *db.DB) (func(db.NameEntry) bool, error) {
+// nameTombstones are those that take only a name from a run.
+type nameTombstones []db.Tombstone
+
+func nameTombstonesOf(d *db.DB) (nameTombstones, error) {
 	stones, err := d.Tombstones()
-	stones = slices.DeleteFunc(stones, func(t db.Tombstone) bool { return !t.IsOfName() })
-	return func(e db.NameEntry) bool {
-		return e.Kind == db.RunName && slices.ContainsFunc(stones, func(t db.Tombstone) bool {
-			return t.Name == e.Name && t.Digest == e.Step.Digest && e.RecordedAt <= t.ForgottenAt
-		})
-	}, err
+	return slices.DeleteFunc(stones, func(t db.Tombstone) bool { return !t.IsOfName() }), err
+}
+
+func (stones nameTombstones) cover(e db.NameEntry) bool {
+	return e.Kind == db.RunName && slices.ContainsFunc(stones, func(t db.Tombstone) bool {
+		return t.Name == e.Name && t.Digest == e.Step.Digest && e.RecordedAt <= t.ForgottenAt
+	})
 }
 
 func (tx *change) removeNames() error {
-	isBuried, stonesErr := buriedNames(tx.DB)
+	stones, err := nameTombstonesOf(tx.DB)
+	if err != nil || len(stones) == 0 {
+		return err
+	}
 	entries, err := tx.NameLog()
 	var removed []Effect
 	for _, e := range entries {
-		if !isBuried(e) {
+		if !stones.cover(e) {
 			continue
 		}
 		tx.Exec("DELETE FROM names WHERE kind = 'run' AND name = ? AND recorded_at = ?", e.Name, e.RecordedAt)
@@ -46,7 +52,7 @@ func (tx *change) removeNames() error {
 			removed = append(removed, effect)
 		}
 	}
-	if err = cmp.Or(stonesErr, err, tx.Err()); err != nil || removed == nil {
+	if err = cmp.Or(err, tx.Err()); err != nil || removed == nil {
 		return err
 	}
 	_, byID, err := graph(tx.DB)

@@ -10,7 +10,7 @@ import (
 
 // takeNames joins the two logs, and reports each name that gained a version or moved.
 func (m *merger) takeNames(steps map[int64]*node) error {
-	isBuried, err := buriedNames(m.to.DB)
+	forgotten, err := nameTombstonesOf(m.to.DB)
 	if err != nil {
 		return err
 	}
@@ -20,7 +20,7 @@ func (m *merger) takeNames(steps map[int64]*node) error {
 		if held && e.Damaged {
 			m.report("name", e.Name, "left out: damaged")
 		}
-		return !held || e.Damaged || isBuried(e)
+		return !held || e.Damaged || forgotten.cover(e)
 	})
 	for len(entries) > 0 && err == nil {
 		n := 1

@@ -8,6 +8,7 @@ import (
 
 	"evaldb/db"
 	"evaldb/importers/evallog"
+	"evaldb/importers/intake"
 	"evaldb/internal/fault"
 )
 
@@ -97,7 +98,7 @@ func (l *log) addSample(s *sample, line int64) error {
 		return err
 	}
 	l.samples++
-	if l.run.Measure(hitLimit, item, epoch, db.Known(map[bool]float64{true: 1}[s.Limit != nil]), 1); s.Limit != nil {
+	if l.run.Measure(hitLimit, item, epoch, db.Known(intake.OneIf(s.Limit != nil)), 1); s.Limit != nil {
 		l.limited, l.limitType = l.limited+1, s.Limit.Type
 	}
 	if counts {

@@ -147,7 +147,7 @@ func (l *log) shareOutLabels(metric string, sc *scorer) {
 	}
 	for _, label := range labels {
 		for i, m := range values {
-			l.run.Measure(metric+"."+label, m.Item, m.Repeat, db.Known(map[bool]float64{true: 1}[sc.labels[i] == label]), 1)
+			l.run.Measure(metric+"."+label, m.Item, m.Repeat, db.Known(intake.OneIf(sc.labels[i] == label)), 1)
 		}
 	}
 }

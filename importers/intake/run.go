@@ -105,8 +105,16 @@ func (r *Run) NewShares(metric string, labels []string) Shares {
 // Add gives an item 1 for its label, and 0 for each other.
 func (s Shares) Add(item string, repeat int64, label string) {
 	for i, series := range s.series {
-		series.Add(item, repeat, map[bool]float64{true: 1}[label == s.labels[i]])
+		series.Add(item, repeat, OneIf(label == s.labels[i]))
 	}
+}
+
+// OneIf is a score of 1 or 0.
+func OneIf(holds bool) float64 {
+	if holds {
+		return 1
+	}
+	return 0
 }
 
 // LabelOf spells a score's word so that it can be part of a metric's name. It is empty for a longer text.

@@ -112,7 +112,7 @@ func (c *column) note(value cell, r reading) {
 	if r.form != words && r.form != verdict {
 		return
 	}
-	if !strings.ContainsAny(value.text, "0123456789") {
+	if !hasDigit(value.text) {
 		c.withoutDigit++
 	}
 	c.respelt = c.respelt || value.kind == structured || strings.TrimSpace(value.text) != value.text || !norm.NFC.IsNormalString(value.text)
@@ -136,7 +136,7 @@ var namesAnAmount = sync.OnceValue(func() *regexp.Regexp {
 
 // holdsLabels reports a column of a few short words, and no numbers.
 func (c *column) holdsLabels() bool {
-	return c.numbers()+c.counts[amount]+c.counts[code] == 0 && c.counts[words] > 0 && !c.manyLabels && !strings.ContainsAny(c.firstWords, "0123456789")
+	return c.numbers()+c.counts[amount]+c.counts[code] == 0 && c.counts[words] > 0 && !c.manyLabels && !hasDigit(c.firstWords)
 }
 
 func isNone(value cell) bool { return strings.EqualFold(strings.TrimSpace(value.text), "none") }
@@ -158,7 +158,7 @@ func (c *column) isMetric(expected bool) bool {
 	case c.counts[amount] > 0 && c.others() == c.counts[amount]:
 		return expected || namesAnAmount().MatchString(c.name) && !strings.HasPrefix(c.name, "start") && !strings.HasPrefix(c.name, "end")
 	case expected:
-		return c.numbers() > 0 || c.counts[words] == 0 || strings.ContainsAny(c.firstWords, "0123456789") || c.counts[verdict] > c.counts[words]
+		return c.numbers() > 0 || c.counts[words] == 0 || hasDigit(c.firstWords) || c.counts[verdict] > c.counts[words]
 	case c.numbers() == 0 || c.counts[code] > 0:
 		return false
 	}

@@ -122,10 +122,10 @@ var scaleUnits = map[string]string{"ns": "ns", "us": "us", "µs": "us", "ms": "m
 
 // checkUnits refuses a column of units that gives one metric two of them.
 func (l *layout) checkUnits() error {
+	if l.isDataset {
+		return nil
+	}
 	for _, c := range l.free(func(c *column) bool { return c.varies && strings.HasSuffix(strings.TrimSuffix(c.name, "s"), "unit") }) {
-		if l.isDataset {
-			break
-		}
 		first := map[[2]string]string{}
 		err := l.eachRow(func(r row) error {
 			at, unit := [2]string{l.run.key(r.at(l.run)), l.metricOf(r)}, scaleUnits[strings.ToLower(strings.TrimSpace(r.at(c).text))]

@@ -1,6 +1,7 @@
 package table
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"regexp"
@@ -101,18 +102,22 @@ func read(c cell) reading {
 	case "no", "n", "f", "falsch", "faux", "nein", "non", "fail", "failed", "incorrect", "wrong", "failure", "✗", "✘", "❌":
 		return reading{form: verdict}
 	}
-	if r := readFormatted(text); r.form != words || !strings.ContainsAny(text, "0123456789") {
+	if r := readFormatted(text); r.form != words || !hasDigit(text) {
 		return r
 	}
 	return readAmount(text)
 }
 
+var outcomeWords = strings.Fields("pass passed fail failed correct incorrect right wrong success failure")
+
 // isOutcome reports a verdict that says by itself which way is better, as yes and no do not.
 func isOutcome(word string) bool {
-	return slices.Contains(strings.Fields("pass passed fail failed correct incorrect right wrong success failure"), strings.ToLower(strings.TrimSpace(word)))
+	return slices.Contains(outcomeWords, strings.ToLower(strings.TrimSpace(word)))
 }
 
 var clockTime = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:(\d+) days?,? )?(\d+):(\d\d):(\d\d(?:\.\d+)?)$`) })
+
+var currencySigns = map[string]string{"US$": "$", "USD": "$", "EUR": "€", "GBP": "£"}
 
 // readAmount takes a sum such as $0.01, or a duration such as 120 ms or 0 days 00:00:01.5, which it gives in seconds.
 func readAmount(text string) reading {
@@ -120,7 +125,7 @@ func readAmount(text string) reading {
 		if bare := strings.TrimSuffix(strings.TrimPrefix(text, currency), currency); bare != text {
 			r := read(cell{text: bare})
 			if r.form == number {
-				r.form, r.unit = amount, strings.NewReplacer("US$", "$", "USD", "$", "EUR", "€", "GBP", "£").Replace(currency)
+				r.form, r.unit = amount, cmp.Or(currencySigns[currency], currency)
 				return r
 			}
 		}

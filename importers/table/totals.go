@@ -90,13 +90,15 @@ func (l *layout) findTotals() error {
 // summaryIn looks at rows that stand out together, such as Passed, Failed and Accuracy. They add up only once all are set
 // aside. A further row below one that does is refused, as is a count among zeros and ones, since neither is an item.
 func (l *layout) summaryIn(rows []*scoredRow, from, to int, known []int) (found []int, err error) {
-	sure := false
+	sure, others := false, slices.Concat(rows[:from], rows[to:])
+	withOne := slices.Insert(slices.Clone(others), from, nil)
 	for i := from; i < to; i++ {
 		r := rows[i]
-		fits, strongly := sumsUp(slices.Concat(rows[:from], rows[i:i+1], rows[to:]), from)
+		withOne[from] = r
+		fits, strongly := sumsUp(withOne, from)
 		if sure = sure || strongly; strongly || fits && (sure || r.isTotal) {
 			found = append(found, i)
-		} else if (sure && r.hasValues() || r.isCountAmong(slices.Concat(rows[:from], rows[to:]))) && !hasWord(r.id, spreadWords) && !slices.Contains(known, i) {
+		} else if (sure && r.hasValues() || r.isCountAmong(others)) && !hasWord(r.id, spreadWords) && !slices.Contains(known, i) {
 			return nil, l.at(r.line, fault.New("the row %q looks like a summary of the others, but does not add up", r.id).WithHint("Delete it; if it is an item, add --all-rows"))
 		}
 	}

@@ -57,8 +57,11 @@ func readSegments(text string) (spoken []utterance, err error) {
 		Text, Body                            string
 	}
 	var file struct{ Segments, Transcription []segment }
-	// Python writes a confidence that is no number as a bare NaN.
-	err = json.Unmarshal([]byte(subtitles().notANumber.ReplaceAllString(strings.TrimSpace(text), "${1}null")), &file, json.MatchCaseInsensitiveNames(true), jsontext.AllowInvalidUTF8(true))
+	// Python writes a confidence that is no number as a bare NaN. The pattern is slow, and seldom needed.
+	if strings.Contains(text, "NaN") || strings.Contains(text, "Infinity") {
+		text = subtitles().notANumber.ReplaceAllString(text, "${1}null")
+	}
+	err = json.Unmarshal([]byte(strings.TrimSpace(text)), &file, json.MatchCaseInsensitiveNames(true), jsontext.AllowInvalidUTF8(true))
 	if errors.Is(err, io.ErrUnexpectedEOF) && strings.Contains(text, `"segments"`) && strings.Contains(text, `"start`) {
 		return nil, errors.New("its JSON is cut off")
 	} else if err != nil {

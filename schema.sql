@@ -408,7 +408,8 @@ CREATE TABLE tombstones (
 CREATE TABLE saved_queries (
   name     TEXT PRIMARY KEY,
   sql      TEXT NOT NULL,
-  saved_at TEXT NOT NULL
+  saved_at TEXT NOT NULL,
+  checksum INTEGER
 ) STRICT, WITHOUT ROWID;
 
 CREATE TABLE stored_views (

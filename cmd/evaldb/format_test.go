@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"flag"
 	"fmt"
 	"os"
@@ -14,6 +15,12 @@ import (
 
 var freeze = flag.Bool("freeze", false, "write testdata/format/vN.db.zst and its answers for the current format")
 
+// released has the SHA-256 of each released format's frozen file, which may never be written again.
+var released = []string{
+	"a2c32b65e194b738060bb39e83f9fdb4fd9d803cc9d197a8627dd7627c13494f",
+	"acc33fba15cbced6e0870b232c64ccd7a1de411c4fe149affbce5c6825695f4b",
+}
+
 // Each file in testdata/format must open for ever, with the same answers.
 func TestFrozenFilesGiveTheSameAnswers(t *testing.T) {
 	t.Parallel()
@@ -22,13 +29,21 @@ func TestFrozenFilesGiveTheSameAnswers(t *testing.T) {
 		return filepath.Join(folder, fmt.Sprint("v", version, suffix))
 	}
 	if *freeze {
+		if db.FormatVersion() <= len(released) {
+			t.Fatalf("format %d is released, so its file stays as it is", db.FormatVersion())
+		}
 		frozen := pathOf(db.FormatVersion(), ".db.zst")
 		buildFrozenFile(t, filepath.Join(folder, "project"), frozen)
 		if err := os.WriteFile(pathOf(db.FormatVersion(), ".answers"), []byte(frozenAnswers(newProject(t), frozen, db.FormatVersion())), 0o644); err != nil {
 			t.Fatal(err)
 		}
 	}
-	for version := 1; version <= db.FormatVersion(); version++ {
+	for i, hash := range released {
+		version := i + 1
+		frozen, err := os.ReadFile(pathOf(version, ".db.zst"))
+		if got := fmt.Sprintf("%x", sha256.Sum256(frozen)); err != nil || got != hash {
+			t.Fatalf("the frozen file of format %d has changed: its SHA-256 is %s (%v)", version, got, err)
+		}
 		want, err := os.ReadFile(pathOf(version, ".answers"))
 		if err != nil {
 			t.Fatal(err)

@@ -24,12 +24,17 @@ var (
 	format1 string
 	//go:embed to2.sql
 	to2 string
+	//go:embed format2.sql
+	format2 string
+	//go:embed to3.sql
+	to3 string
 )
 
 // Formats lists every version, starting with version 1. The last is the current one.
 func Formats() []Format {
 	return []Format{
 		{Schema: format1},
-		{Schema: evaldb.Schema, Migration: to2},
+		{Schema: format2, Migration: to2},
+		{Schema: evaldb.Schema, Migration: to3},
 	}
 }

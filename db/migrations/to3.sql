@@ -1,0 +1,4 @@
+-- From format 2 to format 3. It must arrive at the tables and indexes of schema.sql.
+-- Views need no migration.
+
+ALTER TABLE saved_queries ADD COLUMN checksum INTEGER;

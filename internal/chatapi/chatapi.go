@@ -20,6 +20,7 @@ type Question struct{ System, Prompt string }
 type Ending string
 
 // The endings. A reply that was cut off or refused may also have no text.
+// CutOff is every reply that is not known to be whole: one at a limit, a paused turn, a tool call, or one with an unknown reason or none.
 const (
 	Finished Ending = "finished"
 	CutOff   Ending = "cut_off"
@@ -32,17 +33,15 @@ type Reply struct {
 	Text       string
 	Reasoning  string // if the server sends it apart from the text
 	Ending     Ending
-	StopReason string // the server's own word for the ending
-	Model      string // as the server reported it; may be empty
-	Build      string // OpenAI's system_fingerprint
-	Usage      Usage
+	StopReason string        // the server's own word for the ending
+	Model      string        // as the server reported it; may be empty
+	Build      string        // OpenAI's system_fingerprint
+	Usage      Usage         // of this reply alone
 	Latency    time.Duration // of the attempt that succeeded
-}
 
-// Usage is what a reply took. What the server did not report is nil.
-type Usage struct {
-	InputTokens, OutputTokens *int64
-	Dollars                   *float64 // only OpenRouter reports this
+	// Paid is what a budget counts: each call that the server worked on, with attempts that broke off, probes and this reply.
+	// It is set even when Ask fails. A call that was turned away, as a flagged prompt may be, is not in it.
+	Paid []Usage
 }
 
 // Cause is why a question got no reply.
@@ -66,10 +65,13 @@ const (
 	Rejected        // the server fails on this question, and answers others
 )
 
+// forbidden is a 403 that does not say whether it is about the key or the prompt. Ask finds out, and never returns it.
+const forbidden Cause = -1
+
 // Error is a failure to get a reply.
 type Error struct {
 	Cause Cause
-	Usage Usage // of a reply that was paid for and cannot be used
+	Usage Usage // the sum of Reply.Paid
 	error
 }
 

@@ -79,7 +79,7 @@ func TestReplies(t *testing.T) {
 		want     Reply
 	}{
 		{OpenAI, choice("stop", `{"content":"Hi","refusal":null}`, `,"model":"small-0613","system_fingerprint":"fp_1","usage":{"prompt_tokens":7,"completion_tokens":2,"cost":0.5}`),
-			Reply{Text: "Hi", Ending: Finished, StopReason: "stop", Model: "small-0613", Build: "fp_1", Usage: Usage{new(int64(7)), new(int64(2)), new(0.5)}}},
+			Reply{Text: "Hi", Ending: Finished, StopReason: "stop", Model: "small-0613", Build: "fp_1", Usage: Usage{InputTokens: new(int64(7)), OutputTokens: new(int64(2)), Dollars: new(0.5)}}},
 		{OpenAI, choice("stop", `{"content":null}`, `,"usage":null`), Reply{Ending: Empty, StopReason: "stop"}},
 		{OpenAI, choice("length", `{"content":null,"reasoning":"Hm"}`, ""), Reply{Reasoning: "Hm", Ending: CutOff, StopReason: "length"}},
 		{OpenAI, choice("stop", `{"content":"4","reasoning_content":"Hm"}`, ""), Reply{Text: "4", Reasoning: "Hm", Ending: Finished, StopReason: "stop"}},
@@ -88,7 +88,7 @@ func TestReplies(t *testing.T) {
 		{OpenAI, choice("length", "{\"content\":\"caf\xc3\"}", ""), Reply{Text: "caf\ufffd", Ending: CutOff, StopReason: "length"}},
 		{Anthropic, `{"content":[{"type":"thinking","thinking":"Hm"},{"type":"text","text":"H"},{"type":"text","text":"i"}],"stop_reason":"stop_sequence",` +
 			`"usage":{"input_tokens":1,"cache_read_input_tokens":20,"cache_creation_input_tokens":300,"output_tokens":2}}`,
-			Reply{Text: "Hi", Reasoning: "Hm", Ending: Finished, StopReason: "stop_sequence", Usage: Usage{InputTokens: new(int64(321)), OutputTokens: new(int64(2))}}},
+			Reply{Text: "Hi", Reasoning: "Hm", Ending: Finished, StopReason: "stop_sequence", Usage: Usage{InputTokens: new(int64(321)), OutputTokens: new(int64(2)), CachedTokens: new(int64(20))}}},
 		{Anthropic, `{"content":[],"stop_reason":"end_turn"}`, Reply{Ending: Empty, StopReason: "end_turn"}},
 		{Anthropic, `{"content":[],"stop_reason":"refusal"}`, Reply{Ending: Refused, StopReason: "refusal"}},
 		{Anthropic, `{"content":[],"stop_reason":"max_tokens"}`, Reply{Ending: CutOff, StopReason: "max_tokens"}},
@@ -96,6 +96,7 @@ func TestReplies(t *testing.T) {
 	} {
 		client, _ := serve(t, c.provider, func(request) response { return response{Body: c.body} })
 		got, err := client.Ask(t.Context(), Question{Prompt: "Hello"})
+		c.want.Paid = []Usage{c.want.Usage}
 		if got.Latency = 0; err != nil || !reflect.DeepEqual(got, c.want) {
 			t.Errorf("%s: got %+v, %v", c.body, got, err)
 		}
@@ -108,6 +109,10 @@ func TestWhatMayPassIsTriedAgain(t *testing.T) {
 		{Status: 429, Body: `{"error":{"code":"rate_limit_exceeded"}}`},
 		{Status: 200, Body: `{"error":{"code":502,"message":"Provider returned error"}}`},
 		{Status: 200, Body: `{"choices":[{"finish_reason":"error","message":{"content":"Half"}}]}`},
+		{Status: 200, Body: `{"choices":[{"finish_reason":"insufficient_system_resource","message":{"content":"Half"}}]}`},
+		{Status: 200, Body: `{"choices":[{"finish_reason":"stop","native_finish_reason":"abort","message":{"content":"Half"}}]}`},
+		{Status: 200, Body: `{"choices":[{"finish_reason":null,"error":{"code":502},"message":{"content":"Half"}}]}`},
+		{Status: 200, Body: `{"choices":[{"finish_reason":null,"message":{"content":""}}]}`},
 		{Status: 200, Body: `{"choices":[{"mess`},
 		{Status: 400, Header: headers{"X-Should-Retry": "true"}},
 	} {
@@ -145,7 +150,13 @@ func TestFailures(t *testing.T) {
 		calls    int
 	}{
 		{response{Status: 401, Body: `{"error":{"message":"Wrong key: ` + testKey + `"}}`}, BadKey, 1},
-		{response{Status: 403}, BadKey, 1},
+		{response{Status: 403}, BadKey, 2},
+		{response{Status: 403, Body: `{"error":{"code":"unsupported_country_region_territory","type":"request_forbidden"}}`}, BadKey, 2},
+		{response{Status: 403, Body: `{"type":"error","error":{"type":"permission_error","message":"flagged by the content_filter"}}`}, BadKey, 2},
+		{response{Status: 403, Body: `{"error":{"code":"invalid_api_key"}}`}, BadKey, 1},
+		{response{Status: 401, Body: `{"error":{"code":"content_filter"}}`}, BadKey, 1},
+		{response{Status: 400, Body: `{"error":{"code":400,"metadata":{"error_type":"invalid_prompt"}}}`}, Rejected, 1},
+		{response{Status: 400, Body: `{"error":{"message":"This violates our content policy"}}`}, Rejected, 1},
 		{response{Status: 200, Body: `{"error":{"code":401}}`}, BadKey, 1},
 		{response{Status: 404, Body: `{"error":"model not found"}`}, UnknownModel, 1},
 		{response{Status: 400, Body: `{"error":{"code":"model_not_found"}}`}, UnknownModel, 1},
@@ -236,6 +247,7 @@ func TestWaits(t *testing.T) {
 // None of these clients is ever asked anything.
 func TestWhereAKeyMayGo(t *testing.T) {
 	t.Setenv("OPENAI_API_KEY", "usual")
+	t.Setenv("AZURE_OPENAI_API_KEY", "azure")
 	t.Setenv("NAMED", "named")
 	const refused = "refused"
 	for _, c := range []struct{ baseURL, variable, want string }{
@@ -251,6 +263,13 @@ func TestWhereAKeyMayGo(t *testing.T) {
 		{"http://localhost.example/v1", "NAMED", refused},
 		{"https://me:hunter2@models.example/v1", "", refused},
 		{"https://models.example/v1?key=hunter2", "", refused},
+		{"https://mine.openai.azure.com/openai/v1", "", "azure"},
+		{"https://mine.openai.azure.com/openai/deployments/d?api-version=2025-04-01-preview", "NAMED", "named"},
+		{"http://localhost/openai/deployments/d?api-version=2024-10-21", "", "azure"},
+		{"http://mine.openai.azure.com/openai/v1", "", ""},
+		{"https://mine.openai.azure.com.example/openai/deployments/d?api-version=2024-10-21", "", ""},
+		{"https://models.example/v1?api-version=2024-10-21&api-key=hunter2", "", refused},
+		{"https://models.example/v1?api-version=hunter2", "", refused},
 	} {
 		got := refused
 		client, err := New(Endpoint{Provider: OpenAI, BaseURL: c.baseURL, Model: "small", KeyVariable: c.variable})

@@ -69,28 +69,31 @@ func (c *Client) setHeaders(header http.Header) {
 	c.endpoint.protocol().setHeaders(header, c.key)
 }
 
-// Ask returns the model's reply. The error is an *Error, unless the context has ended.
+// asking is all the calls that one question takes.
+type asking struct {
+	*Client
+	paid []Usage
+}
+
+// Ask returns the model's reply. The error is an *Error, unless the context has ended. With either, the reply has only Paid.
 func (c *Client) Ask(ctx context.Context, q Question) (Reply, error) {
-	call := call{Client: c, retries: c.endpoint.Retries}
+	a := &asking{Client: c}
+	call := call{asking: a, retries: c.endpoint.Retries}
 	err := call.send(ctx, c.endpoint, q)
 	if f, failed := errors.AsType[*failure](err); failed {
-		err = c.blame(ctx, f)
+		err = a.blame(ctx, f)
 	} else if err == nil {
 		c.rejectedInRow.Store(0)
-		err = cmp.Or(c.checkModel(ctx, &call), c.checkPromptIsWhole(ctx, q, call.reply))
+		err = cmp.Or(c.checkModel(ctx, &call), a.checkPromptIsWhole(ctx, q, call.reply))
 	}
 	if f, failed := errors.AsType[*failure](err); failed {
-		return Reply{}, c.explain(f)
-	} else if err != nil {
-		return Reply{}, err
+		err = c.explain(f, a.paid)
+	}
+	if err != nil {
+		return Reply{Paid: a.paid}, err
 	}
 	reply := call.reply
-	if reply.Ending == "" {
-		reply.Ending = Finished
-		if strings.TrimSpace(reply.Text) == "" {
-			reply.Ending = Empty
-		}
-	}
+	reply.Paid = a.paid
 	if !c.hasPlaceholderKey() {
 		reply.Text, reply.Reasoning = c.withoutKey(reply.Text), c.withoutKey(reply.Reasoning)
 	}
@@ -98,31 +101,34 @@ func (c *Client) Ask(ctx context.Context, q Question) (Reply, error) {
 	return reply, nil
 }
 
-// blame finds out whether a failure is the question's or the server's, where the status does not say: Anthropic
-// answers 400 alike to a long prompt, a bad parameter and an empty account. It does so by asking a trivial question.
-func (c *Client) blame(ctx context.Context, f *failure) error {
+// blame finds out whether a failure is the question's or the server's, where the status does not say: Anthropic answers 400 alike
+// to a long prompt, a bad parameter and an empty account, and a gateway 403 to a key and to a prompt. It does so by asking a trivial question.
+func (a *asking) blame(ctx context.Context, f *failure) error {
 	const suspiciousRow = 3
-	if !c.reached.Load() || f.cause != Unavailable && (f.cause != Rejected || c.rejectedInRow.Add(1) < suspiciousRow) {
+	unclear := f.cause == Unavailable || f.cause == forbidden || f.cause == Rejected && a.rejectedInRow.Add(1) >= suspiciousRow
+	if !a.reached.Load() || !unclear {
 		return f
 	}
-	_, err := c.probe(ctx, Question{Prompt: "Say OK."})
+	_, err := a.probe(ctx, Question{Prompt: "Say OK."}, new(0), nil)
 	if other, failed := errors.AsType[*failure](err); failed && other.cause == Rejected {
 		return &failure{cause: BadSettings, detail: other.detail}
 	} else if err != nil {
 		return err
 	}
-	c.rejectedInRow.Store(0)
+	a.rejectedInRow.Store(0)
 	return &failure{cause: Rejected, detail: f.detail}
 }
 
-// probe asks once, with the same settings, for a reply that is not kept.
-func (c *Client) probe(ctx context.Context, q Question, overrides ...Params) (Reply, error) {
-	endpoint := c.endpoint
+// probe asks with the same settings, for a reply that is not kept. Nothing in its prompt can be to blame for a 403.
+func (a *asking) probe(ctx context.Context, q Question, retries *int, overrides Params) (Reply, error) {
+	endpoint := a.endpoint
 	endpoint.Params = Params{}
-	for _, params := range append([]Params{c.endpoint.Params}, overrides...) {
-		maps.Copy(endpoint.Params, params)
-	}
-	call := call{Client: c, retries: new(0)}
+	maps.Copy(endpoint.Params, a.endpoint.Params)
+	maps.Copy(endpoint.Params, overrides)
+	call := call{asking: a, retries: retries}
 	err := call.send(ctx, endpoint, q)
+	if f, failed := errors.AsType[*failure](err); failed && f.cause == forbidden {
+		f.cause = BadKey
+	}
 	return call.reply, err
 }

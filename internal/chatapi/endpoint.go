@@ -90,8 +90,8 @@ func (e Endpoint) address() (*url.URL, error) {
 	if err != nil || address.Host == "" || address.Scheme != "http" && address.Scheme != "https" {
 		return nil, fault.New("base_url is not a web address").WithHint("Write it in full, such as http://127.0.0.1:8080/v1")
 	}
-	if address.User != nil || address.RawQuery != "" || address.Fragment != "" {
-		return nil, fault.New("base_url is stored, so it cannot have a user, a password or a query").
+	if address.User != nil || address.RawQuery != "" && !azureQuery.MatchString(address.RawQuery) || address.Fragment != "" {
+		return nil, fault.New("base_url is stored, so it cannot have a user, a password, or a query other than Azure's, such as ?api-version=2024-10-21").
 			WithHint("Put the key in a variable, and name that under secrets")
 	}
 	address.Host = strings.ToLower(address.Host)
@@ -110,6 +110,10 @@ func (e Endpoint) keyVariable(address *url.URL) (name string, required bool) {
 	switch {
 	case e.KeyVariable != "":
 		return e.KeyVariable, !isThisMachine(address)
+	case e.Provider == OpenAI && isAzureHost(address):
+		return azureKeyVariable, true
+	case e.Provider == OpenAI && isThisMachine(address) && address.RawQuery != "":
+		return azureKeyVariable, false
 	case isThisMachine(address):
 		return usualVariable, false
 	case strings.HasPrefix(usualURL, address.Scheme+"://"+address.Host+"/"):

@@ -9,7 +9,6 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"evaldb/internal/fault"
@@ -19,7 +18,6 @@ import (
 type failure struct {
 	cause  Cause
 	detail string // what the server or the network said
-	usage  Usage
 }
 
 func (f *failure) Error() string { return f.detail }
@@ -27,37 +25,45 @@ func (f *failure) Error() string { return f.detail }
 func (f *failure) mayPass() bool { return f.cause == RateLimited || f.cause == Unavailable }
 
 // complaint is the error object of either protocol.
-type complaint struct {
-	Message string         `json:"message"`
-	Type    string         `json:"type"`
-	Code    jsontext.Value `json:"code"` // a word, or an HTTP status
-	Param   string         `json:"param"`
-	Details jsontext.Value `json:"details"`
-}
+type complaint struct{ fields object }
 
-func complaintIn(body []byte) (c complaint) {
-	var wrapped struct {
-		Error jsontext.Value `json:"error"`
+// complaintIn also reports whether the body has an error field. vLLM once sent the object bare.
+func complaintIn(body object) (c complaint, isError bool) {
+	// OpenRouter puts it in the choice when the provider behind it failed part of the way.
+	for _, holder := range []object{body, firstChoice(body)} {
+		if inner := holder.object("error"); len(inner) > 0 {
+			return complaint{inner}, true
+		} else if decode[string](holder["error"]) != "" {
+			return complaint{object{"message": holder["error"]}}, true
+		}
 	}
-	json.Unmarshal(body, &wrapped, lenient)
-	switch wrapped.Error.Kind() {
-	case '{':
-		json.Unmarshal(wrapped.Error, &c, lenient)
-	case '"':
-		json.Unmarshal(wrapped.Error, &c.Message, lenient)
-	default: // vLLM once sent the object bare
-		json.Unmarshal(body, &c, lenient)
-	}
-	return c
+	return complaint{body}, false
 }
 
 // codes returns every code that the server gave, since vendors put them in different fields.
 func (c complaint) codes() []string {
-	var details struct {
-		Code string `json:"error_code"`
+	return []string{c.fields.text("type"), c.fields.text("code"), c.fields.object("details").text("error_code")}
+}
+
+// flag returns the code by which a filter turned the prompt away, or "". The words of a message are never read.
+func (c complaint) flag() string {
+	flags := []string{"content_filter", "content_policy_violation", "cyber_policy", "bio_policy", "misalignment_policy_violation", "refusal", "ResponsibleAIPolicyViolation"}
+	metadata := c.fields.object("metadata") // OpenRouter's, where invalid_prompt means a malformed one
+	for _, code := range append(c.codes(), c.fields.object("innererror").text("code"), metadata.text("error_type")) {
+		if slices.Contains(flags, code) {
+			return code
+		}
 	}
-	json.Unmarshal(c.Details, &details)
-	return []string{c.Type, strings.Trim(string(c.Code), `"`), details.Code}
+	switch {
+	case c.fields.text("code") == "invalid_prompt":
+		return "invalid_prompt"
+	case metadata.has("flagged_input"):
+		return "moderation"
+	case metadata.has("raw"): // the error of the provider behind it
+		upstream, _ := complaintIn(parseBody([]byte(metadata.text("raw"))))
+		return upstream.flag()
+	}
+	return ""
 }
 
 func (c complaint) has(codes ...string) bool {
@@ -72,25 +78,49 @@ func (c complaint) isAboutCredit() bool {
 	})
 }
 
-// failureOf reads a response that holds no reply.
-func failureOf(response *http.Response, body []byte) *failure {
-	c, status := complaintIn(body), response.StatusCode
+// outcome is what one response comes to: a reply, or a failure.
+type outcome struct {
+	reply   Reply // of a failure, only its usage counts
+	failure *failure
+	paid    bool
+}
+
+func outcomeOf(p protocol, response *http.Response, raw []byte) outcome {
+	body, status := parseBody(raw), response.StatusCode
+	reply, isReply := p.parse(body)
+	c, isError := complaintIn(body)
+	isWebPage := body == nil && !jsontext.Value(raw).IsValid(lenient) && !strings.Contains(response.Header.Get("Content-Type"), "json")
+	o := outcome{reply: reply, paid: reply.Usage != Usage{} || status == http.StatusOK && !isError && !isWebPage}
+	if status == http.StatusOK && isReply && reply.Ending != brokenOff && (reply.Ending != "" || !isError) {
+		o.reply.Ending, o.paid = settledEnding(reply.Ending, reply.Text), true
+		return o
+	}
 	// OpenRouter can send an error with 200, and the real status as its code.
-	if inner, err := strconv.Atoi(strings.Trim(string(c.Code), `"`)); status == http.StatusOK && err == nil && inner >= 400 && inner < 600 {
+	if inner, err := strconv.Atoi(c.fields.text("code")); status == http.StatusOK && err == nil && inner >= 400 && inner < 600 {
 		status = inner
 	}
-	f := &failure{cause: causeOf(status, c), detail: fmt.Sprintf("HTTP %d: %s", status, cmp.Or(c.Message, string(body), http.StatusText(status)))}
-	if status == http.StatusOK && c.Message == "" && !jsontext.Value(body).IsValid(lenient) && !strings.Contains(response.Header.Get("Content-Type"), "json") {
-		f.cause = UnknownModel // a web page, so base_url is not the API's
+	mayBeFlagged := []int{http.StatusOK, http.StatusBadRequest, http.StatusForbidden, http.StatusUnprocessableEntity}
+	if flag := c.flag(); flag != "" && slices.Contains(mayBeFlagged, status) {
+		// The server's message is not the model's answer, and would be scored as one.
+		o.reply.Text, o.reply.Ending, o.reply.StopReason = "", Refused, flag
+		return o
 	}
-	return f
+	message := c.fields.text("message")
+	if message == "" && reply.Ending == brokenOff {
+		message = "the reply broke off with " + reply.StopReason
+	}
+	o.failure = &failure{cause: causeOf(status, c), detail: fmt.Sprintf("HTTP %d: %s", status, cmp.Or(message, string(raw), http.StatusText(status)))}
+	if status == http.StatusOK && isWebPage {
+		o.failure.cause = UnknownModel // so base_url is not the API's
+	}
+	return o
 }
 
 func causeOf(status int, c complaint) Cause {
 	switch {
 	case status == http.StatusPaymentRequired || c.isAboutCredit():
 		return NoCredit
-	case status == http.StatusUnauthorized || c.has("invalid_api_key", "authentication_error", "permission_error"):
+	case status == http.StatusUnauthorized || c.has("invalid_api_key", "authentication_error"):
 		return BadKey
 	case status == http.StatusNotFound || status == http.StatusMethodNotAllowed || c.has("model_not_found"):
 		return UnknownModel
@@ -100,8 +130,8 @@ func causeOf(status int, c complaint) Cause {
 		return BadSettings
 	case status == http.StatusTooManyRequests || c.has("rate_limit_exceeded", "rate_limit_error"):
 		return RateLimited
-	case status == http.StatusForbidden:
-		return BadKey
+	case status == http.StatusForbidden || c.has("permission_error"):
+		return forbidden
 	case status >= 300 && status < 400:
 		return Redirected
 	case status < 300 || status >= 500 || status == http.StatusRequestTimeout || status == http.StatusConflict:
@@ -111,7 +141,7 @@ func causeOf(status int, c complaint) Cause {
 }
 
 // explain words a failure for the user.
-func (c *Client) explain(f *failure) *Error {
+func (c *Client) explain(f *failure, paid []Usage) *Error {
 	say := func(what string) *fault.Error { return fault.At(c.host, "%s (%s)", what, c.excerpt(f.detail)) }
 	var err error
 	switch f.cause {
@@ -122,7 +152,11 @@ func (c *Client) explain(f *failure) *Error {
 			err = say("the server refused the key").WithHint("Check the value of %s, and what it may use", c.keyVariable)
 		}
 	case UnknownModel:
-		err = say(fmt.Sprintf("the server has no model %q at this address", c.endpoint.Model)).WithHint("Check model and base_url; questions go to %s", c.url)
+		hint := "Check model and base_url; questions go to " + c.url
+		if address, _ := c.endpoint.address(); isAzureHost(address) || strings.Contains(address.Path, "/openai/deployments/") {
+			hint += "\nOn Azure, base_url ends in /openai/v1, or in /openai/deployments/NAME?api-version=2024-10-21"
+		}
+		err = say(fmt.Sprintf("the server has no model %q at this address", c.endpoint.Model)).WithHint("%s", hint)
 	case NoCredit:
 		err = say("the account has no credit or quota left").WithHint("Add credit or raise its limit, and repeat the command")
 	case BadSettings:
@@ -140,7 +174,7 @@ func (c *Client) explain(f *failure) *Error {
 	case Rejected:
 		err = fault.New("the server failed on this prompt (%s)", c.excerpt(f.detail))
 	}
-	return &Error{Cause: f.cause, Usage: f.usage, error: err}
+	return &Error{Cause: f.cause, Usage: sum(paid), error: err}
 }
 
 // excerpt makes a server's words fit to store and print.

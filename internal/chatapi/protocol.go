@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"net/http"
+	"net/url"
 	"strings"
 
 	"github.com/go-json-experiment/json"
@@ -16,15 +17,16 @@ type protocol interface {
 	setHeaders(header http.Header, key string)
 	// conversation returns the fields of a request that hold the question.
 	conversation(Question) Params
-	// parse is false for a body that is no reply. It leaves Ending empty for one that finished.
-	parse(body []byte) (Reply, bool)
+	// parse is false for a body that is no reply, which may still have a usage. Ending is what listedEnding gives.
+	parse(body object) (Reply, bool)
 }
 
 func (e Endpoint) protocol() protocol {
 	if e.Provider == Anthropic {
 		return anthropicProtocol{}
 	}
-	return openAIProtocol{}
+	address, err := url.Parse(e.BaseURL)
+	return openAIProtocol{azure: err == nil && address.RawQuery != ""}
 }
 
 func (e Endpoint) request(q Question) []byte {
@@ -33,9 +35,6 @@ func (e Endpoint) request(q Question) []byte {
 	fields["model"] = encode(e.Model)
 	return encode(fields)
 }
-
-// A server may cut a reply in the middle of a character.
-var lenient = jsontext.AllowInvalidUTF8(true)
 
 func encode[T any](value T) jsontext.Value {
 	encoded, _ := json.Marshal(value, lenient, json.Deterministic(true)) // strings and valid JSON cannot fail
@@ -47,36 +46,46 @@ type message struct {
 	Content string `json:"content"`
 }
 
-// content is a reply's text, which is a string, null, or a list of blocks.
-type content struct{ text, thinking string }
+// content is what a reply says.
+type content struct{ text, thinking, refusal string }
 
-func (c *content) UnmarshalJSON(value []byte) error {
-	if jsontext.Value(value).Kind() != '[' {
-		return json.Unmarshal(value, &c.text, lenient)
+// contentOf reads a string, a block, or a list of either. Blocks of other types, such as tool calls, say nothing.
+func contentOf(value jsontext.Value) content {
+	parts := []jsontext.Value{value}
+	if value.Kind() == '[' {
+		parts = decode[[]jsontext.Value](value)
 	}
-	var blocks []struct {
-		Type     string  `json:"type"`
-		Text     string  `json:"text"`
-		Thinking content `json:"thinking"`
-	}
-	err := json.Unmarshal(value, &blocks, lenient)
-	var text, thinking strings.Builder
-	for _, block := range blocks {
-		if block.Type == "text" {
-			text.WriteString(block.Text)
+	var text, thinking, refusal strings.Builder
+	for _, part := range parts {
+		if part.Kind() != '{' {
+			text.WriteString(object{"text": part}.text("text"))
+			continue
 		}
-		thinking.WriteString(block.Thinking.text)
+		block := decode[object](part)
+		switch block.text("type") {
+		case "text", "output_text", "":
+			text.WriteString(block.text("text"))
+		case "thinking":
+			thinking.WriteString(contentOf(block["thinking"]).text)
+		case "refusal":
+			refusal.WriteString(block.text("refusal"))
+		}
 	}
-	c.text, c.thinking = text.String(), thinking.String()
-	return err
+	return content{text.String(), thinking.String(), refusal.String()}
 }
 
-type openAIProtocol struct{}
+type openAIProtocol struct {
+	azure bool // an address with an api-version, which takes the key in a header of its own
+}
 
 func (openAIProtocol) path() string { return "chat/completions" }
 
-func (openAIProtocol) setHeaders(header http.Header, key string) {
-	if key != "" {
+func (p openAIProtocol) setHeaders(header http.Header, key string) {
+	switch {
+	case key == "":
+	case p.azure && !isEntraToken(key):
+		header.Set("Api-Key", key)
+	default:
 		header.Set("Authorization", "Bearer "+key)
 	}
 }
@@ -89,43 +98,39 @@ func (openAIProtocol) conversation(q Question) Params {
 	return Params{"messages": encode(messages)}
 }
 
-func (openAIProtocol) parse(body []byte) (Reply, bool) {
-	var completion struct {
-		Model   string `json:"model"`
-		Build   string `json:"system_fingerprint"`
-		Choices []struct {
-			FinishReason string `json:"finish_reason"`
-			Message      *struct {
-				Content          content `json:"content"`
-				Refusal          string  `json:"refusal"`
-				Reasoning        string  `json:"reasoning"`
-				ReasoningContent string  `json:"reasoning_content"`
-			} `json:"message"`
-		} `json:"choices"`
-		Usage struct {
-			InputTokens  *int64   `json:"prompt_tokens"`
-			OutputTokens *int64   `json:"completion_tokens"`
-			Dollars      *float64 `json:"cost"`
-		} `json:"usage"`
+func (openAIProtocol) parse(body object) (Reply, bool) {
+	choice := firstChoice(body)
+	message := choice.object("message")
+	said := contentOf(message["content"])
+	if message["content"].Kind() == '{' && said == (content{}) { // structured output that the server has parsed
+		said.text = string(message["content"])
 	}
-	if json.Unmarshal(body, &completion, lenient) != nil || len(completion.Choices) == 0 {
-		return Reply{}, false
-	}
-	reason, said := completion.Choices[0].FinishReason, completion.Choices[0].Message
-	// OpenRouter ends with "error" when the provider behind it failed part of the way.
-	if said == nil || reason == "error" || reason == "abort" {
-		return Reply{}, false
-	}
+	refusal := cmp.Or(decode[string](message["refusal"]), said.refusal)
 	reply := Reply{
-		Text: cmp.Or(said.Content.text, said.Refusal), Reasoning: cmp.Or(said.Reasoning, said.ReasoningContent, said.Content.thinking),
-		StopReason: reason, Model: completion.Model, Build: completion.Build, Usage: Usage(completion.Usage),
+		Text:       cmp.Or(said.text, refusal, choice.text("text")),
+		Reasoning:  cmp.Or(contentOf(message["reasoning"]).text, contentOf(message["reasoning_content"]).text, said.thinking),
+		StopReason: choice.text("finish_reason"), Model: body.text("model"), Build: body.text("system_fingerprint"),
+		Usage: openAIUsage(body.object("usage")),
 	}
-	if reason == "content_filter" || said.Refusal != "" {
+	// OpenRouter and LiteLLM say "stop" for words that OpenAI lacks, and give the provider's own beside it.
+	native := cmp.Or(choice.text("native_finish_reason"), choice.object("provider_specific_fields").text("native_finish_reason"))
+	if ending := listedEnding(native); listedEnding(reply.StopReason) == Finished && ending != "" && ending != Finished {
+		reply.StopReason = native
+	}
+	switch reply.Ending = listedEnding(reply.StopReason); {
+	case refusal != "":
 		reply.Ending = Refused
-	} else if reason == "length" {
-		reply.Ending = CutOff
+	case reply.Ending == Finished && len(message.list("tool_calls")) > 0: // a forced tool call ends with "stop"
+		reply.Ending = toolCall
 	}
-	return reply, true
+	return reply, reply.saysAnything()
+}
+
+func firstChoice(body object) object {
+	if choices := body.list("choices"); len(choices) > 0 {
+		return decode[object](choices[0])
+	}
+	return nil
 }
 
 // AnthropicVersion is the version of Anthropic's protocol that is sent. Later ones reject temperature.
@@ -150,31 +155,14 @@ func (anthropicProtocol) conversation(q Question) Params {
 	return fields
 }
 
-func (anthropicProtocol) parse(body []byte) (Reply, bool) {
-	var said struct {
-		Model      string   `json:"model"`
-		Content    *content `json:"content"`
-		StopReason string   `json:"stop_reason"`
-		Usage      struct {
-			Input        *int64 `json:"input_tokens"`
-			CacheRead    int64  `json:"cache_read_input_tokens"`
-			CacheWritten int64  `json:"cache_creation_input_tokens"`
-			Output       *int64 `json:"output_tokens"`
-		} `json:"usage"`
+func (anthropicProtocol) parse(body object) (Reply, bool) {
+	said, reason := contentOf(body["content"]), body.text("stop_reason")
+	reply := Reply{
+		Text: said.text, Reasoning: said.thinking, Ending: listedEnding(reason), StopReason: reason,
+		Model: body.text("model"), Usage: anthropicUsage(body.object("usage")),
 	}
-	if json.Unmarshal(body, &said, lenient) != nil || said.Content == nil {
-		return Reply{}, false
-	}
-	reply := Reply{Text: said.Content.text, Reasoning: said.Content.thinking, StopReason: said.StopReason, Model: said.Model}
-	reply.Usage.OutputTokens = said.Usage.Output
-	if used := said.Usage; used.Input != nil {
-		reply.Usage.InputTokens = new(*used.Input + used.CacheRead + used.CacheWritten)
-	}
-	switch said.StopReason {
-	case "max_tokens", "model_context_window_exceeded":
-		reply.Ending = CutOff
-	case "refusal":
-		reply.Ending = Refused
-	}
-	return reply, true
+	return reply, reply.saysAnything()
 }
+
+// saysAnything is false for a body with neither words nor a reason for having none.
+func (r Reply) saysAnything() bool { return r.Text != "" || r.Reasoning != "" || r.StopReason != "" }

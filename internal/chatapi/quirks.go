@@ -58,31 +58,31 @@ func (c *Client) modelNames(ctx context.Context) (names []string) {
 
 // checkPromptIsWhole catches a server that drops part of a long prompt and answers the rest, as Ollama does.
 // The only sign is in the number of tokens that it says it read.
-func (c *Client) checkPromptIsWhole(ctx context.Context, q Question, reply Reply) error {
-	if reply.Usage.InputTokens == nil || *reply.Usage.InputTokens == 0 {
+func (a *asking) checkPromptIsWhole(ctx context.Context, q Question, reply Reply) error {
+	if reply.Usage.InputTokens == nil {
 		return nil
 	}
 	read := *reply.Usage.InputTokens
-	cut := &failure{cause: CutPrompt, detail: fmt.Sprintf("read only %d tokens of it", read), usage: reply.Usage}
+	cut := &failure{cause: CutPrompt, detail: fmt.Sprintf("read only %d tokens of it", read)}
 	// No context is so small that a shorter prompt would be cut.
 	const smallestContext = 256
 	if fewest := fewestTokens(q.System) + fewestTokens(q.Prompt); fewest > smallestContext && read < fewest {
 		return cut
 	}
-	isOllama := c.endpoint.Provider == Ollama || reply.Build == "fp_ollama"
-	if _, whole := c.wholeCounts.Load(read); whole || !isOllama || !couldBeALimit(read) {
+	isOllama := a.endpoint.Provider == Ollama || reply.Build == "fp_ollama"
+	if _, whole := a.wholeCounts.Load(read); whole || !isOllama || !couldBeALimit(read) {
 		return nil
 	}
 	// If the count is the server's limit, a longer prompt does not raise it.
 	q.Prompt += strings.Repeat(" and so on", 8)
-	longer, err := c.probe(ctx, q, Params{"max_tokens": []byte("1")})
+	longer, err := a.probe(ctx, q, a.endpoint.Retries, Params{"max_tokens": []byte("1")})
 	if err != nil {
 		return err
 	}
 	if longer.Usage.InputTokens != nil && *longer.Usage.InputTokens == read {
 		return cut
 	}
-	c.wholeCounts.Store(read, true)
+	a.wholeCounts.Store(read, true)
 	return nil
 }
 

@@ -25,7 +25,7 @@ const (
 
 // call is one question's attempts.
 type call struct {
-	*Client
+	*asking
 	retries *int // overrides the number that suits each failure
 	tried   int
 	sent    time.Time
@@ -57,6 +57,8 @@ func (c *call) send(ctx context.Context, endpoint Endpoint, q Question) error {
 	}
 	_, err = client.Do(request)
 	switch {
+	case c.reply.Ending != "": // it is paid for, even if the context has ended since
+		return nil
 	case c.failure != nil && ctx.Err() == nil:
 		return c.failure
 	case c.failure != nil:
@@ -72,7 +74,9 @@ func (c *call) read(ctx context.Context, response *http.Response, err error) (ag
 	var body []byte
 	if err == nil {
 		body, err = io.ReadAll(io.LimitReader(response.Body, largestReply))
-		response.Body.Close()
+		if response.Body.Close(); err != nil && response.StatusCode == http.StatusOK {
+			c.paid = append(c.paid, Usage{})
+		}
 	}
 	if err != nil {
 		if wrapped, ok := errors.AsType[*url.Error](err); ok {
@@ -86,12 +90,15 @@ func (c *call) read(ctx context.Context, response *http.Response, err error) (ag
 		return ctx.Err() == nil && c.within(limit), nil
 	}
 	c.reached.Store(true)
-	if reply, ok := c.endpoint.protocol().parse(body); ok && response.StatusCode == http.StatusOK {
-		c.reply, c.server, c.failure = reply, response.Header.Get("Server"), nil
+	got := outcomeOf(c.endpoint.protocol(), response, body)
+	if got.paid {
+		c.paid = append(c.paid, got.reply.Usage)
+	}
+	if c.failure = got.failure; c.failure == nil {
+		c.reply, c.server = got.reply, response.Header.Get("Server")
 		c.reply.Latency = time.Since(c.sent)
 		return false, nil
 	}
-	c.failure = failureOf(response, body)
 	again = c.failure.mayPass()
 	if advice, err := strconv.ParseBool(response.Header.Get("X-Should-Retry")); err == nil && c.failure.cause != NoCredit && c.failure.cause != Redirected {
 		again = advice

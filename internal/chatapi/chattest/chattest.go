@@ -13,7 +13,8 @@ import (
 
 // Request is a question as the server received it.
 type Request struct {
-	Number         int // counted from 1
+	Number         int    // counted from 1
+	URL            string // its path and query
 	Header         http.Header
 	Model          string
 	System, Prompt string
@@ -81,7 +82,7 @@ func Start(respond func(Request) Response) *Server {
 			return
 		}
 		request := Request{
-			Number: int(s.calls.Add(1)), Header: r.Header, Model: sent.Model, System: sent.System, Params: sent.Params,
+			Number: int(s.calls.Add(1)), URL: r.URL.RequestURI(), Header: r.Header, Model: sent.Model, System: sent.System, Params: sent.Params,
 			anthropic: strings.HasSuffix(r.URL.Path, "/messages"),
 		}
 		for _, message := range sent.Messages {
@@ -102,6 +103,7 @@ func Start(respond func(Request) Response) *Server {
 	routes := http.NewServeMux()
 	routes.HandleFunc("POST /v1/chat/completions", serve)
 	routes.HandleFunc("POST /v1/messages", serve)
+	routes.HandleFunc("POST /openai/deployments/{name}/chat/completions", serve)
 	s.Server = httptest.NewServer(routes)
 	return s
 }

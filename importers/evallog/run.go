@@ -31,6 +31,8 @@ type Run struct {
 	// Directions holds those that the log declares, by metric.
 	Directions map[string]db.Direction
 	series     map[string]*db.Series
+	observed   map[string]*db.Series
+	marks      map[string]int64 // how often each mishap happened
 	headlines  map[string]Headline
 	doubted    map[string]bool // metrics whose headline may be no mean
 	remarks    []string
@@ -43,7 +45,8 @@ func NewRun(job *intake.Job, path string) (*Run, error) {
 			WithHint("Leave out --on")
 	}
 	run, err := job.NewRun(intake.Header{Name: "log", Source: path}, db.Run{})
-	return &Run{Run: run, job: job, Directions: map[string]db.Direction{}, series: map[string]*db.Series{}, headlines: map[string]Headline{}, doubted: map[string]bool{}}, err
+	return &Run{Run: run, job: job, Directions: map[string]db.Direction{}, series: map[string]*db.Series{},
+		observed: map[string]*db.Series{}, marks: map[string]int64{}, headlines: map[string]Headline{}, doubted: map[string]bool{}}, err
 }
 
 // Add adds one repeat of an item. The caller adds the place to an error.
@@ -61,13 +64,17 @@ func (r *Run) Add(result db.Result) error {
 
 // Measure records a metric's value for an item, if the value is known.
 func (r *Run) Measure(metric, item string, repeat int64, value db.Number, weight float64) {
+	measure(r.series, metric, item, repeat, value, weight)
+}
+
+func measure(series map[string]*db.Series, metric, item string, repeat int64, value db.Number, weight float64) {
 	if !value.Valid {
 		return
 	}
-	s := r.series[metric]
+	s := series[metric]
 	if s == nil {
 		s = &db.Series{Origin: db.Computed, PerItem: true}
-		r.series[metric] = s
+		series[metric] = s
 	}
 	s.Values = append(s.Values, db.Measurement{Item: item, Repeat: repeat, Value: value.V, Weight: weight})
 }
@@ -173,6 +180,7 @@ func (r *Run) Save(d Description) error {
 	if d.Task != "" {
 		r.Record.Run.Task = d.Format + ":" + d.Task // never one of evaldb's own kinds of task
 	}
+	r.addObserved()
 	r.unnumberSoleRepeats()
 	r.dropOtherAggregates()
 	for _, metric := range slices.Sorted(maps.Keys(r.series)) {

@@ -15,9 +15,6 @@ import (
 
 const formatName = "inspect"
 
-// hitLimit is the metric that marks a sample which was cut short. A log without any lacks it.
-const hitLimit = "hit_limit"
-
 // Harness returns the reader of Inspect's logs.
 func Harness() evallog.Harness {
 	return evallog.Harness{Name: formatName, Recognise: recognise, Import: evallog.Each(importLog)}
@@ -51,6 +48,7 @@ func isArchive(source intake.Source) bool {
 // log is the state of one import.
 type log struct {
 	header
+	served
 	tx  *db.Tx
 	run *evallog.Run
 
@@ -59,7 +57,6 @@ type log struct {
 	prompt     string
 	samples    int64
 	failed     int64
-	limited    int64 // samples that were cut short
 	limitType  string
 	idKinds    map[string]jsontext.Kind
 	scorers    map[string]*scorer
@@ -74,7 +71,8 @@ func importLog(job *intake.Job, source intake.Source) error {
 	if err != nil {
 		return err
 	}
-	l := &log{tx: job.Tx, run: run, scorers: map[string]*scorer{}, idKinds: map[string]jsontext.Kind{}}
+	l := &log{tx: job.Tx, run: run, scorers: map[string]*scorer{}, idKinds: map[string]jsontext.Kind{},
+		served: served{models: map[string]bool{}, standIns: map[string]bool{}, otherStandIns: map[string]bool{}}}
 	if isArchive(source) {
 		err = l.readArchive(source.Path)
 	} else {
@@ -86,6 +84,7 @@ func importLog(job *intake.Job, source intake.Source) error {
 	l.finishScores()
 	l.reportHeadlines()
 	l.remarkOnGaps()
+	l.remarkOnModels()
 	return run.Save(l.describe())
 }
 
@@ -146,10 +145,8 @@ func (l *log) remarkOnGaps() {
 	case l.Results != nil && l.samples < l.Results.TotalSamples:
 		l.run.Remark("the log holds %d of its %d samples", l.samples, l.Results.TotalSamples)
 	}
-	if l.run.Directions[hitLimit] = db.Lower; l.limited == 0 {
-		l.run.Drop(hitLimit)
-	} else {
-		l.run.Remark("%d of %d samples hit a %s limit, and were scored as they stood", l.limited, l.samples, l.limitType)
+	if l.run.KeepOnlyIfMarked(hitLimit); l.run.Marked(hitLimit) > 0 {
+		l.run.Remark("%d of %d samples hit a %s limit, and were scored as they stood", l.run.Marked(hitLimit), l.samples, l.limitType)
 	}
 	if l.failed > 0 {
 		l.run.Remark("%d of %d samples ended in an error", l.failed, l.samples)

@@ -8,7 +8,6 @@ import (
 
 	"evaldb/db"
 	"evaldb/importers/evallog"
-	"evaldb/importers/intake"
 	"evaldb/internal/fault"
 )
 
@@ -23,8 +22,12 @@ type sample struct {
 	Output   struct {
 		Completion *string `json:"completion"`
 		Choices    []struct {
-			Message message `json:"message"`
+			Message    message `json:"message"`
+			StopReason string  `json:"stop_reason"`
 		} `json:"choices"`
+		Model    string         `json:"model"`
+		Usage    jsontext.Value `json:"usage"`
+		Fallback fallback       `json:"fallback"`
 	} `json:"output"`
 	Scores map[string]score `json:"scores"`
 	Score  *score           `json:"score"` // format version 1
@@ -38,6 +41,7 @@ type sample struct {
 		Reason string `json:"reason"`
 	} `json:"invalidation"`
 	ModelUsage  map[string]usage `json:"model_usage"`
+	Fallbacks   []fallback       `json:"model_fallbacks"`
 	WorkingTime jsontext.Value   `json:"working_time"`
 	Attachments jsontext.Value   `json:"attachments"`
 
@@ -47,14 +51,6 @@ type sample struct {
 
 type score struct {
 	Value jsontext.Value `json:"value"`
-}
-
-type usage struct {
-	Input      float64 `json:"input_tokens"`
-	CacheRead  float64 `json:"input_tokens_cache_read"`
-	CacheWrite float64 `json:"input_tokens_cache_write"`
-	Output     float64 `json:"output_tokens"`
-	Total      float64 `json:"total_tokens"`
 }
 
 // message has only what is the same each time that it is sent: not its random id.
@@ -98,11 +94,12 @@ func (l *log) addSample(s *sample, line int64) error {
 		return err
 	}
 	l.samples++
-	if l.run.Measure(hitLimit, item, epoch, db.Known(intake.OneIf(s.Limit != nil)), 1); s.Limit != nil {
-		l.limited, l.limitType = l.limited+1, s.Limit.Type
+	if l.run.Mark(hitLimit, item, epoch, s.Limit != nil); s.Limit != nil {
+		l.limitType = s.Limit.Type
 	}
 	if counts {
 		l.addScores(s, item, epoch)
+		l.addEnding(s, item, epoch)
 	}
 	if result.Error != nil {
 		l.failed++
@@ -126,21 +123,6 @@ func (l *log) checkIDKind(item string, kind jsontext.Kind) error {
 	}
 	l.idKinds[item] = kind
 	return nil
-}
-
-// addUsage leaves out graders. An answer from Inspect's cache has no usage, and its time is not the model's.
-func (l *log) addUsage(s *sample, item string, epoch int64) {
-	used := s.ModelUsage[l.Eval.Model]
-	if used.Total <= 0 {
-		return
-	}
-	seconds := evallog.Number(s.WorkingTime)
-	l.run.Measure("input_tokens", item, epoch, db.Known(used.Input+used.CacheRead+used.CacheWrite), 1)
-	l.run.Measure("output_tokens", item, epoch, db.Known(used.Output), 1)
-	l.run.Measure("total_tokens", item, epoch, db.Known(used.Total), 1)
-	if seconds.Valid {
-		l.run.Measure("latency_ms", item, epoch, db.Known(seconds.V*1000), 1)
-	}
 }
 
 // content is the item itself, spelt the same whichever version wrote the log.

@@ -12,6 +12,7 @@ import (
 
 	"evaldb/db"
 	"evaldb/importers/evallog"
+	"evaldb/internal/chatapi"
 	"evaldb/internal/fault"
 )
 
@@ -91,6 +92,8 @@ func byTest(a, b cell) int {
 // addCells keys each test by its vars, and a further test with the same vars as KEY-2, KEY-3 and so on.
 func (f *file) addCells(run *evallog.Run, cells []cell) error {
 	slices.SortStableFunc(cells, byTest)
+	// Some providers mark a refusal and say nothing of other answers, which must not make the rate 100%.
+	marksRefusals := slices.ContainsFunc(cells, func(c cell) bool { return c.ending == chatapi.Refused })
 	lookalikes := 0
 	var occurrences int
 	var keyOfGroup map[string]string
@@ -122,6 +125,9 @@ func (f *file) addCells(run *evallog.Run, cells []cell) error {
 		}
 		if err := run.Add(result); err != nil {
 			return fmt.Errorf("%s:%d: %w", f.source.Path, c.line, err)
+		}
+		if run.MarkEnding(key, result.Repeat, c.ending); c.ending == "" && c.failure == nil && marksRefusals {
+			run.Mark(string(chatapi.Refused), key, result.Repeat, false)
 		}
 		for _, v := range c.values {
 			run.Measure(v.metric.Value(), key, result.Repeat, db.Known(v.value), v.weight)

@@ -11,6 +11,7 @@ import (
 	"evaldb/db"
 	"evaldb/importers/evallog"
 	"evaldb/importers/intake"
+	"evaldb/internal/chatapi"
 	"evaldb/internal/fault"
 	"evaldb/internal/prompt"
 )
@@ -35,10 +36,12 @@ type row struct {
 		Metadata    evallog.Object `json:"metadata"`
 	} `json:"testCase"`
 	Response *struct {
-		Output jsontext.Value `json:"output"`
-		Error  jsontext.Value `json:"error"`
-		Cached bool           `json:"cached"`
-		Tokens evallog.Object `json:"tokenUsage"`
+		Output       jsontext.Value `json:"output"`
+		Error        jsontext.Value `json:"error"`
+		Cached       bool           `json:"cached"`
+		Tokens       evallog.Object `json:"tokenUsage"`
+		FinishReason jsontext.Value `json:"finishReason"`
+		IsRefusal    jsontext.Value `json:"isRefusal"`
 	} `json:"response"`
 	Grading struct {
 		Weights    evallog.Object `json:"namedScoreWeights"`
@@ -84,6 +87,7 @@ type cell struct {
 	testIndex, repeat, line         int64
 	input, output, failure, details *db.Text
 	hasVars, ungraded               bool
+	ending                          chatapi.Ending
 	values                          []value
 }
 
@@ -198,6 +202,9 @@ func (r *row) measure(c *cell) {
 	if r.Response == nil {
 		return
 	}
+	if c.ending = chatapi.LoggedEnding(evallog.Text(r.Response.FinishReason)); r.Response.IsRefusal.Kind() == 't' {
+		c.ending = chatapi.Refused
+	}
 	// Version 1 marks an answer from the cache only by its tokens.
 	tokens := r.Response.Tokens
 	cached, total := evallog.Number(tokens["cached"]), evallog.Number(tokens["total"])
@@ -207,13 +214,32 @@ func (r *row) measure(c *cell) {
 	c.measure("latency_ms", evallog.Number(r.Latency), 1)
 	// promptfoo writes 0 for what a provider does not report.
 	if total.V > 0 {
-		c.measure("input_tokens", evallog.Number(tokens["prompt"]), 1)
-		c.measure("output_tokens", evallog.Number(tokens["completion"]), 1)
+		input, output := wholeTokens(tokens)
+		c.measure("input_tokens", input, 1)
+		c.measure("output_tokens", output, 1)
 		c.measure("total_tokens", total, 1)
 	}
 	if cost := evallog.Number(r.Cost); cost.V > 0 {
 		c.measure("cost", cost, 1)
 	}
+}
+
+// wholeTokens counts reasoning as output and cached tokens as input, where the provider has them only in the total.
+func wholeTokens(tokens evallog.Object) (input, output db.Number) {
+	var details evallog.Object
+	evallog.Parse(tokens["completionDetails"], &details)
+	count := func(value jsontext.Value) int64 { return int64(evallog.Number(value).V) }
+	wholeInput, wholeOutput := chatapi.Counts{
+		Input: count(tokens["prompt"]), Output: count(tokens["completion"]), Total: count(tokens["total"]),
+		Cache: cmp.Or(count(details["cacheReadInputTokens"])+count(details["cacheCreationInputTokens"]), count(tokens["cached"])),
+	}.Whole()
+	if wholeInput > 0 {
+		input = db.Known(float64(wholeInput))
+	}
+	if wholeOutput > 0 || input.Valid && wholeInput == count(tokens["total"]) {
+		output = db.Known(float64(wholeOutput))
+	}
+	return input, output
 }
 
 // namedMetric keeps a named score apart from the row's own metrics.

@@ -61,10 +61,11 @@ var comparisonWording = map[Code]wording{
 	"only_in":           {"items side", `left out: {{.items}} with a value only in the {{.side}}`},
 	"lost_repeats":      {"repeats", `left out: {{.repeats}} repeats with no value in the candidate`},
 	"in_neither":        {"items", `left out: {{.items}} with a value in neither run`},
-	"answers_cut_off":   {"baseline candidate", `answers cut off at the token limit: {{.baseline}} in the baseline, {{.candidate}} in the candidate`},
+	"answers_cut_off":   {"baseline candidate", `answers that were cut off: {{.baseline}} in the baseline, {{.candidate}} in the candidate`},
 	"answers_refused":   {"baseline candidate", `refusals: {{.baseline}} in the baseline, {{.candidate}} in the candidate`},
 	"answers_empty":     {"baseline candidate", `empty answers: {{.baseline}} in the baseline, {{.candidate}} in the candidate`},
 	"answers_hit_limit": {"baseline candidate", `samples that hit a limit: {{.baseline}} in the baseline, {{.candidate}} in the candidate`},
+	"answers_fell_back": {"baseline candidate", `answers by a fallback model: {{.baseline}} in the baseline, {{.candidate}} in the candidate`},
 	"failed_items":      {"baseline candidate", `items with an error: {{.baseline}} in the baseline, {{.candidate}} in the candidate`},
 
 	// regressions

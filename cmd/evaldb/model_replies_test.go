@@ -44,6 +44,23 @@ func TestEachKindOfReplyIsRecordedAsWhatItIs(t *testing.T) {
 	m.pays(0, "run", "r.yaml")
 }
 
+func TestABudgetCountsFragmentsAndOutlastsAFlaggedPrompt(t *testing.T) {
+	var brokeOff atomic.Bool
+	m := newModelProject(t, 3, func(r chattest.Request) chattest.Response {
+		switch n := firstNumber(r); {
+		case n == 0:
+			return chattest.Response{Status: 400, Body: `{"error": {"code": "content_filter"}}`}
+		case n == 1 && !brokeOff.Swap(true):
+			fragment := r.End("It is going to", "error")
+			fragment.Header = map[string]string{"Retry-After": "0"}
+			return fragment
+		}
+		return adds(r)
+	})
+	m.wantIn(m.pays(4, "run", "r.yaml", "--jobs", "1", "--max-cost", "1"), "$0.042 spent") // a call costs 0.014
+	m.wantRows("SELECT DISTINCT value FROM scores WHERE run = 'r' AND metric = 'output_tokens'", "4")
+}
+
 func TestAForbiddenKeyStopsARunAndRefusesNothing(t *testing.T) {
 	m := newModelProject(t, 8, func(chattest.Request) chattest.Response {
 		return chattest.Response{Status: 403, Body: `{"error": {"code": "unsupported_country_region_territory", "message": "Not in this region"}}`}

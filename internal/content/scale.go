@@ -35,10 +35,16 @@ func ScalesDiffer(metric string, higherIsBetter bool, a, b Scale) bool {
 var usualMains = strings.Fields(`numeric_match choice_match acc exact_match accuracy correct is_correct passed pass pass@1 pass_at_1 resolved success
 	acc_norm em match score reward f1 rougel_f1`)
 
-// UsualRank orders metrics by how likely each is to be a task's main one. Unknown names come last.
+// callFacts come with every answer of a model, whatever the task.
+var callFacts = strings.Fields(`cut_off refused empty hit_limit fell_back input_tokens output_tokens total_tokens latency_ms cost cost_usd`)
+
+// UsualRank orders metrics by how likely each is to be a task's main one. Unknown names come after the usual ones, and facts about a call last.
 func UsualRank(metric string) int {
 	if rank := slices.Index(usualMains, strings.ToLower(metric)); rank >= 0 {
 		return rank
+	}
+	if slices.Contains(callFacts, metric) {
+		return len(usualMains) + 1
 	}
 	return len(usualMains)
 }

@@ -8,6 +8,7 @@ require (
 	github.com/asticode/go-astisub v0.34.0
 	github.com/cli/browser v1.3.0
 	github.com/go-json-experiment/json v1.27.2
+	github.com/gofrs/flock v0.13.2
 	github.com/golangci/misspell v0.8.0
 	github.com/google/flatbuffers v26.12.11+incompatible
 	github.com/hashicorp/go-retryablehttp v0.7.8

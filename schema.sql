@@ -372,7 +372,7 @@ CREATE TABLE invocations (
 ------------------------------------------------------- outside any one record
 
 CREATE TABLE answers (
-  -- The cache of producers and outside scorers. A run is a snapshot of it.
+  -- The cache of producers, scorers and judges: the latest answer to each question. A run is a snapshot of it.
   key        BLOB PRIMARY KEY,          -- the program's fingerprint and all that it was given
   item_id    INTEGER NOT NULL REFERENCES items,
   input_id   INTEGER NOT NULL REFERENCES texts,
@@ -382,7 +382,8 @@ CREATE TABLE answers (
   scores     TEXT,                      -- a JSON object of numbers
   created_at TEXT NOT NULL,
   checksum   INTEGER NOT NULL,
-  remarks_id INTEGER REFERENCES texts   -- JSON: its metadata and explanation
+  remarks_id INTEGER REFERENCES texts,  -- JSON: its metadata and explanation, and a judge's reply
+  unfinished BLOB                       -- the hash of the command that asked with --fresh, until that ends
 ) STRICT, WITHOUT ROWID;
 
 CREATE TABLE import_memos (

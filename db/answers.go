@@ -4,19 +4,23 @@ import (
 	"database/sql"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/go-json-experiment/json"
 )
 
-// Answer is what a producer or an outside scorer said about one item.
+// Answer is what a producer, scorer or judge said about one item.
 type Answer struct {
 	// Key hashes the program's fingerprint and all that it was given.
 	Key  Digest
 	Item string
 	// Input is the text that was answered: an item's, or for a scorer an output.
 	Input, Output, Records, Error *Text
-	Remarks                       *Text // a JSON object of texts, by RemarkKind
+	Remarks                       *Text // a JSON object of texts
 	Scores                        map[string]float64
+	CreatedAt                     string
+	// Unfinished identifies the command that asked with --fresh, until that command ends.
+	Unfinished Digest
 }
 
 // Answers returns the cached answer for each key, or nil where there is none.
@@ -27,21 +31,16 @@ func (d *DB) Answers(keys []Digest) ([]*Answer, error) {
 	}
 	answers := make([]*Answer, len(keys))
 	var scan rowScanner
-	err := d.eachRow("SELECT wanted.key, t.scores"+answerSelections()+" FROM json_each(?) wanted CROSS JOIN answers t ON t.key = unhex(wanted.value)",
+	err := d.eachRow("SELECT wanted.key"+answerSelections()+" FROM json_each(?) wanted CROSS JOIN answers t ON t.key = unhex(wanted.value)",
 		[]any{string(JSON(hexKeys))}, func(rows *sql.Rows) error {
 			values, err := scan.next(rows)
 			if err != nil {
 				return err
 			}
-			index, answer, rest := values[0].(int64), &Answer{}, values[2:]
-			for _, c := range answer.cells() {
-				rest = c.load(rest)
-			}
-			answer.Key, answers[index] = keys[index], answer
-			if scores, ok := values[1].(string); ok {
-				if err := json.Unmarshal([]byte(scores), &answer.Scores); err != nil {
-					return fmt.Errorf("the cached scores of item %q are damaged: %w", answer.Item, err)
-				}
+			cached := loadAnswer(values[1:])
+			answers[values[0].(int64)] = &cached.Answer
+			if cached.scores != "" && json.Unmarshal([]byte(cached.scores), &cached.Scores) != nil {
+				return fmt.Errorf("the cached scores of item %q are damaged", cached.Item)
 			}
 			return nil
 		})
@@ -62,8 +61,7 @@ func (a *Answer) cells() []cell {
 // CachedAnswer is an answer as it is stored.
 type CachedAnswer struct {
 	Answer
-	CreatedAt string
-	Damaged   bool // as loaded
+	Damaged bool // as loaded
 
 	scores string
 }
@@ -71,28 +69,35 @@ type CachedAnswer struct {
 // EachAnswer visits the whole cache.
 func (d *DB) EachAnswer(visit func(*CachedAnswer) error) error {
 	var scan rowScanner
-	return d.eachRow("SELECT t.key, t.scores, t.created_at, t.checksum"+answerSelections()+" FROM answers t", nil, func(rows *sql.Rows) error {
+	return d.eachRow("SELECT t.checksum"+answerSelections()+" FROM answers t", nil, func(rows *sql.Rows) error {
 		values, err := scan.next(rows)
 		if err != nil {
 			return err
 		}
-		a, rest := &CachedAnswer{}, values[4:]
-		a.Key.Scan(values[0])
-		a.scores, _ = values[1].(string)
-		a.CreatedAt, _ = values[2].(string)
-		for _, c := range a.cells() {
-			rest = c.load(rest)
-		}
-		a.Damaged = values[3] != a.checksum() || a.Input == nil
+		a := loadAnswer(values[1:])
+		a.Damaged = values[0] != a.checksum() || a.Input == nil
 		return visit(a)
 	})
 }
 
-func answerSelections() (selections string) {
+func answerSelections() string {
+	selections := ", t.key, t.scores, t.created_at, t.unfinished"
 	for _, c := range new(Answer).cells() {
 		selections += ", " + c.selection()
 	}
 	return selections
+}
+
+func loadAnswer(values []any) *CachedAnswer {
+	a, rest := &CachedAnswer{}, values[4:]
+	a.Key.Scan(values[0])
+	a.scores, _ = values[1].(string)
+	a.CreatedAt, _ = values[2].(string)
+	a.Unfinished.Scan(values[3])
+	for _, c := range a.cells() {
+		rest = c.load(rest)
+	}
+	return a
 }
 
 // Texts returns the texts that an answer has, its input first.
@@ -111,13 +116,12 @@ func (a *CachedAnswer) checksum() int64 {
 	return checksum(a.Key.String(), a.scores, a.CreatedAt, string(cells))
 }
 
-// CacheAnswers adds answers to the cache. A failure gives way to a later answer;
-// a success stays, so that two processes at work on one run agree.
+// CacheAnswers adds answers to the cache, in place of any earlier ones to the same questions.
 func (tx *Tx) CacheAnswers(answers []*Answer) error {
 	cached := make([]*CachedAnswer, len(answers))
 	for i, answer := range answers {
-		cached[i] = &CachedAnswer{Answer: *answer, CreatedAt: now()}
-		if answer.Scores != nil {
+		cached[i] = &CachedAnswer{Answer: *answer}
+		if cached[i].CreatedAt = now(); answer.Scores != nil {
 			cached[i].scores = string(JSON(answer.Scores))
 		}
 	}
@@ -133,16 +137,55 @@ func (tx *Tx) WriteAnswers(answers []*CachedAnswer) error {
 	tx.flushTexts()
 	tx.internItems(items)
 	for _, answer := range answers {
-		args := []any{answer.Key[:], textOrNull(answer.scores), answer.CreatedAt, answer.checksum()}
+		args := []any{answer.Key[:], textOrNull(answer.scores), answer.CreatedAt, answer.checksum(), answer.Unfinished.orNull()}
 		for _, c := range answer.cells() {
 			args = append(args, c.bind(tx))
 		}
-		tx.exec(`INSERT INTO answers (key, scores, created_at, checksum, item_id, input_id, output_id, records_id, error_id, remarks_id)
-			VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
-			ON CONFLICT DO UPDATE SET (scores, created_at, checksum, item_id, input_id, output_id, records_id, error_id, remarks_id) =
-				(excluded.scores, excluded.created_at, excluded.checksum, excluded.item_id, excluded.input_id,
-				 excluded.output_id, excluded.records_id, excluded.error_id, excluded.remarks_id)
-			WHERE answers.error_id IS NOT NULL`, args...)
+		tx.exec(`INSERT OR REPLACE INTO answers (key, scores, created_at, checksum, unfinished, item_id, input_id, output_id, records_id, error_id, remarks_id)
+			VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`, args...)
 	}
 	return tx.Err()
+}
+
+// Unfinished sums up the answers that a command with --fresh left behind.
+type Unfinished struct {
+	Answers     int // that are no failures
+	First, Last time.Time
+}
+
+// UnfinishedAnswers looks for the answers of either of two commands.
+func (d *DB) UnfinishedAnswers(command, other Digest) (u Unfinished, err error) {
+	var first, last string
+	err = d.scanRow(`SELECT count(*) FILTER (WHERE error_id IS NULL), coalesce(min(created_at), ''), coalesce(max(created_at), '')
+		FROM answers WHERE unfinished IN (?, ?)`, []any{command[:], other[:]}, &u.Answers, &first, &last)
+	u.First, _ = time.Parse(timeLayout, first)
+	u.Last, _ = time.Parse(timeLayout, last)
+	return u, err
+}
+
+// HandOverAnswers makes the unfinished answers of one command another's, or with the zero digest no command's.
+func (tx *Tx) HandOverAnswers(from, to Digest) error {
+	return tx.exec("UPDATE answers SET unfinished = ? WHERE unfinished = ?", to.orNull(), from[:])
+}
+
+// GivenSince reports whether an answer came between a time and now. One from another machine may be dated later.
+func (a *Answer) GivenSince(t time.Time) bool {
+	return t.UTC().Format(timeLayout) <= a.CreatedAt && a.CreatedAt <= now()
+}
+
+// Outranks reports whether an answer should take the place of another to the same question, when two caches meet.
+// The later one wins, but a failure beats an answer only as part of an unfinished --fresh.
+func (a *Answer) Outranks(other *Answer) bool {
+	counts := func(a *Answer) bool { return a.Error == nil || !a.Unfinished.IsZero() }
+	if counts(a) != counts(other) {
+		return counts(a)
+	}
+	return a.CreatedAt > other.CreatedAt
+}
+
+// ParamsWithFormerKeys lists the parameters of the steps whose answers format 2 keyed by a rubric, or by a name's last round of --fresh.
+func (d *DB) ParamsWithFormerKeys() ([][]byte, error) {
+	return column[[]byte](d, `SELECT params FROM steps WHERE kind = 'score' AND params ->> '$.fingerprint.rubric' IS NOT NULL
+		UNION SELECT params FROM (SELECT params, max(params ->> 'round') FROM steps
+		                          WHERE kind = 'run' AND params ->> 'round' > 0 GROUP BY name, params ->> 'producer')`)
 }

@@ -28,10 +28,10 @@ func (d *DB) RefOf(id int64) (ref Ref, err error) {
 	return ref, err
 }
 
-// StepsWithKey returns the steps recorded under a key, the latest first.
+// StepsWithKey returns the steps recorded under a key, the latest first. A result that came again counts from then.
 func (d *DB) StepsWithKey(key Digest) ([]Ref, error) {
 	var refs []Ref
-	err := d.eachRow("SELECT "+refColumns+" FROM steps WHERE key = ? ORDER BY created_at DESC, digest", []any{key[:]}, func(rows *sql.Rows) error {
+	err := d.eachRow("SELECT "+refColumns+" FROM steps WHERE key = ? ORDER BY coalesce((SELECT max(recorded_at) FROM names WHERE step_id = steps.id), created_at) DESC, digest", []any{key[:]}, func(rows *sql.Rows) error {
 		var ref Ref
 		err := rows.Scan(ref.fields()...)
 		refs = append(refs, ref)

@@ -50,7 +50,7 @@ func (a *app) options(dir string) db.Options {
 	return db.Options{Note: note, Settle: transfer.Settle, AtRevision: ask.Lock{Database: a.path}.At, Stamp: sync.OnceValue(func() db.Stamp {
 		// What evaldb itself writes does not make a result less reproducible.
 		name := filepath.Base(a.path)
-		commit, dirty := git.State(dir, name, name+"-journal", "evaldb.lock", ".gitignore", ".DS_Store")
+		commit, dirty := git.State(dir, name, name+"-journal", name+db.TurnSuffix+"*", "evaldb.lock", ".gitignore", ".DS_Store")
 		return db.Stamp{Version: version(), GitCommit: commit, GitDirty: sql.Null[bool]{V: dirty && commit != "", Valid: commit != ""}}
 	})}
 }

@@ -193,7 +193,7 @@ func TestEndingsAreKeptApartAndNoFailureIsAScore(t *testing.T) {
 	m.wantIn(m.pays(17, "run", "r.yaml"), "r-small: its answers came from several models: small, small-v2", "1 of 8 items failed (q4)")
 	m.wantIn(m.pays(0, "score", "--metric", "numeric_match"), "r-small: no answer could be found in 3 of 7 outputs")
 	row := rowsOf[comparison](m.project, "compare", "r-plain", "r-small", "--metric", "numeric_match")[0]
-	m.wantIn(row.Note, "cut off at the token limit: 0 in the baseline, 1 in", "refusals: 0 in the baseline, 1 in", "empty answers: 0 in the baseline, 1 in", "several models")
+	m.wantIn(row.Note, "answers that were cut off: 0 in the baseline, 1 in", "refusals: 0 in the baseline, 1 in", "empty answers: 0 in the baseline, 1 in", "several models")
 	if row.N != 7 || row.Losses != 3 {
 		t.Errorf("got %+v", row)
 	}
@@ -254,10 +254,10 @@ func TestJudges(t *testing.T) {
 	m.writeRun("matrix: {model: [wordy, terse]}")
 	m.pays(40, "run", "r.yaml")
 	m.write("grade.yaml", "metric: grade\nscale: [1, 5]\n"+m.backend("prompt: 'Grade {{output}} by {{reference}}'"))
-	m.wantIn(m.pays(20, "score", "r-terse", "--judge", "grade.yaml"), "the scorer failed on q2")
+	m.wantIn(m.pays(20, "score", "r-terse", "--judge", "grade.yaml"), "no verdict on q2")
 	m.wantRows("SELECT n, value FROM summaries WHERE metric = 'grade'", "19,4")
-	m.wantIn(m.run("trace", "r-terse", "q5", "--metric", "grade"), "Because it is short", "judge small, rubric ")
-	m.pays(1, "score", "r-terse", "--judge", "grade.yaml")
+	m.wantIn(m.run("trace", "r-terse", "q5", "--metric", "grade"), "Because it is short", "judge rubric ")
+	m.pays(0, "score", "r-terse", "--judge", "grade.yaml")
 
 	m.write("pick.yaml", "metric: wins\n"+m.backend("prompt: 'Pick {{output_a}} against {{output_b}}'"))
 	m.exits(1, "score", "--judge", "pick.yaml")
@@ -275,7 +275,7 @@ func TestAProjectOfModelsIsOneFile(t *testing.T) {
 	// The stand-in is gone, so these can only pass from the cache.
 	p.run("status", "--check")
 	p.run("repro", "--locked")
-	p.wantIn(p.read("evaldb.lock"), "shows_work", "judge judge, rubric")
+	p.wantIn(p.read("evaldb.lock"), "shows_work", "judge rubric")
 	p.wantRows("SELECT run, value FROM summaries WHERE metric = 'shows_work' ORDER BY 1", "qa-large-direct,0; qa-large-steps,1; qa-small-direct,0; qa-small-steps,1")
 	p.wantRows("SELECT DISTINCT value FROM run_settings WHERE setting = 'model' ORDER BY 1", "large; small")
 }

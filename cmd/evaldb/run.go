@@ -28,7 +28,15 @@ type runCmd struct {
 type programFlags struct {
 	Jobs    uint          `short:"j" help:"How many processes to start, or calls to a model to make at once. The default is 1 process or 4 calls." placeholder:"N"`
 	Timeout time.Duration `help:"The longest wait for an answer, such as 90s. The default is 10m." placeholder:"TIME"`
-	MaxCost *float64      `help:"Start no further call to a model once this many dollars are spent." placeholder:"DOLLARS"`
+	MaxCost *float64      `help:"Stop calling models once this many dollars are spent. The last call may go over." placeholder:"DOLLARS"`
+}
+
+// Validate is called by kong.
+func (f programFlags) Validate() error {
+	if f.MaxCost != nil && !(*f.MaxCost >= 0) {
+		return errors.New("--max-cost must be 0 or more")
+	}
+	return nil
 }
 
 func (f programFlags) over(options backend.Options) backend.Options {
@@ -83,7 +91,7 @@ func (c *runCmd) Run(a *app) error {
 		}
 		report.Add([]tabular.Cell{text(plan.Name), text(string(plan.State)), count(plan.Items), count(plan.Asked), count(plan.Failed), text(plan.Explain())})
 	}
-	if len(report.Rows) > 0 {
+	if err = errors.Join(err, run.Finish(plans, err)); len(report.Rows) > 0 {
 		err = errors.Join(a.out.Print(report), err)
 	}
 	return err

@@ -19,6 +19,7 @@ type scoreCmd struct {
 	Metric      []string    `help:"The metrics to compute. The default is all that apply." placeholder:"M"`
 	Boilerplate string      `help:"A file of phrases, one a line, for boilerplate_leak to look for in place of its own." placeholder:"FILE"`
 	Extract     string      `help:"Score only the part of each output that this regular expression last matches, or its first group." placeholder:"REGEX"`
+	Fresh       bool        `help:"Ask the judge or outside scorer about every output again, in place of using its cached answers."`
 	Judge       string      `group:"A model as judge:" help:"A YAML file with its backend, prompt and choices or scale." placeholder:"FILE"`
 	Against     string      `group:"A model as judge:" help:"Have it choose between each output and this run's, in both orders." placeholder:"RUN"`
 	Glossary    string      `group:"For runs that propose edits:" help:"Terms, one a line, for terminology_changes. The default is that of evaldb.yaml." placeholder:"FILE"`
@@ -45,7 +46,7 @@ func (c *scoreCmd) Run(a *app) error {
 	if err != nil {
 		return err
 	}
-	scored, err := c.score(env, score.Request{Runs: c.Runs, Metrics: c.Metric, Reference: c.Reference, Boilerplate: phrases, Match: c.matchRules()})
+	scored, err := c.score(env, score.Request{Runs: c.Runs, Metrics: c.Metric, Reference: c.Reference, Boilerplate: phrases, Fresh: c.Fresh, Match: c.matchRules()})
 	if err != nil {
 		return err
 	}
@@ -77,6 +78,11 @@ func (c *scoreCmd) score(env *stage.Env, request score.Request) (_ []stage.Score
 	switch {
 	case c.Against != "" && (c.Judge == "" || c.Reference != ""):
 		return nil, exitf(statusUsage, "--against needs --judge, and takes the place of --reference")
+	case c.Scorer.Command == "" && c.Scorer.describesProgram():
+		return nil, exitWith(statusUsage, fault.New("the flags that describe an outside scorer, such as --param and --higher-is-better, need --command").
+			WithHint("A judge has such settings in its file, and a built-in metric has none"))
+	case c.Scorer.Command+c.Judge == "" && c.Fresh:
+		return nil, exitf(statusUsage, "--fresh needs --judge or --command, since a built-in metric always gives the same result")
 	case c.Scorer.Command+c.Judge == "":
 		if c.Extract != "" {
 			if request.Extract, err = regexp.Compile(c.Extract); err != nil {
@@ -99,7 +105,7 @@ func (c *scoreCmd) score(env *stage.Env, request score.Request) (_ []stage.Score
 	scored, err := score.With(env, scorer, request, (*score.Plan).Apply)
 	// The other run ties with itself, which gives compare the half to test against.
 	if other := scorer.Against.Value; err == nil && other != "" && !slices.Contains(request.Runs, other) {
-		request.Runs = []string{other}
+		request.Runs, request.Fresh = []string{other}, false
 		_, err = score.With(env, scorer, request, (*score.Plan).Apply)
 	}
 	return scored, err

@@ -2,6 +2,7 @@ package main
 
 import (
 	"encoding/csv"
+	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -27,7 +28,16 @@ type scorerFlags struct {
 	programFlags
 }
 
+func (f scorerFlags) describesProgram() bool {
+	return len(slices.Concat(f.Dep, f.Ignore, f.Field, f.Secret, f.HigherIsBetter, f.LowerIsBetter))+len(f.Env)+len(f.Param) > 0
+}
+
 func (f scorerFlags) scorer() (config.Scorer, error) {
+	for _, name := range f.HigherIsBetter {
+		if slices.Contains(f.LowerIsBetter, name) {
+			return config.Scorer{}, exitf(statusUsage, "%s is given both --higher-is-better and --lower-is-better", name)
+		}
+	}
 	words := csv.NewReader(strings.NewReader(strings.TrimSpace(f.Command)))
 	words.Comma, words.TrimLeadingSpace = ' ', true
 	args, err := words.Read()

@@ -2,3 +2,5 @@
 -- Views need no migration.
 
 ALTER TABLE saved_queries ADD COLUMN checksum INTEGER;
+
+ALTER TABLE answers ADD COLUMN unfinished BLOB;

@@ -18,7 +18,7 @@ func (m *merger) takeCache() error {
 	for _, tally := range []struct {
 		n      int
 		status string
-	}{{cache.added, "new"}, {cache.differing, "differ from those here, which stay"}, {cache.forgotten, "left out: forgotten"}, {cache.damaged, "left out: damaged"}} {
+	}{{cache.added, "new"}, {cache.replacing, "later than those here, which they replace"}, {cache.differing, "differ from later ones here, which stay"}, {cache.forgotten, "left out: forgotten"}, {cache.damaged, "left out: damaged"}} {
 		if tally.n > 0 {
 			m.report("cache", "answers", "%d %s", tally.n, tally.status)
 		}
@@ -26,9 +26,9 @@ func (m *merger) takeCache() error {
 	return err
 }
 
-type cacheChanges struct{ added, differing, forgotten, damaged int }
+type cacheChanges struct{ added, replacing, differing, forgotten, damaged int }
 
-// copyAnswers joins the caches. An answer that is already here stays, unless it is a failure and the other is not.
+// copyAnswers joins the caches. Of two answers to one question the later stays, so the order of merges does not matter.
 func (c *Copier) copyAnswers(damagedTexts map[int64]bool, isForgotten func(*db.CachedAnswer) bool) (changes cacheChanges, err error) {
 	const answersPerBatch = 1000
 	// Forgetting may have erased texts that were copied before.
@@ -46,17 +46,25 @@ func (c *Copier) copyAnswers(damagedTexts map[int64]bool, isForgotten func(*db.C
 		var taken []*db.CachedAnswer
 		var texts []*db.Text
 		for i, a := range batch {
-			if here := held[i]; here != nil && (here.Error == nil || a.Error != nil) {
-				if a.Error == nil && !haveSameTexts(here, &a.Answer) {
+			here := held[i]
+			differs := here != nil && here.Error == nil && !haveSameTexts(here, &a.Answer)
+			switch {
+			case here != nil && !a.Outranks(here):
+				if differs && a.Error == nil {
 					changes.differing++
 				}
-			} else if isForgotten(a) {
+				continue
+			case isForgotten(a):
 				changes.forgotten++
-			} else {
-				taken, texts = append(taken, a), append(texts, a.Texts()...)
+				continue
+			case differs:
+				changes.replacing++
+			case here == nil || here.Error != nil && a.Error == nil:
+				changes.added++
 			}
+			taken, texts = append(taken, a), append(texts, a.Texts()...)
 		}
-		batch, changes.added = batch[:0], changes.added+len(taken)
+		batch = batch[:0]
 		if err := c.copyTexts(texts); err != nil {
 			return err
 		}

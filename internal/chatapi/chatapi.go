@@ -71,7 +71,6 @@ const forbidden Cause = -1
 // Error is a failure to get a reply.
 type Error struct {
 	Cause Cause
-	Usage Usage // the sum of Reply.Paid
 	error
 }
 

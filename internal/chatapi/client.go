@@ -87,7 +87,7 @@ func (c *Client) Ask(ctx context.Context, q Question) (Reply, error) {
 		err = cmp.Or(c.checkModel(ctx, &call), a.checkPromptIsWhole(ctx, q, call.reply))
 	}
 	if f, failed := errors.AsType[*failure](err); failed {
-		err = c.explain(f, a.paid)
+		err = c.explain(f)
 	}
 	if err != nil {
 		return Reply{Paid: a.paid}, err

@@ -141,7 +141,7 @@ func causeOf(status int, c complaint) Cause {
 }
 
 // explain words a failure for the user.
-func (c *Client) explain(f *failure, paid []Usage) *Error {
+func (c *Client) explain(f *failure) *Error {
 	say := func(what string) *fault.Error { return fault.At(c.host, "%s (%s)", what, c.excerpt(f.detail)) }
 	var err error
 	switch f.cause {
@@ -174,7 +174,7 @@ func (c *Client) explain(f *failure, paid []Usage) *Error {
 	case Rejected:
 		err = fault.New("the server failed on this prompt (%s)", c.excerpt(f.detail))
 	}
-	return &Error{Cause: f.cause, Usage: sum(paid), error: err}
+	return &Error{Cause: f.cause, error: err}
 }
 
 // excerpt makes a server's words fit to store and print.

@@ -98,13 +98,3 @@ func add[T int64 | float64](a, b *T) *T {
 	}
 	return new(*a + *b)
 }
-
-func sum(calls []Usage) (total Usage) {
-	for i, used := range calls {
-		if i > 0 {
-			used = Usage{add(total.InputTokens, used.InputTokens), add(total.OutputTokens, used.OutputTokens), add(total.Dollars, used.Dollars), add(total.CachedTokens, used.CachedTokens)}
-		}
-		total = used
-	}
-	return total
-}

@@ -161,7 +161,7 @@ func (r *Reader) readColumns(p *parts, metadata object) {
 		}
 	}
 	slices.Sort(columns)
-	if column := cmp.Or(MainField(columns), firstOf(rendereds, columns)); !p.hasQuestion && column != "" {
+	if column := questionColumn(columns); !p.hasQuestion && column != "" {
 		p.ask(plainName(column), textOf(metadata[column]))
 		columns = slices.DeleteFunc(columns, func(other string) bool { return other == column })
 	}
@@ -171,6 +171,19 @@ func (r *Reader) readColumns(p *parts, metadata object) {
 			p.add(field, spelling(metadata[column]))
 		}
 	}
+}
+
+func questionColumn(columns []string) string {
+	return cmp.Or(MainField(columns), firstOf(rendereds, columns))
+}
+
+// QuestionIn returns the question that an item's metadata holds under one of the usual names, or "".
+func QuestionIn(metadata string) string {
+	fields := objectOf(metadata)
+	if column := questionColumn(slices.Sorted(maps.Keys(fields))); column != "" {
+		return textOf(fields[column])
+	}
+	return ""
 }
 
 // removedMedia is what Inspect writes for an image, sound or video under log_images=False.

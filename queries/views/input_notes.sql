@@ -41,7 +41,7 @@ SELECT k.part,
     iif(b.failed_items + c.failed_items > 0, note('failed_items', b.failed_items, c.failed_items)),
     (SELECT group_concat(note('answers_' || metric, baseline, candidate), '') FROM (
        SELECT metric, total(round(value * n) * (run_id = b.step_id)) AS baseline, total(round(value * n) * (run_id = c.step_id)) AS candidate
-       FROM current_series WHERE run_id IN (b.step_id, c.step_id) AND metric IN ('cut_off', 'refused', 'empty', 'hit_limit') AND value > 0
+       FROM current_series WHERE run_id IN (b.step_id, c.step_id) AND metric IN ('cut_off', 'refused', 'empty', 'hit_limit', 'fell_back') AND value > 0
        GROUP BY metric))) AS failures
 FROM input_checks k
 CROSS JOIN run_pairs p ON p.rowid = k.part

@@ -42,8 +42,8 @@ type Description struct {
 	Price *Price
 	// Definition is that of a scorer's metrics, if it can say more than the fingerprint does.
 	Definition string
-	// IgnoresReference says that a scorer has no use for one.
-	IgnoresReference bool
+	// IgnoresInput and IgnoresReference say that a scorer has no use for those texts.
+	IgnoresInput, IgnoresReference bool
 	// FileNameKey, if set, returns the part of an item's file name that can change its answer.
 	FileNameKey func(name string) string
 	// TextKey, if set, returns a further part of the key of an item whose text is treated apart, or "".
@@ -93,6 +93,8 @@ type Answer struct {
 	Scores              map[string]float64
 	// Metadata is JSON, and Explanation the reasoning behind the result. Both are private text.
 	Metadata, Explanation string
+	// Reply is what a judge wrote. It is cached unread, so that reading it in another way costs nothing.
+	Reply string
 	// Error fails the item, which is asked about again next time.
 	Error string
 }

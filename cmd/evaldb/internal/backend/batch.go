@@ -26,7 +26,8 @@ type Batch struct {
 // Each answers the questions in order, jobs at a time, and delivers each answer
 // as it arrives. After the first error it starts no more, but it waits for the
 // calls in flight and keeps their answers, which may already be paid for.
-func (b Batch) Each(ctx context.Context, jobs int, answer func(Question) (Answer, error)) error {
+// answer is told through its context that a call which has not started is no longer wanted.
+func (b Batch) Each(ctx context.Context, jobs int, answer func(wanted context.Context, q Question) (Answer, error)) error {
 	group, stopped := errgroup.WithContext(ctx)
 	var next atomic.Int64
 	for range min(max(jobs, 1), len(b.Items)) {
@@ -36,7 +37,7 @@ func (b Batch) Each(ctx context.Context, jobs int, answer func(Question) (Answer
 				if err != nil {
 					return err
 				}
-				result, err := answer(question)
+				result, err := answer(stopped, question)
 				if err != nil {
 					return err
 				}

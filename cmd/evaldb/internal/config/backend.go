@@ -15,7 +15,9 @@ import (
 	"evaldb/cmd/evaldb/internal/backend/command"
 	"evaldb/db"
 	"evaldb/internal/chatapi"
+	"evaldb/internal/fault"
 	"evaldb/internal/prompt"
+	"evaldb/internal/suggest"
 	"evaldb/internal/transcript"
 )
 
@@ -75,6 +77,24 @@ func (d Directions) Of(name string) db.Direction {
 	return db.KnownDirection(name)
 }
 
+// Check refuses a direction for a score that the program never reported, where it may be meant for one that has none.
+func (d Directions) Check(reported []string, note func(string)) error {
+	declared := slices.Concat(d.Higher, d.Lower)
+	undeclared := slices.DeleteFunc(slices.Clone(reported), func(name string) bool { return slices.Contains(declared, name) })
+	for _, name := range declared {
+		if slices.Contains(reported, name) {
+			continue
+		}
+		problem := fault.New("%q is given a direction, but no answer has such a score%s", name, suggest.Hint(name, undeclared)).
+			WithHint("Its scores are: %s. Correct the name or take it out; the answers are cached", cmp.Or(suggest.List(reported, 20), "none"))
+		if len(undeclared) > 0 || len(reported) == 0 {
+			return problem
+		}
+		note(problem.Error())
+	}
+	return nil
+}
+
 func (s *section) addDirections(d *Directions) {
 	d.Higher, d.Lower = append(d.Higher, s.texts("higher_is_better")...), append(d.Lower, s.texts("lower_is_better")...)
 	for _, name := range d.Higher {
@@ -111,6 +131,9 @@ func (s *section) backend(env surroundings, settings []*node) (Backend, []Fault)
 	b.Params = s.params(defaults)
 	maps.Copy(b.Params, s.params(settings))
 	all := slices.Concat(settings, defaults)
+	if at := slices.IndexFunc(all, func(n *node) bool { return n.added }); b.Type == Vale && at >= 0 {
+		s.fault(all[at].pos, "Change the rules in Vale's own config", "Vale takes no parameters, so %q would change nothing", all[at].key)
+	}
 	if b.Type != Lead && b.Type != Centroid {
 		return b, slips(all)
 	}

@@ -31,8 +31,8 @@ func (s *section) addChat(spec *chat.Spec) {
 	if price := s.sub("price"); price.present {
 		price.require("input", "0.15")
 		price.require("output", "0.60")
-		spec.Price = &backend.Price{Input: *cmp.Or(price.number("input"), new(0.0)), Output: *cmp.Or(price.number("output"), new(0.0))}
-		if price.close(); min(spec.Price.Input, spec.Price.Output) < 0 {
+		spec.Price = &backend.Price{Input: *cmp.Or(price.number("input"), new(0.0)), Output: *cmp.Or(price.number("output"), new(0.0)), CachedInput: price.number("cached_input")}
+		if price.close(); min(spec.Price.Input, spec.Price.Output, *cmp.Or(spec.Price.CachedInput, new(0.0))) < 0 {
 			s.fault(s.at("price"), "Give dollars for a million tokens", "a price is negative")
 		}
 	}

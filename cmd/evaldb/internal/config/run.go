@@ -88,6 +88,9 @@ func (l *loader) run(n *node, env surroundings) Run {
 	if run.Backend.Chunking = chunking; run.Repeats > maxRepeats {
 		s.fault(s.at("repeats"), "Ask for fewer", "repeats is above the limit of %d", maxRepeats)
 	}
+	if kind := run.Backend.Type; chunking.Words > 0 && (kind == Lines || kind == Vale) {
+		run.Warnings = append(run.Warnings, Fault{s.at("chunking"), fmt.Sprintf("chunking changes nothing for a backend of type %s", kind), "Take it out"})
+	}
 	if run.Backend.Chat != nil {
 		s.refuse("prompts", "names another program's templates", "Give the templates' paths under backend, as prompt and system")
 		s.close() // a server would get these as parameters, and refuse them

@@ -5,10 +5,11 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"maps"
-	"path"
 	"slices"
+	"time"
+
+	"github.com/go-json-experiment/json"
 
 	"evaldb/cmd/evaldb/internal/backend"
 	"evaldb/db"
@@ -47,13 +48,13 @@ func (s *Spec) uses(name string) bool {
 	return slices.Contains(s.Prompt.Paths(), name) || slices.Contains(s.System.Paths(), name)
 }
 
-// Describe keeps the price, the key and the pace out of the fingerprint, since none can change an answer.
+// Describe keeps the price, the key, the pace and a judge's rubric out of the fingerprint, since none can change a reply.
 func (s *Spec) Describe() backend.Description {
 	f := backend.NewFingerprint(string(s.Provider), version, backend.Params(s.Params), transcript.Chunking{})
 	for label, value := range map[string]string{"base_url": s.URL(), "model": s.Model, "prompt": s.Prompt.Source(), "system": s.System.Source()} {
 		f[label] = backend.Hash(value)
 	}
-	d := backend.Description{Fingerprint: f, Model: s.Model, Price: s.Price, IgnoresReference: !s.needsReference()}
+	d := backend.Description{Fingerprint: f, Model: s.Model, Price: s.Price, IgnoresInput: !s.uses("input"), IgnoresReference: !s.needsReference()}
 	for _, path := range slices.Concat(s.Prompt.Paths(), s.System.Paths()) {
 		if _, given := s.valuesOf(backend.Question{})[path]; !given && !slices.Contains(d.Fields, path) {
 			d.Fields = append(d.Fields, path)
@@ -73,12 +74,7 @@ func (s *Spec) Describe() backend.Description {
 		settings.Protocol = chatapi.AnthropicVersion
 	}
 	if d.Settings = db.JSON(settings); s.Rubric != nil {
-		f["rubric"] = backend.Hash(string(db.JSON(s.Rubric)))
-		// A local model may be named by its path.
-		d.Definition = fmt.Sprintf("judge %s, rubric %.8s, in all %.16s", path.Base(s.Model), backend.Hash(f["system"]+f["prompt"]+f["rubric"]), f.Key())
-		if s.Rubric.LowerIsBetter {
-			d.Definition += ", lower is better"
-		}
+		d.Definition = s.Rubric.definition(f)
 	}
 	return d
 }
@@ -121,12 +117,14 @@ func (s *Spec) Ready() error {
 	return err
 }
 
+// afterInterrupt is how long the calls in flight, which are paid for either way, may still take.
+const afterInterrupt = 8 * time.Second
+
 // session is one batch's use of the model.
 type session struct {
 	*Spec
-	ctx    context.Context
 	client *chatapi.Client
-	budget *backend.Budget
+	gate   *backend.Gate
 }
 
 func (s *Spec) Answer(ctx context.Context, batch backend.Batch) error {
@@ -136,35 +134,47 @@ func (s *Spec) Answer(ctx context.Context, batch backend.Batch) error {
 	if err != nil {
 		return err
 	}
-	call := session{s, ctx, client, batch.Budget}
-	answer := call.produce
-	if s.Rubric != nil {
-		answer = call.judge
-	}
-	return batch.Each(ctx, cmp.Or(batch.Jobs, defaultJobs), func(q backend.Question) (backend.Answer, error) {
-		if err := batch.Budget.Check(); err != nil {
-			return backend.Answer{}, err
-		}
-		result, err := answer(q)
+	calls, abandon := context.WithCancel(context.WithoutCancel(ctx))
+	defer abandon()
+	defer context.AfterFunc(ctx, func() {
+		batch.Note("waiting up to %v for the calls in flight; interrupt again to give them up", afterInterrupt)
+		time.AfterFunc(afterInterrupt, abandon)
+	})()
+	call := session{s, client, batch.Budget.NewGate()}
+	return batch.Each(ctx, cmp.Or(batch.Jobs, defaultJobs), func(wanted context.Context, q backend.Question) (backend.Answer, error) {
+		reply, err := call.ask(calls, wanted, q)
 		if failure, ok := errors.AsType[*chatapi.Error](err); ok && failure.OnlyThisQuestion() {
 			return backend.Answer{Error: failure.Error()}, nil
+		} else if err != nil {
+			return backend.Answer{}, err
 		}
-		return result, err
+		return s.answerOf(reply), nil
 	})
 }
 
-// ask counts what a call cost, even if its reply cannot be used.
-func (s session) ask(q backend.Question) (chatapi.Reply, map[string]float64, error) {
+// ask counts what a call cost, even if its reply cannot be used. It starts none that is no longer wanted.
+func (s session) ask(ctx, wanted context.Context, q backend.Question) (reply chatapi.Reply, err error) {
 	asked, err := s.fill(q)
+	if err == nil {
+		err = s.gate.Enter()
+	}
 	if err != nil {
-		return chatapi.Reply{}, nil, err
+		return reply, err
 	}
-	reply, err := s.client.Ask(s.ctx, asked)
-	usage, scores := reply.Usage, map[string]float64{}
-	if failure, failed := errors.AsType[*chatapi.Error](err); failed {
-		usage = failure.Usage
+	if err = wanted.Err(); err == nil {
+		reply, err = s.client.Ask(ctx, asked)
 	}
-	for name, tokens := range map[string]*int64{backend.InputTokens: usage.InputTokens, backend.OutputTokens: usage.OutputTokens} {
+	var bills []map[string]float64
+	for _, usage := range reply.Paid {
+		bills = append(bills, scoresOf(usage))
+	}
+	s.gate.Leave(s.Price, bills)
+	return reply, err
+}
+
+func scoresOf(usage chatapi.Usage) map[string]float64 {
+	scores := map[string]float64{}
+	for name, tokens := range map[string]*int64{backend.InputTokens: usage.InputTokens, backend.CachedTokens: usage.CachedTokens, backend.OutputTokens: usage.OutputTokens} {
 		if tokens != nil {
 			scores[name] = float64(*tokens)
 		}
@@ -172,29 +182,36 @@ func (s session) ask(q backend.Question) (chatapi.Reply, map[string]float64, err
 	if usage.Dollars != nil {
 		scores[backend.Cost] = *usage.Dollars
 	}
-	if dollars, known := s.Price.Of(scores); known || err == nil {
-		s.budget.Spend(dollars, known)
-	}
-	return reply, scores, err
+	return scores
 }
 
-func metadataOf(reply chatapi.Reply, usage map[string]float64) string {
-	return string(db.JSON(struct {
-		Model      string             `json:"model,omitempty"`
-		StopReason string             `json:"stop_reason,omitempty"`
-		Build      string             `json:"system_fingerprint,omitempty"`
-		Usage      map[string]float64 `json:"usage,omitempty"`
-	}{reply.Model, reply.StopReason, reply.Build, usage}))
+// Metadata is what the server said of a reply.
+type Metadata struct {
+	Model      string             `json:"model,omitempty"`
+	StopReason string             `json:"stop_reason,omitempty"`
+	Build      string             `json:"system_fingerprint,omitempty"`
+	Usage      map[string]float64 `json:"usage,omitempty"` // of a judge; a run has it as metrics
 }
 
-func (s session) produce(q backend.Question) (backend.Answer, error) {
-	reply, scores, err := s.ask(q)
-	if err != nil {
-		return backend.Answer{}, err
-	}
-	scores[latency], scores[cutOff], scores[refused], scores[empty] = float64(reply.Latency.Microseconds())/1000, 0, 0, 0
+// ReadMetadata reads that of an answer, which has none if it failed.
+func ReadMetadata(stored string) (m Metadata) {
+	json.Unmarshal([]byte(stored), &m)
+	return m
+}
+
+func (s *Spec) answerOf(reply chatapi.Reply) backend.Answer {
+	usage := scoresOf(reply.Usage)
+	metadata := Metadata{Model: reply.Model, StopReason: reply.StopReason, Build: reply.Build}
+	answer := backend.Answer{Scores: map[string]float64{cutOff: 0, refused: 0, empty: 0}, Explanation: reply.Reasoning}
 	if reply.Ending != chatapi.Finished {
-		scores[string(reply.Ending)] = 1
+		answer.Scores[string(reply.Ending)] = 1
 	}
-	return backend.Answer{Output: &reply.Text, Scores: scores, Metadata: metadataOf(reply, nil), Explanation: reply.Reasoning}, nil
+	if s.Rubric != nil {
+		answer.Reply, metadata.Usage = reply.Text, usage
+	} else {
+		answer.Output, answer.Scores[latency] = &reply.Text, float64(reply.Latency.Microseconds())/1000
+		maps.Copy(answer.Scores, usage)
+	}
+	answer.Metadata = string(db.JSON(metadata))
+	return answer
 }

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"evaldb/cmd/evaldb/internal/backend"
-	"evaldb/internal/chatapi"
+	"evaldb/db"
 	"evaldb/internal/extract"
 	"evaldb/internal/fault"
 )
@@ -20,8 +20,7 @@ type Rubric struct {
 	Low     float64            `json:"low,omitzero"`
 	High    float64            `json:"high,omitzero"`
 	// Pairwise has it choose between two outputs. A choice's score is then the first one's share of the win.
-	Pairwise bool `json:"pairwise,omitzero"`
-	// LowerIsBetter is in the metric's definition. It changes no reply, and so is in no cache key.
+	Pairwise      bool `json:"pairwise,omitzero"`
 	LowerIsBetter bool `json:"-"`
 }
 
@@ -62,53 +61,37 @@ func (s *Spec) CheckRubric() error {
 	return nil
 }
 
-func (r *Rubric) score(reply chatapi.Reply) (float64, error) {
-	if reply.Ending != chatapi.Finished {
-		return 0, fmt.Errorf("the judge's reply is %s", strings.ReplaceAll(string(reply.Ending), "_", " "))
+// definition says what makes two runs' verdicts alike. The metric's name is no part of it.
+func (r Rubric) definition(asked backend.Fingerprint) string {
+	r.Metric = ""
+	reading := string(db.JSON(r)) + extract.VerdictVersion
+	definition := fmt.Sprintf("judge rubric %.8s, in all %.16s", backend.Hash(asked["system"]+asked["prompt"]+reading), backend.Hash(asked.Key()+reading))
+	if r.LowerIsBetter {
+		definition += ", lower is better"
+	}
+	return definition
+}
+
+// Read gives the score of a reply. endings and metadata are those that came with it.
+func (r *Rubric) Read(reply, metadata string, endings map[string]float64) (float64, error) {
+	for _, ending := range LowerIsBetter {
+		if endings[ending] == 1 {
+			return 0, fmt.Errorf("the judge's reply is %s, with the stop reason %q", strings.ReplaceAll(ending, "_", " "), ReadMetadata(metadata).StopReason)
+		}
 	}
 	if r.Choices == nil {
-		return extract.Rating(reply.Text, r.Low, r.High)
+		return extract.Rating(reply, r.Low, r.High)
 	}
-	label, err := extract.Label(reply.Text, slices.Sorted(maps.Keys(r.Choices)))
+	label, err := extract.Label(reply, slices.Sorted(maps.Keys(r.Choices)))
 	return r.Choices[label], err
 }
 
-func (s session) judge(q backend.Question) (backend.Answer, error) {
-	if !s.Rubric.Pairwise {
-		return s.judgeOnce(q)
+// Pair gives an output's scores from the verdicts with it shown first and shown second.
+func (r *Rubric) Pair(first, second float64) map[string]float64 {
+	second = 1 - second
+	scores := map[string]float64{r.Metric: (first + second) / 2, r.Metric + OrderDecided: 0}
+	if cmp.Compare(first, 0.5) != cmp.Compare(second, 0.5) {
+		scores[r.Metric+OrderDecided] = 1
 	}
-	metric := s.Rubric.Metric
-	if *q.Output == *q.Reference {
-		return backend.Answer{Scores: map[string]float64{metric: 0.5, metric + OrderDecided: 0}}, nil
-	}
-	first, err := s.judgeOnce(q)
-	if err != nil || first.Error != "" {
-		return first, err
-	}
-	q.Output, q.Reference = q.Reference, q.Output
-	second, err := s.judgeOnce(q)
-	if err != nil || second.Error != "" {
-		return second, err
-	}
-	shownFirst, shownSecond := first.Scores[metric], 1-second.Scores[metric]
-	first.Scores = map[string]float64{metric: (shownFirst + shownSecond) / 2, metric + OrderDecided: 0}
-	if cmp.Compare(shownFirst, 0.5) != cmp.Compare(shownSecond, 0.5) {
-		first.Scores[metric+OrderDecided] = 1
-	}
-	first.Explanation = "Shown first: " + first.Explanation + "\nShown second: " + second.Explanation
-	return first, nil
-}
-
-func (s session) judgeOnce(q backend.Question) (backend.Answer, error) {
-	reply, usage, err := s.ask(q)
-	if err != nil {
-		return backend.Answer{}, err
-	}
-	answer := backend.Answer{Metadata: metadataOf(reply, usage), Explanation: strings.TrimSpace(reply.Reasoning + "\n" + reply.Text)}
-	if score, err := s.Rubric.score(reply); err != nil {
-		answer.Error = err.Error()
-	} else {
-		answer.Scores = map[string]float64{s.Rubric.Metric: score}
-	}
-	return answer, nil
+	return scores
 }

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"evaldb/db"
 	"evaldb/internal/fault"
 	"evaldb/internal/filehash"
 )
@@ -70,7 +71,7 @@ func splitOption(arg string) (option, value string) {
 
 // collectFiles hashes the deps and whatever project files the command names.
 func (p *Program) collectFiles() error {
-	p.args = slices.Clone(p.spec.Command)
+	p.args = p.arguments()
 	var faults []error
 	for i, arg := range p.args {
 		option, value := splitOption(arg)
@@ -124,7 +125,7 @@ func (p *Program) isClutter(name string) bool {
 		return true
 	}
 	suffix, ok := strings.CutPrefix(p.locate(name), p.spec.Database)
-	return ok && slices.Contains([]string{"", "-wal", "-shm", "-journal"}, suffix)
+	return ok && (slices.Contains([]string{"", "-wal", "-shm", "-journal"}, suffix) || p.spec.Database != "" && strings.HasPrefix(suffix, db.TurnSuffix))
 }
 
 // add hashes a file, or all files under a folder. Links are followed, since a

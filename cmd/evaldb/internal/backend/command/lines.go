@@ -3,14 +3,18 @@ package command
 import (
 	"context"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"evaldb/cmd/evaldb/internal/backend"
+	"evaldb/db"
 	"evaldb/internal/fault"
+	"evaldb/internal/suggest"
 	"evaldb/internal/textfile"
 )
 
@@ -21,6 +25,11 @@ const (
 	linesPerStart = 5_000
 	bytesPerStart = 8 << 20
 )
+
+// ParamsVariable holds all of a `lines` program's parameters, as a JSON object.
+const ParamsVariable = "EVALDB_PARAMS"
+
+var paramPlaceholder = regexp.MustCompile(`\{params\.([^{}]+)\}`)
 
 // A LineBatch is the items for a `lines` program. Its functions are called one at a time.
 type LineBatch struct {
@@ -35,7 +44,30 @@ func (p *Program) checkPlaceholders() error {
 		return fault.New("a lines command needs both {input} and {output}").
 			WithHint("For example: command: [python3, predict.py, --input_file, \"{input}\", --output_file, \"{output}\"]")
 	}
+	for _, match := range paramPlaceholder.FindAllStringSubmatch(command, -1) {
+		if name := match[1]; p.spec.Protocol == Lines && p.spec.Params[name] == nil {
+			return fault.New("the command has %s, and there is no such parameter%s", match[0], suggest.Hint(name, slices.Sorted(maps.Keys(p.spec.Params)))).
+				WithHint("Add it, as in params: {%s: 0.5}", name)
+		}
+	}
 	return nil
+}
+
+// arguments puts a `lines` program's parameters in their places, so that a file that one names is hashed and copied like any other.
+func (p *Program) arguments() []string {
+	args := slices.Clone(p.spec.Command)
+	for i := 1; i < len(args) && p.spec.Protocol == Lines; i++ {
+		args[i] = paramPlaceholder.ReplaceAllStringFunc(args[i], func(place string) string {
+			return asText(p.spec.Params[paramPlaceholder.FindStringSubmatch(place)[1]])
+		})
+	}
+	return args
+}
+
+// ParamsOutsideCommand lists the parameters that a `lines` program gets only through its environment.
+func (p *Program) ParamsOutsideCommand() []string {
+	command := strings.Join(p.spec.Command[1:], " ")
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(p.spec.Params)), func(name string) bool { return strings.Contains(command, "{params."+name+"}") })
 }
 
 // RunLines writes the items' lines to {input}, runs the program, and hands each
@@ -96,6 +128,7 @@ func (j job) rewrite(ctx context.Context, input []string) ([]string, error) {
 		return nil, err
 	}
 	args := slices.Clone(j.args)
+	j.env[ParamsVariable] = string(db.JSON(j.spec.Params))
 	placeholders := strings.NewReplacer("{input}", inputPath, "{output}", outputPath)
 	for i := 1; i < len(args); i++ {
 		args[i] = placeholders.Replace(args[i])

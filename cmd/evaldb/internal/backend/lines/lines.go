@@ -12,6 +12,7 @@ import (
 	"evaldb/cmd/evaldb/internal/backend/command"
 	"evaldb/db"
 	"evaldb/internal/edits/prose"
+	"evaldb/internal/suggest"
 )
 
 // Rewriter sends the prose sentences of a Markdown item, and each line of any other that has text.
@@ -34,6 +35,9 @@ func (r Rewriter) Describe() backend.Description {
 }
 
 func (r Rewriter) Answer(ctx context.Context, batch backend.Batch) error {
+	if names := r.ParamsOutsideCommand(); len(names) > 0 {
+		batch.Note("the program gets %s only in the variable %s\n  If it does not read that, put {params.%s} in its command", suggest.List(names, 5), command.ParamsVariable, names[0])
+	}
 	ids := make([]string, len(batch.Items))
 	for i, item := range batch.Items {
 		ids[i] = item.ID

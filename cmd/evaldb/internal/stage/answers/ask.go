@@ -2,13 +2,16 @@ package answers
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"sync"
+	"sync/atomic"
 
 	"github.com/go-json-experiment/json/jsontext"
 
 	"evaldb/cmd/evaldb/internal/backend"
 	"evaldb/db"
+	"evaldb/internal/content"
 )
 
 // Accept may refuse an answer, which stops the work. input reads the text of its item.
@@ -20,27 +23,54 @@ type arrival struct {
 	answer backend.Answer
 }
 
-// AnswerAll asks the backend and commits its answers to the cache as they arrive:
-// each transaction takes all that came during the one before. Whatever ends the
-// work, finished items are kept.
-func (a *Asker) AnswerAll(label string, questions []*Question, accept Accept) error {
+// AnswerAll has the backend answer the questions that the cache lacks, and returns how many those were.
+// Processes that do the same work take turns, so that the later one finds the answers of the earlier.
+func (a *Asker) AnswerAll(label string, work db.Digest, questions []*Question, accept Accept) (asked int, err error) {
 	if len(questions) == 0 {
-		return nil
+		return 0, nil
 	}
-	const backlog = 256
+	release, err := a.DB.TakeTurn(db.HashOf(a.Fingerprint.Key(), work.String()), sync.OnceFunc(func() {
+		a.Notef("%s: waiting for another process that is asking the same questions, to share its answers", label)
+	}))
+	if err != nil {
+		return 0, err
+	}
+	defer release()
+	if err := a.LookUp(questions); err != nil {
+		return 0, err
+	}
+	if questions = Unanswered(questions); len(questions) == 0 {
+		return 0, nil
+	}
+	if err := a.askAndCache(label, questions, accept); err != nil {
+		return 0, err
+	}
+	return len(questions), a.LookUp(questions)
+}
+
+// askAndCache commits answers to the cache as they arrive: each transaction takes all that came during the one before.
+// Whatever ends the work, finished items are kept, and a commit that fails ends the work.
+func (a *Asker) askAndCache(label string, questions []*Question, accept Accept) error {
+	backlog := 256
+	if a.Model != "" { // paid calls must not run far ahead of a disk that may be full
+		backlog = max(a.Options.Jobs, 1)
+	}
+	ctx, stop := context.WithCancel(context.Background())
+	defer stop()
 	var file sync.Mutex
 	var commitErr error
-	arrivals, stopped := make(chan arrival, backlog), make(chan struct{})
+	var arrived atomic.Int64
+	arrivals := make(chan arrival, backlog)
 	kept := 0
 	go func() {
-		defer close(stopped)
+		defer stop()
 		for first := range arrivals {
 			group := []arrival{first}
 			for range len(arrivals) {
 				group = append(group, <-arrivals)
 			}
 			file.Lock()
-			commitErr = a.DB.WriteFinished(func(tx *db.Tx) error { return cacheArrivals(tx, group) })
+			commitErr = a.DB.WriteFinished(func(tx *db.Tx) error { return a.cacheArrivals(tx, group) })
 			file.Unlock()
 			if commitErr != nil {
 				return
@@ -57,22 +87,37 @@ func (a *Asker) AnswerAll(label string, questions []*Question, accept Accept) er
 		if err := accept(q, answer, input); err != nil {
 			return err
 		}
+		isLast := arrived.Add(1) == int64(len(questions))
 		select {
 		case arrivals <- arrival{q, answer}:
-			return nil
-		case <-stopped:
+		case <-ctx.Done():
+		}
+		if ctx.Err() != nil {
 			return commitErr
 		}
+		return a.countCostOfProgram(answer, isLast)
 	})
 	close(arrivals)
-	<-stopped
-	if err = cmp.Or(commitErr, err, a.DB.WriteFinished((*db.Tx).PackLooseTexts)); err != nil && kept > 0 {
-		a.Notef("%s: kept the answers to %d of %d items; repeat the command to go on from there", label, kept, len(questions))
+	<-ctx.Done()
+	if commitErr == nil {
+		err = cmp.Or(err, a.DB.WriteFinished((*db.Tx).PackLooseTexts))
 	}
-	if err != nil {
-		return err
+	if err = cmp.Or(commitErr, err); err != nil && kept > 0 {
+		a.Notef("%s: kept %d of the %d answers that were wanted; repeat the command to go on from there", label, kept, len(questions))
 	}
-	return a.LookUp(questions)
+	return err
+}
+
+// countCostOfProgram holds a program that reports its cost to the budget. A hosted model's backend counts its own.
+func (a *Asker) countCostOfProgram(answer backend.Answer, isLast bool) error {
+	dollars, reported := answer.Scores[backend.Cost]
+	if a.Model != "" || !reported {
+		return nil
+	}
+	if a.Budget.Spend(dollars, true); isLast {
+		return nil
+	}
+	return a.Budget.Check()
 }
 
 // AskUncached hands each answer to deliver, one at a time, and caches none.
@@ -123,7 +168,12 @@ func (a *Asker) ask(label string, questions []*Question, file *sync.Mutex, deliv
 // firstTexts reads the texts of as many of the first questions as make one batch.
 func (a *Asker) firstTexts(questions []*Question) ([][]db.Content, error) {
 	textsOf := func(i int) []*db.Text {
-		return []*db.Text{questions[i].Member.Input, questions[i].Output, questions[i].Reference}
+		q := questions[i]
+		first, second := q.shown()
+		if !q.inField.IsZero() {
+			return []*db.Text{q.Member.Metadata, first, second}
+		}
+		return []*db.Text{q.Member.Input, first, second}
 	}
 	for from, to := range db.TextBatches(len(questions), textsOf) {
 		return a.ReadTextBatch(from, to, textsOf)
@@ -134,6 +184,9 @@ func (a *Asker) firstTexts(questions []*Question) ([][]db.Content, error) {
 func (q *Question) withTexts(item backend.Item, texts []db.Content) (backend.Question, error) {
 	input, output, reference := texts[0], texts[1], texts[2]
 	full := backend.Question{Item: item, Text: input.Text}
+	if !q.inField.IsZero() {
+		full.Text = content.QuestionIn(input.Text)
+	}
 	for i, text := range texts {
 		// A scorer can do without an input that was only ever known by its hash.
 		optional := text.State == "" || text.State == db.Declared && (i > 0 || q.Output != nil)
@@ -161,20 +214,20 @@ func RecordsOf(answer backend.Answer) string {
 	}{answer.Findings, answer.Proposals}))
 }
 
-func cacheArrivals(tx *db.Tx, group []arrival) error {
+func (a *Asker) cacheArrivals(tx *db.Tx, group []arrival) error {
 	store := func(text string) *db.Text {
 		if text == "" {
 			return nil
 		}
 		return tx.StoreLooseText(text)
 	}
-	answers := make([]*db.Answer, len(group))
-	for i, a := range group {
+	answers, mark := make([]*db.Answer, len(group)), a.Fresh.markOrNone()
+	for i, got := range group {
 		// An item that has only fields is known by its metadata.
-		cached := &db.Answer{Key: a.Key, Item: a.Member.Item, Input: cmp.Or(a.Output, a.Member.Input, a.Member.Metadata), Scores: a.answer.Scores,
-			Records: store(RecordsOf(a.answer)), Error: store(a.answer.Error), Remarks: store(remarksOf(a.answer))}
-		if a.answer.Output != nil {
-			cached.Output = tx.StoreLooseText(*a.answer.Output)
+		cached := &db.Answer{Key: got.Key, Item: got.Member.Item, Input: cmp.Or(got.Output, got.Member.Input, got.Member.Metadata), Scores: got.answer.Scores,
+			Records: store(RecordsOf(got.answer)), Error: store(got.answer.Error), Remarks: store(remarksOf(got.answer)), Unfinished: mark}
+		if got.answer.Output != nil {
+			cached.Output = tx.StoreLooseText(*got.answer.Output)
 		}
 		answers[i] = cached
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"evaldb/db"
+	"evaldb/internal/content"
 	"evaldb/internal/fault"
 	"evaldb/internal/suggest"
 )
@@ -50,6 +51,22 @@ func (a *Asker) readFields(questions []*Question) error {
 		}
 	}
 	return err
+}
+
+// FindQuestions gives a scorer the question of each item that keeps it in a field, and has no input text.
+func (a *Asker) FindQuestions(questions []*Question) error {
+	questions = slices.DeleteFunc(slices.Clone(questions), func(q *Question) bool {
+		return a.IgnoresInput || q.Member.Metadata == nil || q.Member.Input != nil && q.Member.Input.Size > 0
+	})
+	metadataOf := func(i int) []*db.Text { return []*db.Text{questions[i].Member.Metadata} }
+	return a.InTextBatches(len(questions), metadataOf, func(from int, batch [][]db.Content) error {
+		for i, texts := range batch {
+			if question := content.QuestionIn(texts[0].Text); question != "" {
+				questions[from+i].inField = db.HashOf(question)
+			}
+		}
+		return nil
+	})
 }
 
 // fieldsOf returns an item's metadata, with its type and cluster, which an import keeps apart.

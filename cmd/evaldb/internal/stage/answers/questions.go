@@ -2,10 +2,8 @@
 package answers
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
-	"strconv"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -26,13 +24,27 @@ type Question struct {
 	Repeat int
 	// Output and Reference are for scorers.
 	Output, Reference *db.Text
+	// Swapped shows a judge of two outputs the reference first.
+	Swapped bool
 
 	// LookUp sets these. Answer is nil if the cache has none.
 	Key    db.Digest
 	Answer *db.Answer
+	// InFormat2 says that the answer is under a key of that format.
+	InFormat2 bool
 
 	fields  map[string]jsontext.Value
 	textKey string
+	// inField is the hash of the item's question, if a field holds that in place of an input.
+	inField db.Digest
+}
+
+// shown returns the output and the reference in the order that the backend gets them.
+func (q *Question) shown() (first, second *db.Text) {
+	if q.Swapped {
+		return q.Reference, q.Output
+	}
+	return q.Output, q.Reference
 }
 
 // Answered reports whether the cache has an answer that is no failure.
@@ -40,7 +52,7 @@ func (q *Question) Answered() bool { return q.Answer != nil && q.Answer.Error ==
 
 func (q *Question) item() backend.Item {
 	item := backend.Item{ID: q.ID, Repeat: q.Repeat, FileName: stage.FileNameOf(q.Member), Fields: q.fields,
-		HasInput: q.Member.Input != nil, HasReference: q.Reference != nil}
+		HasInput: q.Member.Input != nil || !q.inField.IsZero(), HasReference: q.Reference != nil}
 	item.DocumentID, item.Revision = stage.DocumentOf(q.Member)
 	if q.Member.Input != nil {
 		item.ContentHash = "sha256:" + q.Member.Input.Hash.String()
@@ -59,8 +71,11 @@ type Asker struct {
 	backend.Description
 	Backend backend.Backend
 	Options backend.Options
-	// Round is in every key, so that the answers of earlier rounds are asked for again.
-	Round int
+	// Fresh, if set, hides the answers from before it.
+	Fresh *Fresh
+
+	judges     bool
+	formerKeys []keying // nil until they are looked for
 }
 
 // NewAsker makes the backend of a config. It calls nothing.
@@ -69,71 +84,12 @@ func NewAsker(env *stage.Env, c config.Backend, options backend.Options) (*Asker
 	if err != nil {
 		return nil, err
 	}
-	a := &Asker{Env: env, Description: b.Describe(), Backend: b, Options: options}
+	a := &Asker{Env: env, Description: b.Describe(), Backend: b, Options: options, judges: c.Chat != nil && c.Chat.Rubric != nil}
 	if a.Settings == nil {
 		a.Settings = jsontext.Value("{}")
 	}
 	a.Settings, err = secrets.FromJSON(a.Settings)
 	return a, err
-}
-
-// LookUp keys each question by all that the backend is given, and finds its cached answer.
-func (a *Asker) LookUp(questions []*Question) error {
-	if err := cmp.Or(a.readFields(questions), a.readTextKeys(questions)); err != nil {
-		return err
-	}
-	fingerprint := a.Fingerprint.Key()
-	keys := make([]db.Digest, len(questions))
-	for i, q := range questions {
-		q.Key = a.keyOf(q, fingerprint)
-		keys[i] = q.Key
-	}
-	answers, err := a.DB.Answers(keys)
-	for i, answer := range answers {
-		questions[i].Answer = answer
-	}
-	return err
-}
-
-func (a *Asker) readTextKeys(questions []*Question) error {
-	if a.TextKey == nil {
-		return nil
-	}
-	inputOf := func(i int) []*db.Text { return []*db.Text{questions[i].Member.Input} }
-	return a.InTextBatches(len(questions), inputOf, func(from int, batch [][]db.Content) error {
-		for i, texts := range batch {
-			q := questions[from+i]
-			q.textKey = a.TextKey(stage.FileNameOf(q.Member), texts[0].Text)
-		}
-		return nil
-	})
-}
-
-// keyOf adds a part only where a feature is used, so that keys in existing caches stay valid.
-func (a *Asker) keyOf(q *Question, fingerprint string) db.Digest {
-	item := q.item()
-	parts := []string{fingerprint, q.ID, item.DocumentID, item.Revision, item.ContentHash}
-	for _, text := range []*db.Text{q.Output, q.Reference} {
-		if text != nil {
-			parts = append(parts, text.Hash.String())
-		}
-	}
-	if a.FileNameKey != nil {
-		parts = append(parts, a.FileNameKey(item.FileName))
-	}
-	if q.textKey != "" {
-		parts = append(parts, q.textKey)
-	}
-	if q.fields != nil {
-		parts = append(parts, "fields "+string(db.JSON(q.fields)))
-	}
-	if q.Repeat > 1 { // a single sample is the first repeat
-		parts = append(parts, "repeat "+strconv.Itoa(q.Repeat))
-	}
-	if a.Round > 0 {
-		parts = append(parts, "round "+strconv.Itoa(a.Round))
-	}
-	return db.HashOf(parts...)
 }
 
 // Check has the backend check every open question.
@@ -150,13 +106,11 @@ func (a *Asker) Check(open []*Question) error {
 	return nil
 }
 
-// Ready refuses a backend that could not start, or whose spending could not be limited.
-func (a *Asker) Ready() error {
-	if a.Budget.Limit != nil && a.Model != "" && a.Price == nil {
-		return fault.New("--max-cost needs the model's price").WithHint("Add to its backend, in dollars for a million tokens: price: {input: 0.15, output: 0.60}")
-	}
-	return a.Backend.Ready()
-}
+// AllFailed reports work that was done to its end, and gave no result for any item.
+type AllFailed struct{ Cause error }
+
+func (e AllFailed) Error() string { return e.Cause.Error() }
+func (e AllFailed) Unwrap() error { return e.Cause }
 
 // Failures lists the questions that were answered with an error, and the first one's message.
 func (a *Asker) Failures(questions []*Question) (ids []string, firstMessage string) {

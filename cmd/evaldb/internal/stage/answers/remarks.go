@@ -1,36 +1,44 @@
 package answers
 
 import (
-	"maps"
 	"slices"
 
 	"github.com/go-json-experiment/json"
 
 	"evaldb/cmd/evaldb/internal/backend"
+	"evaldb/cmd/evaldb/internal/backend/chat"
 	"evaldb/db"
 	"evaldb/internal/chatapi"
 	"evaldb/internal/suggest"
 )
 
-// remarksOf returns what an answer says beside its result as one JSON object, or "" if it says nothing.
-func remarksOf(answer backend.Answer) string {
-	remarks := map[db.RemarkKind]string{db.RemarkMetadata: answer.Metadata, db.RemarkExplanation: answer.Explanation}
-	if maps.DeleteFunc(remarks, func(_ db.RemarkKind, text string) bool { return text == "" }); len(remarks) == 0 {
-		return ""
-	}
-	return string(db.JSON(remarks))
+// Said is what an answer says beside its result.
+type Said struct {
+	Explanation string `json:"explanation,omitempty"`
+	Metadata    string `json:"metadata,omitempty"`
+	Reply       string `json:"reply,omitempty"`
 }
 
-// Remarks returns the rows for what the cached answers say beside their results. of gives a question's item and repeat.
-func (a *Asker) Remarks(tx *db.Tx, questions []*Question, of func(i int) db.Remark) (rows []db.Remark, err error) {
-	err = a.eachRemarks(questions, func(i int, remarks map[db.RemarkKind]string) {
-		for _, kind := range slices.Sorted(maps.Keys(remarks)) {
-			row := of(i)
-			row.Kind, row.Text = kind, tx.StoreText(remarks[kind])
-			rows = append(rows, row)
+// remarksOf returns that as one JSON object, or "" if it says nothing.
+func remarksOf(answer backend.Answer) string {
+	said := Said{answer.Explanation, answer.Metadata, answer.Reply}
+	if said == (Said{}) {
+		return ""
+	}
+	return string(db.JSON(said))
+}
+
+// Rows stores the explanation and the metadata as remarks about an output.
+func (s Said) Rows(tx *db.Tx, about db.Remark) (rows []db.Remark) {
+	add := func(kind db.RemarkKind, text string) {
+		if text != "" {
+			about.Kind, about.Text = kind, tx.StoreText(text)
+			rows = append(rows, about)
 		}
-	})
-	return rows, err
+	}
+	add(db.RemarkExplanation, s.Explanation)
+	add(db.RemarkMetadata, s.Metadata)
+	return rows
 }
 
 // Models lists the models that a server said it answered with, and points out any surprise in them.
@@ -38,11 +46,8 @@ func (a *Asker) Models(label string, questions []*Question) (models []string, er
 	if a.Model == "" {
 		return nil, nil
 	}
-	err = a.eachRemarks(questions, func(_ int, remarks map[db.RemarkKind]string) {
-		var reply struct {
-			Model string `json:"model"`
-		}
-		if json.Unmarshal([]byte(remarks[db.RemarkMetadata]), &reply); reply.Model != "" && !slices.Contains(models, reply.Model) {
+	err = a.EachSaid(questions, func(_ int, said Said) {
+		if reply := chat.ReadMetadata(said.Metadata); reply.Model != "" && !slices.Contains(models, reply.Model) {
 			models = append(models, reply.Model)
 		}
 	})
@@ -54,10 +59,8 @@ func (a *Asker) Models(label string, questions []*Question) (models []string, er
 	return models, err
 }
 
-func (a *Asker) eachRemarks(questions []*Question, visit func(i int, remarks map[db.RemarkKind]string)) error {
-	if !slices.ContainsFunc(questions, func(q *Question) bool { return q.Answer.Remarks != nil }) {
-		return nil
-	}
+// EachSaid visits what the cached answers say, in order.
+func (a *Asker) EachSaid(questions []*Question, visit func(i int, said Said)) error {
 	textOf := func(i int) []*db.Text { return []*db.Text{questions[i].Answer.Remarks} }
 	// Answers that are paid for are recorded even after an interrupt, so this does not heed the context.
 	for from, to := range db.TextBatches(len(questions), textOf) {
@@ -66,9 +69,11 @@ func (a *Asker) eachRemarks(questions []*Question, visit func(i int, remarks map
 			return err
 		}
 		for i, texts := range batch {
-			var remarks map[db.RemarkKind]string
-			json.Unmarshal([]byte(texts[0].Text), &remarks) // an answer may have none
-			visit(from+i, remarks)
+			var said Said
+			if texts[0].Text != "" {
+				json.Unmarshal([]byte(texts[0].Text), &said) // it was written as this
+			}
+			visit(from+i, said)
 		}
 	}
 	return nil

@@ -17,13 +17,6 @@ import (
 // Apply asks the backend about the items that the cache lacks, and records the run.
 // A shard that leaves other items unanswered records nothing.
 func (p *Plan) Apply() error {
-	if p.Asked > 0 { // an earlier run may have answered the same questions
-		if err := p.asker.LookUp(p.open); err != nil {
-			return err
-		}
-		p.open = answers.Unanswered(p.open)
-		p.countOpen()
-	}
 	if err := p.noteTools(); err != nil {
 		return err
 	}
@@ -31,14 +24,16 @@ func (p *Plan) Apply() error {
 		return p.env.Adopt(&p.Report, db.RunName, p.recorded)
 	}
 	name := p.Name
-	if err := p.asker.AnswerAll("running "+name, p.open, checkContract); err != nil {
+	asked, err := p.asker.AnswerAll("running "+name, db.HashOf(p.input.Content().String(), p.shard.String()), p.open, checkContract)
+	if err != nil {
 		return fmt.Errorf("run %s: %w", name, err)
 	}
 	p.State = stage.Ran
+	p.countAsked(asked)
 	failed, message := p.asker.Failures(p.questions)
 	p.Failed = len(failed)
 	if waiting := slices.DeleteFunc(slices.Clone(p.questions), func(q *answers.Question) bool { return q.Answer != nil }); len(waiting) > 0 {
-		p.env.Notef("%s: this shard is cached, and %d items belong to others\n  Combine the files with evaldb merge, then run without --shard", name, len(waiting))
+		p.env.Notef("%s: this shard is cached, and %d items belong to others\n  Combine the files with evaldb merge, then repeat the command without --shard", name, len(waiting))
 		return nil
 	}
 	sealed, err := p.seal()
@@ -51,7 +46,7 @@ func (p *Plan) Apply() error {
 	problem := fault.At(name, "%d of %d items failed (%s); %s said: %s", len(failed), p.Items, stage.Abbreviate(failed), failed[0], message).
 		WithHint("They are recorded as failed, and tried again next time")
 	if !slices.ContainsFunc(p.questions, (*answers.Question).Answered) {
-		return problem
+		return answers.AllFailed{Cause: problem}
 	}
 	p.env.Note(problem.Error())
 	return nil
@@ -101,7 +96,17 @@ func (p *Plan) noteTools() error {
 func (p *Plan) seal() (sealed db.Ref, err error) {
 	c, recorded := p.Config, p.params
 	recorded.Fingerprint, recorded.Settings, recorded.Input = p.asker.Fingerprint, p.asker.Settings, p.inputName
-	recorded.Round = p.asker.Round
+	scores := map[string]bool{}
+	for _, q := range p.questions {
+		for name := range q.Answer.Scores {
+			scores[name] = true
+		}
+	}
+	if slices.ContainsFunc(p.questions, (*answers.Question).Answered) {
+		if err := c.Backend.Directions.Check(slices.Sorted(maps.Keys(scores)), p.env.Note); err != nil {
+			return sealed, p.refused(err)
+		}
+	}
 	if recorded.Models, err = p.asker.Models(p.Name, p.questions); err != nil {
 		return sealed, err
 	}
@@ -122,6 +127,9 @@ func (p *Plan) seal() (sealed db.Ref, err error) {
 			if dollars, known := p.asker.Price.Of(q.Answer.Scores); known {
 				q.Answer.Scores[backend.Cost] = dollars
 			}
+			if p.asker.Model != "" {
+				delete(q.Answer.Scores, backend.CachedTokens)
+			}
 			for _, name := range slices.Sorted(maps.Keys(q.Answer.Scores)) {
 				metric := db.Metric{Name: name, Direction: c.Backend.Directions.Of(name), Definition: db.Reported}
 				b.Measure(metric).Add(q.ID, int64(q.Repeat), q.Answer.Scores[name])
@@ -129,7 +137,7 @@ func (p *Plan) seal() (sealed db.Ref, err error) {
 		}
 		_, err := tx.Record(b.Record)
 		sealed = b.Ref
-		return cmp.Or(err, p.recordRemarks(tx, sealed), tx.PackLooseTexts())
+		return cmp.Or(err, p.recordRemarks(tx, sealed), p.asker.MarkRecorded(tx, p.questions), tx.PackLooseTexts())
 	})
 	return sealed, err
 }
@@ -137,8 +145,9 @@ func (p *Plan) seal() (sealed db.Ref, err error) {
 // recordRemarks keeps the answers' metadata in a step of its own. It may hold a
 // time or a request's id, which must not make the run differ from the lock.
 func (p *Plan) recordRemarks(tx *db.Tx, run db.Ref) error {
-	remarks, err := p.asker.Remarks(tx, p.questions, func(i int) db.Remark {
-		return db.Remark{Item: p.questions[i].ID, Repeat: int64(p.questions[i].Repeat)}
+	var remarks []db.Remark
+	err := p.asker.EachSaid(p.questions, func(i int, said answers.Said) {
+		remarks = append(remarks, said.Rows(tx, db.Remark{Item: p.questions[i].ID, Repeat: int64(p.questions[i].Repeat)})...)
 	})
 	if err == nil && len(remarks) > 0 {
 		_, err = tx.Record(&db.Record{Step: db.Step{Kind: "remarks", Name: p.Name, Inputs: []db.Input{{Role: "run", Ref: run}}}, Remarks: remarks})

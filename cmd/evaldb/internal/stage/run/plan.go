@@ -33,7 +33,6 @@ type params struct {
 
 	// The rest is recorded beside the key.
 	Input       string              `json:"input,omitempty"`  // as the config names it, since one materialization can have several names
-	Round       int                 `json:"round,omitzero"`   // how often --fresh has asked again
 	Models      []string            `json:"models,omitempty"` // as the server reported them
 	Fingerprint backend.Fingerprint `json:"fingerprint,omitempty"`
 	Settings    jsontext.Value      `json:"settings,omitempty"`
@@ -45,6 +44,14 @@ var publicParams = append([]string{"backend", "task", "config_form", "preprocess
 // Shard is one of several parts of a run, counted from 1. Its zero value is the whole.
 type Shard struct{ Index, Count int }
 
+// String is empty for the whole.
+func (s Shard) String() string {
+	if s.Count == 0 {
+		return ""
+	}
+	return fmt.Sprint(s.Index, "/", s.Count)
+}
+
 func (s Shard) holds(item string) bool {
 	hash := db.HashOf(item)
 	return s.Count == 0 || binary.BigEndian.Uint64(hash[:])%uint64(s.Count) == uint64(s.Index-1)
@@ -55,7 +62,7 @@ type Options struct {
 	Shard Shard
 	// Limit makes a smoke run of the first items. It never replaces a full run.
 	Limit int
-	// Fresh asks again about every item, and keeps the earlier answers too.
+	// Fresh asks about every item again.
 	Fresh bool
 }
 
@@ -67,6 +74,7 @@ type Plan struct {
 	Items, Asked, Failed int
 
 	env       *stage.Env
+	shard     Shard
 	asker     *answers.Asker
 	input     *db.Record
 	inputName string
@@ -79,21 +87,41 @@ type Plan struct {
 
 // PlanAll plans every run before any starts, and reports all refusals together, those of check among them.
 func PlanAll(env *stage.Env, configs []config.Run, options Options, check func(*Plan) error) (plans []*Plan, err error) {
+	var work []string
 	for _, c := range configs {
 		for _, warning := range c.Warnings {
 			env.Note(warning.Error())
 		}
 		plan, refusal := newPlan(env, c, options)
+		if err = errors.Join(err, refusal); refusal == nil {
+			plans, work = append(plans, plan), append(work, plan.Key().String())
+		}
+	}
+	var fresh *answers.Fresh
+	if options.Fresh && err == nil {
+		fresh, err = answers.StartFresh(env, db.HashOf(slices.Sorted(slices.Values(work))...), options.Shard.String())
+	}
+	for _, plan := range plans {
+		plan.asker.Fresh = fresh
+		refusal := plan.consultCache()
 		if refusal == nil {
 			refusal = check(plan)
 		}
-		plans, err = append(plans, plan), errors.Join(err, refusal)
+		err = errors.Join(err, refusal)
 	}
 	return plans, err
 }
 
+// Finish follows the plans of one PlanAll, with the error that applying them gave.
+func Finish(plans []*Plan, outcome error) error {
+	if len(plans) == 0 {
+		return nil
+	}
+	return plans[0].asker.Fresh.Finish(outcome)
+}
+
 func newPlan(env *stage.Env, c config.Run, options Options) (*Plan, error) {
-	p := &Plan{Config: c, env: env, Report: stage.Report{Kind: stage.Run, Name: c.ID.Value}}
+	p := &Plan{Config: c, env: env, shard: options.Shard, Report: stage.Report{Kind: stage.Run, Name: c.ID.Value}}
 	input, err := env.Resolve(db.DatasetName, c.Input)
 	if err != nil {
 		return nil, err
@@ -107,60 +135,40 @@ func newPlan(env *stage.Env, c config.Run, options Options) (*Plan, error) {
 	p.inputName = input.Name
 	p.listQuestions(cmp.Or(options.Limit, c.Limit))
 	if options.Limit > 0 && p.params.Limit > 0 {
-		if err := p.stepAsideForFullRun(); err != nil {
-			return nil, err
-		}
+		return p, p.stepAsideForFullRun()
 	}
-	current, err := env.DB.Current(db.RunName, p.Name)
-	if err == nil && !options.Fresh {
+	return p, nil
+}
+
+// consultCache finds a recorded run that fits, or else the questions that are open.
+func (p *Plan) consultCache() error {
+	current, err := p.env.DB.Current(db.RunName, p.Name)
+	if err == nil && p.asker.Fresh == nil {
 		p.recorded, err = p.completeRun(current)
 	}
 	if err == nil && !current.IsZero() {
 		err = p.checkReplaceable(current)
 	}
 	if err != nil {
-		return nil, err
+		return err
 	}
 	if !p.recorded.IsZero() {
-		return p, env.PlanReuse(&p.Report, db.RunName, p.recorded)
+		return p.env.PlanReuse(&p.Report, db.RunName, p.recorded)
 	}
-	if err := p.lookUp(current, options.Fresh); err != nil {
-		return nil, p.refused(err)
+	if err := p.asker.LookUp(p.questions); err != nil {
+		return p.refused(err)
 	}
-	p.open = slices.DeleteFunc(answers.Unanswered(p.questions), func(q *answers.Question) bool { return !options.Shard.holds(q.ID) })
+	p.open = slices.DeleteFunc(answers.Unanswered(p.questions), func(q *answers.Question) bool { return !p.shard.holds(q.ID) })
 	if err := p.asker.Check(p.open); err != nil {
-		return nil, p.refused(err)
+		return p.refused(err)
 	}
 	why, err := p.reasons(current)
-	if options.Fresh && p.asker.Round > 0 {
+	if p.asker.Fresh != nil && current.Key == p.step.Key {
 		why = []stage.Reason{stage.AskedAfresh.About()}
 	}
 	p.Because(why...)
-	p.countOpen()
-	return p, err
-}
-
-// lookUp finds the cached answers, in the round of the current run or, for a fresh one, in the next that is not complete.
-func (p *Plan) lookUp(current db.Version, fresh bool) error {
-	if !current.IsZero() {
-		_, before, err := p.loadRun(current.ID)
-		if err != nil {
-			return err
-		}
-		if before.Producer == p.params.Producer {
-			if p.asker.Round = before.Round; fresh {
-				p.asker.Round++
-			}
-		}
-	}
-	for ; ; p.asker.Round++ {
-		err := p.asker.LookUp(p.questions)
-		// A later round that is partly answered was interrupted, and goes on.
-		open := len(answers.Unanswered(p.questions))
-		if err != nil || !fresh || open == len(p.questions) || open > 0 && p.asker.Round > 0 {
-			return err
-		}
-	}
+	p.countAsked(len(p.open))
+	return err
 }
 
 // loadRun reads the header of a recorded run, with its parameters. An imported one has none of them.
@@ -179,7 +187,7 @@ func (p *Plan) Ready() error {
 	if p.Asked == 0 {
 		return nil
 	}
-	return p.refused(p.asker.Ready())
+	return p.refused(p.asker.Backend.Ready())
 }
 
 func (p *Plan) refused(err error) error {
@@ -229,9 +237,9 @@ func (p *Plan) stepAsideForFullRun() error {
 	return err
 }
 
-// countOpen ends the reasons with how much the backend is asked.
-func (p *Plan) countOpen() {
-	p.Asked = len(p.open)
+// countAsked ends the reasons with how much the backend is asked.
+func (p *Plan) countAsked(answers int) {
+	p.Asked = answers
 	p.Why = slices.DeleteFunc(p.Why, func(why stage.Reason) bool { return why.Code == stage.Asks })
 	p.Why = append(p.Why, stage.Reason{Code: stage.Asks, Count: p.Asked, Total: len(p.questions)})
 }
@@ -245,27 +253,22 @@ func (p *Plan) checkReplaceable(current db.Version) error {
 	return err
 }
 
-// completeRun finds a run with the plan's key in which no item failed, the current one if it is.
-// One from before the current run's --fresh does not count, since its answers were meant to be replaced.
+// completeRun returns the run with the plan's key that was recorded last, the current one if it is, unless an item failed in it.
+// An earlier one does not count, since --fresh may have been meant to replace its answers.
 func (p *Plan) completeRun(current db.Version) (db.Ref, error) {
-	runs, err := p.env.DB.StepsWithKey(p.step.Key)
-	if current.Key == p.step.Key {
-		runs = slices.Insert(runs, 0, current.Ref)
-	}
-	round := 0
-	for _, run := range runs {
-		header, recorded, err := p.loadRun(run.ID)
-		if err != nil {
+	latest := current.Ref
+	if current.Key != p.step.Key {
+		runs, err := p.env.DB.StepsWithKey(p.step.Key)
+		if err != nil || len(runs) == 0 {
 			return db.Ref{}, err
 		}
-		if run.ID == current.ID {
-			round = recorded.Round
-		}
-		if header.Run.FailedItems == 0 && recorded.Round >= round {
-			return run, nil
-		}
+		latest = runs[0]
 	}
-	return db.Ref{}, err
+	header, err := p.env.DB.LoadHeader(latest.ID)
+	if err != nil || header.Run.FailedItems > 0 {
+		return db.Ref{}, err
+	}
+	return latest, nil
 }
 
 func (p *Plan) reasons(current db.Version) ([]stage.Reason, error) {

@@ -24,7 +24,7 @@ type Rechecked struct {
 // Recheck runs n cached items again and says which answers differ. It records
 // nothing. It finds what no fingerprint can see, such as a remote model that changed.
 func (p *Plan) Recheck(n int) ([]Rechecked, error) {
-	if err := p.lookUp(db.Version{Ref: p.recorded}, false); err != nil {
+	if err := p.asker.LookUp(p.questions); err != nil {
 		return nil, err
 	}
 	sample := slices.DeleteFunc(slices.Clone(p.questions), func(q *answers.Question) bool { return !q.Answered() || q.Repeat > 1 })
@@ -49,9 +49,12 @@ func differenceOf(cached *db.Answer, fresh backend.Answer) string {
 	if text := answers.RecordsOf(fresh); text != "" {
 		records = &text
 	}
+	// What a call costs depends on what the server has cached.
 	untimed := func(scores map[string]float64) map[string]float64 {
 		scores = maps.Clone(scores)
-		maps.DeleteFunc(scores, func(name string, _ float64) bool { return stage.DependsOnClock(name) })
+		maps.DeleteFunc(scores, func(name string, _ float64) bool {
+			return stage.DependsOnClock(name) || name == backend.Cost || name == backend.CachedTokens
+		})
 		return scores
 	}
 	switch {

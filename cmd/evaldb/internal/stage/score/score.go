@@ -27,6 +27,8 @@ type Request struct {
 	Extract *regexp.Regexp
 	// Match is how proposed edits are judged.
 	Match config.Match
+	// Fresh has a scorer or judge asked about every output again.
+	Fresh bool
 	// Project is nil outside `repro`.
 	Project *Project
 

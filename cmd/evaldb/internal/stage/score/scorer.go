@@ -2,6 +2,7 @@ package score
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -27,10 +28,20 @@ func With(env *stage.Env, c config.Scorer, request Request, visit Visit) ([]stag
 	if c.Against.Value != "" {
 		request.Reference = env.Label(stage.RunNamed(c.Against.Value))
 	}
-	request.withoutReference = asker.IgnoresReference
-	return eachScorable(env, request, visit, func(p *Plan, s *scoring) error {
-		return (&outsideScoring{Plan: p, scoring: s, config: c, asker: asker}).plan()
+	if request.withoutReference = asker.IgnoresReference; request.Fresh {
+		work := db.HashOf(slices.Concat([]string{asker.Fingerprint.Key(), request.Reference}, slices.Sorted(slices.Values(request.Runs)))...)
+		if asker.Fresh, err = answers.StartFresh(env, work, ""); err != nil {
+			return nil, err
+		}
+	}
+	scored, err := eachScorable(env, request, visit, func(p *Plan, s *scoring) error {
+		o := &outsideScoring{Plan: p, scoring: s, config: c, asker: asker}
+		if c.Backend.Chat != nil {
+			o.rubric = c.Backend.Chat.Rubric
+		}
+		return o.plan()
 	})
+	return scored, errors.Join(err, asker.Fresh.Finish(err))
 }
 
 // outsideScoring is one run put to one scorer.
@@ -38,45 +49,72 @@ type outsideScoring struct {
 	*Plan
 	*scoring
 	config    config.Scorer
+	rubric    *chat.Rubric // nil for a program
 	asker     *answers.Asker
-	outputs   []db.Output
-	questions []*answers.Question // one for each output
-	spent     *float64            // on this run, and not on answers that were cached
+	results   []result
+	questions []*answers.Question
+	resultOf  []*result // for each question
+	asked     int
+	spent     *float64 // on this run, and not on answers that were cached
 }
 
-func (o *outsideScoring) plan() (err error) {
+// result is what a scorer made of one output.
+type result struct {
+	db.Output
+	scores map[string]float64
+	// failure is why the scorer gave no answer, and unread why its answer gave no score.
+	failure *db.Text
+	unread  string
+}
+
+func (o *outsideScoring) plan() error {
 	if !o.reference.IsZero() {
 		o.Reference = o.reference.Label()
 	}
-	if o.outputs, err = o.loaded.answered(); err != nil {
+	outputs, err := o.loaded.answered()
+	if err != nil {
 		return err
 	}
-	if o.config.Backend.Chat != nil {
+	if o.rubric != nil {
 		if err := o.checkJudgesName(); err != nil {
 			return err
 		}
 		o.Judge = db.Metric{Name: o.config.ID.Value, Definition: o.asker.Definition}
 	}
 	// An item that the reference does not answer has no value, as with built-in metrics.
-	o.outputs = slices.DeleteFunc(o.outputs, func(out db.Output) bool { return o.truth != nil && o.truth[out.Item] == nil })
-	for _, out := range o.outputs {
-		q := &answers.Question{ID: out.Item, Member: o.loaded.describe(out.Item), Output: out.Text, Reference: o.truth[out.Item]}
-		if out.Repeat != 0 {
-			q.ID = fmt.Sprintf("%s#%d", out.Item, out.Repeat)
-		}
-		if o.config.Against.Value != "" && o.run.ID == o.reference.ID { // every repeat ties with itself
-			q.Reference = q.Output
-		}
-		o.questions = append(o.questions, q)
+	o.listQuestions(slices.DeleteFunc(outputs, func(out db.Output) bool { return o.truth != nil && o.truth[out.Item] == nil }))
+	if err := o.asker.FindQuestions(o.questions); err != nil {
+		return err
 	}
 	if err := o.asker.LookUp(o.questions); err != nil {
 		return err
 	}
-	if open := answers.Unanswered(o.questions); len(open) > 0 {
-		o.Computed, o.work = []string{o.config.ID.Value}, []func() error{func() error { return o.ask(open) }, o.record}
+	if open := answers.Unanswered(o.questions); len(open) > 0 || o.asker.Fresh != nil {
+		o.Computed, o.work = []string{o.config.ID.Value}, []func() error{func() error { return o.ask(open) }, o.read, o.record}
 		return o.asker.Check(open)
 	}
 	return o.planCached()
+}
+
+func (o *outsideScoring) listQuestions(outputs []db.Output) {
+	o.results = make([]result, len(outputs))
+	for i, out := range outputs {
+		o.results[i].Output = out
+		q := answers.Question{ID: out.Item, Member: o.loaded.describe(out.Item), Output: out.Text, Reference: o.truth[out.Item]}
+		if out.Repeat != 0 {
+			q.ID = fmt.Sprintf("%s#%d", out.Item, out.Repeat)
+		}
+		orders := []bool{false}
+		if o.rubric != nil && o.rubric.Pairwise {
+			// Equal outputs tie without a call, as does every repeat with its own run.
+			if orders = []bool{false, true}; o.run.ID == o.reference.ID || q.Output.ID == q.Reference.ID {
+				orders, o.results[i].scores = nil, o.rubric.Pair(0.5, 0.5)
+			}
+		}
+		for _, q.Swapped = range orders {
+			o.questions, o.resultOf = append(o.questions, new(q)), append(o.resultOf, &o.results[i])
+		}
+	}
 }
 
 // checkJudgesName keeps a judge from taking the place of a built-in metric, or of a score that came with the run.
@@ -93,7 +131,13 @@ func (o *outsideScoring) checkJudgesName() error {
 // planCached compares the cached answers with the run's series. That it has one is not
 // enough: the cache may have answered an item since, for another run.
 func (o *outsideScoring) planCached() error {
+	if err := o.read(); err != nil {
+		return err
+	}
 	series := o.series()
+	if len(series) == 0 && o.rubric != nil { // recording says why
+		o.Computed = []string{o.config.ID.Value}
+	}
 	if _, err := o.findSeries(o.scoring, metricsOf(series)); err != nil {
 		return err
 	}
@@ -115,12 +159,15 @@ func (o *outsideScoring) planCached() error {
 	return err
 }
 
-func (o *outsideScoring) ask(open []*answers.Question) error {
-	if err := o.asker.Ready(); err != nil {
+func (o *outsideScoring) ask(open []*answers.Question) (err error) {
+	if len(open) == 0 {
+		return nil
+	}
+	if err := o.asker.Backend.Ready(); err != nil {
 		return err
 	}
 	before, callsBefore, _ := o.env.Budget.Spent()
-	err := o.asker.AnswerAll("scoring "+o.Run, open, func(q *answers.Question, answer backend.Answer, _ func() (db.Content, error)) error {
+	o.asked, err = o.asker.AnswerAll("scoring "+o.Run, db.HashOf(o.run.Content().String(), o.reference.Content().String()), open, func(q *answers.Question, answer backend.Answer, _ func() (db.Content, error)) error {
 		if answer.Error == "" && answer.Scores == nil {
 			return fault.New("the scorer's answer for %q has no scores", q.ID).
 				WithHint("Answer with {\"id\": ..., \"scores\": {\"NAME\": NUMBER}}")
@@ -133,19 +180,51 @@ func (o *outsideScoring) ask(open []*answers.Question) error {
 	if after, calls, known := o.env.Budget.Spent(); known && calls > callsBefore {
 		o.spent = new(after - before)
 	}
-	if failed, message := o.asker.Failures(o.questions); len(failed) == len(o.questions) {
-		return fmt.Errorf("the scorer failed on every item; for %s it said: %s", failed[0], message)
-	} else if len(failed) > 0 {
-		o.env.Notef("%s: the scorer failed on %s, which have no value and are tried again next time; for %s it said: %s",
-			o.Run, stage.Abbreviate(failed), failed[0], message)
+	return nil
+}
+
+// read turns the cached answers into scores.
+func (o *outsideScoring) read() error {
+	for i, q := range o.questions {
+		if r := o.resultOf[i]; q.Answer.Error != nil {
+			r.failure = q.Answer.Error
+		} else if o.rubric == nil {
+			r.scores = q.Answer.Scores
+		}
+	}
+	if o.rubric != nil {
+		return o.readVerdicts()
+	}
+	if reported := metricNames(o.series()); len(reported) > 0 {
+		return o.config.Backend.Directions.Check(reported, o.env.Note)
+	}
+	return nil
+}
+
+// reportFailures says which outputs have no value and why. That is an error if all that were asked about have none.
+func (o *outsideScoring) reportFailures() error {
+	failed, message := o.asker.Failures(o.questions)
+	var problems []string
+	if len(failed) > 0 {
+		problems = append(problems, fmt.Sprintf("the scorer failed on %s, which have no value and are tried again next time; for %s it said: %s",
+			stage.Abbreviate(failed), failed[0], message))
+	}
+	if unread := o.describeUnread(); unread != "" {
+		problems = append(problems, unread)
+	}
+	if len(problems) > 0 && !slices.ContainsFunc(o.resultOf, func(r *result) bool { return r.scores != nil }) {
+		return answers.AllFailed{Cause: fmt.Errorf("the scorer failed on every item\n  %s", strings.Join(problems, "\n  "))}
+	}
+	for _, problem := range problems {
+		o.env.Notef("%s: %s", o.Run, problem)
 	}
 	return nil
 }
 
 func (o *outsideScoring) series() []*db.Series {
 	byName := map[string]*db.Series{}
-	for i, q := range o.questions {
-		for name, value := range q.Answer.Scores {
+	for _, r := range o.results {
+		for name, value := range r.scores {
 			if strings.HasSuffix(name, chat.OrderDecided) && o.run.ID == o.reference.ID {
 				continue
 			} else if byName[name] == nil {
@@ -155,7 +234,7 @@ func (o *outsideScoring) series() []*db.Series {
 				}
 				byName[name] = &db.Series{Run: o.run.Ref, Metric: metric, Origin: db.Computed, PerItem: true}
 			}
-			byName[name].Add(o.outputs[i].Item, o.outputs[i].Repeat, value)
+			byName[name].Add(r.Item, r.Repeat, value)
 		}
 	}
 	return slices.SortedFunc(maps.Values(byName), func(a, b *db.Series) int { return cmp.Compare(a.Metric.Name, b.Metric.Name) })
@@ -168,8 +247,18 @@ func metricsOf(series []*db.Series) (metrics []db.Metric) {
 	return metrics
 }
 
+func metricNames(series []*db.Series) (names []string) {
+	for _, one := range series {
+		names = append(names, one.Metric.Name)
+	}
+	return names
+}
+
 // record stores a snapshot of the cache as the run's series.
 func (o *outsideScoring) record() error {
+	if err := o.reportFailures(); err != nil {
+		return err
+	}
 	record := &db.Record{Series: o.series()}
 	models, err := o.asker.Models("the judge of "+o.Run, o.questions)
 	if err != nil {
@@ -191,20 +280,39 @@ func (o *outsideScoring) record() error {
 		}
 	}
 	return o.env.DB.WriteFinished(func(tx *db.Tx) (err error) {
-		about := func(i int) db.Remark { return db.Remark{Item: o.outputs[i].Item, Repeat: o.outputs[i].Repeat} }
-		if record.Remarks, err = o.asker.Remarks(tx, o.questions, about); err != nil {
+		if record.Remarks, err = o.remarks(tx); err != nil {
 			return err
 		}
-		for i, q := range o.questions {
-			if failure := about(i); q.Answer.Error != nil {
-				failure.Kind, failure.Text = db.RemarkError, q.Answer.Error
-				record.Remarks = append(record.Remarks, failure)
-			}
-		}
 		added, err := o.recordSeries(tx, o.scoring, record)
-		if added {
+		if added || o.asked > 0 && o.asker.Fresh != nil {
 			o.Computed, o.Cached = o.Cached, nil
 		}
-		return err
+		return cmp.Or(err, o.asker.MarkRecorded(tx, o.questions))
 	})
+}
+
+// remarks stores what the scorer said about each output, and why one has no value.
+func (o *outsideScoring) remarks(tx *db.Tx) (rows []db.Remark, err error) {
+	var first answers.Said
+	err = o.asker.EachSaid(o.questions, func(i int, said answers.Said) {
+		r, q := o.resultOf[i], o.questions[i]
+		if o.rubric != nil {
+			reasoning, reply := o.replyOf(q, said)
+			said.Explanation = strings.TrimSpace(reasoning + "\n" + reply)
+		}
+		if q.Swapped {
+			said = answers.Said{Metadata: first.Metadata, Explanation: shownFirst + first.Explanation + shownSecond + said.Explanation}
+		} else if first = said; o.rubric != nil && o.rubric.Pairwise {
+			return
+		}
+		about := db.Remark{Item: r.Item, Repeat: r.Repeat}
+		rows = append(rows, said.Rows(tx, about)...)
+		if about.Kind, about.Text = db.RemarkError, r.failure; r.failure == nil && r.unread != "" {
+			about.Text = tx.StoreText(r.unread)
+		}
+		if about.Text != nil {
+			rows = append(rows, about)
+		}
+	})
+	return rows, err
 }

@@ -44,6 +44,7 @@ CREATE TABLE names (
   checksum    INTEGER NOT NULL,
   git_commit  TEXT,                     -- of this recording; the step has that of its first
   git_dirty   INTEGER,
+  made_on     TEXT,                     -- the name of its dataset, or ID/DATASET of its materialization; NULL if none or unknown
   PRIMARY KEY (kind, name, recorded_at)
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX names_by_version ON names (kind, name, version, recorded_at);
@@ -426,17 +427,22 @@ CREATE TABLE stored_views (
 
 CREATE VIEW versions AS
 -- A row for each version of each name. label is the bare name for the current
--- version and NAME@N for the others.
-SELECT kind, name, version, is_current, iif(is_current, name, name || '@' || version) AS label,
-       step_id, source, recorded_at, git_commit, git_dirty
+-- version and NAME@N for the others. A materialization's id has a current version for each
+-- dataset, and is labelled ID/DATASET if there are several. The commit and time are the latest recording's.
+SELECT kind, name, version, is_current, iif(is_current, full_name, full_name || '@' || version) AS label,
+       step_id, source, recorded_at, git_commit, git_dirty, made_on, full_name
 FROM (
   SELECT n.*, NOT EXISTS (SELECT 1 FROM names later
-                          WHERE later.kind = n.kind AND later.name = n.name
-                            AND later.recorded_at > n.recorded_at) AS is_current
+                          WHERE later.kind = n.kind AND later.name = n.name AND later.recorded_at > n.recorded_at
+                            AND (n.kind != 'dataset' OR coalesce(later.made_on = n.made_on, 1))) AS is_current,
+         iif(n.kind = 'dataset' AND EXISTS (SELECT 1 FROM names other
+                                            WHERE other.kind = n.kind AND other.name = n.name AND other.made_on != n.made_on),
+             n.name || '/' || n.made_on, n.name) AS full_name
   FROM names n
   WHERE NOT EXISTS (SELECT 1 FROM names later
                     WHERE later.kind = n.kind AND later.name = n.name
-                      AND later.recorded_at > n.recorded_at AND later.version = n.version));
+                      AND later.recorded_at > n.recorded_at AND later.version = n.version
+                      AND (n.kind != 'dataset' OR coalesce(later.made_on = n.made_on, 1))));
 
 CREATE VIEW current_series AS
 -- Each run's current series, with their metrics. reference is NAME@N once the
@@ -582,12 +588,12 @@ SELECT id AS step, kind, name, lower(hex(key)) AS key, params, git_commit, git_d
 FROM steps;
 
 CREATE VIEW recordings AS
--- Each time that a name was recorded, with the commit of that time.
+-- Each time that a name was recorded, with the commit of that time and the name of the dataset that it was made on.
 SELECT n.kind, n.name, n.version, n.recorded_at, n.git_commit, n.git_dirty,
        CASE WHEN n.git_commit IS NULL THEN NULL
             WHEN s.kind = 'import' AND s.params ->> 'declared_commit' IS NULL THEN 'import'
             ELSE 'result' END AS commit_of,
-       n.step_id AS step
+       n.step_id AS step, n.made_on
 FROM names n CROSS JOIN steps s ON s.id = n.step_id;
 
 CREATE VIEW lineage AS

@@ -220,7 +220,7 @@ func (tx *Tx) Save(kind NameKind, r *Record) (saved Saved, err error) {
 		}
 	}
 	if saved.Added, err = tx.Record(r); err == nil {
-		saved.Version, saved.Renamed, err = tx.Name(kind, r.Name, r.Ref, r.Source)
+		saved.Version, saved.Renamed, err = tx.NameMadeOn(kind, r.Name, r.Ref, r.Source, r.MadeOn)
 	}
 	return saved, err
 }

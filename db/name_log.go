@@ -15,7 +15,8 @@ type NameEntry struct {
 	Version                  int
 	Step                     Ref
 	Commit                   Commit
-	Damaged                  bool // as loaded
+	MadeOn                   string // the address of its dataset or materialization, if it has one and that is known
+	Damaged                  bool   // as loaded
 }
 
 // Commit is the state of a Git work tree. Its zero value is unknown.
@@ -30,29 +31,39 @@ func (e NameEntry) checksum() int64 {
 	if e.Commit.Hash != "" {
 		parts = append(parts, e.Commit.Hash, strconv.FormatBool(e.Commit.Dirty.Valid), strconv.FormatBool(e.Commit.Dirty.V))
 	}
+	if e.MadeOn != "" {
+		parts = append(parts, e.MadeOn)
+	}
 	return checksum(parts...)
 }
 
 // WriteName adds an entry to the log as it is.
 func (tx *Tx) WriteName(e NameEntry) error {
-	return tx.exec("INSERT OR REPLACE INTO names (kind, name, recorded_at, version, step_id, source, git_commit, git_dirty, checksum) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-		string(e.Kind), e.Name, e.RecordedAt, e.Version, e.Step.ID, textOrNull(e.Source), textOrNull(e.Commit.Hash), e.Commit.Dirty, e.checksum())
+	return tx.exec("INSERT OR REPLACE INTO names (kind, name, recorded_at, version, step_id, source, git_commit, git_dirty, made_on, checksum) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+		string(e.Kind), e.Name, e.RecordedAt, e.Version, e.Step.ID, textOrNull(e.Source), textOrNull(e.Commit.Hash), e.Commit.Dirty, textOrNull(e.MadeOn), e.checksum())
 }
 
 // NameLog reads the whole log, each name's entries in order of time.
 func (d *DB) NameLog() (entries []NameEntry, err error) {
 	err = d.eachRow(`SELECT n.kind, n.name, n.recorded_at, coalesce(n.source, ''), n.version, coalesce(n.git_commit, ''), n.git_dirty,
-			n.checksum, n.step_id, s.key, s.text_digest, s.digest
+			coalesce(n.made_on, ''), n.checksum, n.step_id, s.key, s.text_digest, s.digest
 		FROM names n LEFT JOIN steps s ON s.id = n.step_id ORDER BY 1, 2, 3`, nil, func(rows *sql.Rows) error {
 		var e NameEntry
 		var stored int64
-		err := rows.Scan(append([]any{&e.Kind, &e.Name, &e.RecordedAt, &e.Source, &e.Version, &e.Commit.Hash, &e.Commit.Dirty, &stored}, e.Step.fields()...)...)
+		err := rows.Scan(append([]any{&e.Kind, &e.Name, &e.RecordedAt, &e.Source, &e.Version, &e.Commit.Hash, &e.Commit.Dirty, &e.MadeOn, &stored}, e.Step.fields()...)...)
 		_, badTime := time.Parse(timeLayout, e.RecordedAt)
 		e.Damaged = stored != e.checksum() || CheckName(e.Name) != nil || badTime != nil || e.Version < 1
 		entries = append(entries, e)
 		return err
 	})
 	return entries, err
+}
+
+// FirstCommit returns the commit at which a name first had a version.
+func (d *DB) FirstCommit(v Version) (c Commit, err error) {
+	err = d.scanRow("SELECT coalesce(git_commit, ''), git_dirty FROM names WHERE kind = ? AND name = ? AND version = ? ORDER BY recorded_at LIMIT 1",
+		[]any{string(v.kind), v.Name, v.Number}, &c.Hash, &c.Dirty)
+	return c, err
 }
 
 // MergeName adds another file's entry to the log. The step keeps its version number if that is free here.
@@ -66,15 +77,16 @@ func (tx *Tx) MergeName(e NameEntry) {
 	}
 	for ; tx.Err() == nil; e.RecordedAt = justAfter(e.RecordedAt) {
 		held := e
-		if !tx.find("SELECT coalesce(n.source, ''), n.version, coalesce(n.git_commit, ''), n.git_dirty, "+refColumns+
+		if !tx.find("SELECT coalesce(n.source, ''), n.version, coalesce(n.git_commit, ''), n.git_dirty, coalesce(n.made_on, ''), "+refColumns+
 			" FROM names n JOIN steps ON id = step_id WHERE n.kind = ? AND n.name = ? AND recorded_at = ?",
-			[]any{string(e.Kind), e.Name, e.RecordedAt}, append([]any{&held.Source, &held.Version, &held.Commit.Hash, &held.Commit.Dirty}, held.Step.fields()...)...) {
+			[]any{string(e.Kind), e.Name, e.RecordedAt}, append([]any{&held.Source, &held.Version, &held.Commit.Hash, &held.Commit.Dirty, &held.MadeOn}, held.Step.fields()...)...) {
 			tx.WriteName(e)
 			break
 		}
 		if held.Step.ID == e.Step.ID {
 			// Each copy of an entry may know what the other lacks.
-			if e.Source, e.Commit = cmp.Or(held.Source, e.Source), cmp.Or(held.Commit, e.Commit); e.Source != held.Source || e.Commit != held.Commit {
+			e.Source, e.Commit, e.MadeOn = cmp.Or(held.Source, e.Source), cmp.Or(held.Commit, e.Commit), cmp.Or(held.MadeOn, e.MadeOn)
+			if e.Source != held.Source || e.Commit != held.Commit || e.MadeOn != held.MadeOn {
 				tx.WriteName(e)
 			}
 			break

@@ -30,14 +30,24 @@ type Version struct {
 	Name    string
 	Number  int
 	Current bool
+	// MadeOn is the address of its dataset or materialization, if it has one and that is known.
+	MadeOn string
+
+	kind          NameKind
+	servesSeveral bool // a materialization's id that has more than one dataset
 }
 
 // Label is the bare name for the current version, and NAME@N for the others.
+// An id that serves several datasets is spelt ID/DATASET.
 func (v Version) Label() string {
-	if v.Current {
-		return v.Name
+	name := v.Name
+	if v.servesSeveral {
+		name = v.Address()
 	}
-	return v.Name + "@" + strconv.Itoa(v.Number)
+	if v.Current {
+		return name
+	}
+	return name + "@" + strconv.Itoa(v.Number)
 }
 
 // UnknownNameError reports a name that the file does not have.
@@ -54,7 +64,7 @@ func CheckName(name string) error {
 	if name == "" || len(name) > maxNameLength || name != strings.TrimSpace(name) ||
 		strings.ContainsRune(name, '@') || strings.ContainsFunc(name, unicode.IsControl) {
 		return fault.New("%q cannot be a name", name).
-			WithHint("Use 1 to %d characters without @, control characters or outer spaces", maxNameLength)
+			WithHint("Use 1 to %d bytes, without @, control characters or outer spaces", maxNameLength)
 	}
 	return nil
 }
@@ -63,31 +73,38 @@ func CheckName(name string) error {
 // reports whether the name pointed elsewhere. source says where the record was read from.
 // Recording the current version again adds an entry only if the commit is another.
 func (tx *Tx) Name(kind NameKind, name string, step Ref, source string) (version Version, changed bool, err error) {
+	return tx.NameMadeOn(kind, name, step, source, "")
+}
+
+// NameMadeOn is Name for a step whose dataset was asked for by an address. Another address also adds an entry.
+func (tx *Tx) NameMadeOn(kind NameKind, name string, step Ref, source, madeOn string) (version Version, changed bool, err error) {
 	if err := CheckName(name); err != nil {
 		return Version{}, false, err
 	}
-	version = Version{Ref: step, Name: name, Number: tx.versionNumber(kind, name, step.ID), Current: true}
-	entry := NameEntry{Kind: kind, Name: name, Version: version.Number, Step: step, Source: source, Commit: tx.commitOfRecording(step)}
+	version = Version{Ref: step, Name: name, Number: tx.versionNumber(kind, name, step.ID), Current: true, MadeOn: madeOn, kind: kind}
+	entry := NameEntry{Kind: kind, Name: name, Version: version.Number, Step: step, Source: source, Commit: tx.commitOfRecording(step), MadeOn: madeOn}
 	if tx.rehearsal != nil {
 		tx.rehearsal.names[rehearsedName{kind, name}] = version
 	}
 	latest := entry
 	latest.Step = Ref{}
-	tx.find(`SELECT step_id, recorded_at, coalesce(source, ''), coalesce(git_commit, ''), git_dirty
-		FROM names WHERE kind = ? AND name = ? ORDER BY recorded_at DESC LIMIT 1`,
-		[]any{string(kind), name}, &latest.Step.ID, &latest.RecordedAt, &latest.Source, &latest.Commit.Hash, &latest.Commit.Dirty)
-	changed = latest.Step.ID != step.ID
+	tx.find(`SELECT step_id, recorded_at, coalesce(source, ''), coalesce(git_commit, ''), git_dirty, coalesce(made_on, '')
+		FROM names WHERE kind = ?1 AND name = ?2 AND (kind != 'dataset' OR coalesce(made_on = ?3, 1)) ORDER BY recorded_at DESC LIMIT 1`,
+		[]any{string(kind), name, textOrNull(madeOn)}, &latest.Step.ID, &latest.RecordedAt, &latest.Source, &latest.Commit.Hash, &latest.Commit.Dirty, &latest.MadeOn)
+	changed = latest.Step.ID != step.ID || IsOtherDataset(latest.MadeOn, madeOn)
 	if !changed && (entry.Commit.Hash == "" || entry.Commit == latest.Commit) {
-		if latest.Source == "" && source != "" { // a shared copy withheld it
-			latest.Step, latest.Source = step, source
+		// A shared copy withholds the source, and an earlier format may not tell the dataset.
+		if latest.Source == "" && source != "" || latest.MadeOn == "" && madeOn != "" {
+			latest.Step, latest.Source, latest.MadeOn = step, cmp.Or(latest.Source, source), cmp.Or(latest.MadeOn, madeOn)
 			tx.WriteName(latest)
 		}
 		return version, false, tx.Err()
 	}
 	if !changed {
-		entry.Source = cmp.Or(source, latest.Source)
+		entry.Source, entry.MadeOn = cmp.Or(source, latest.Source), cmp.Or(madeOn, latest.MadeOn)
 	}
 	// The latest entry may come from a machine whose clock is ahead.
+	tx.find("SELECT coalesce(max(recorded_at), '') FROM names WHERE kind = ? AND name = ?", []any{string(kind), name}, &latest.RecordedAt)
 	entry.RecordedAt = max(now(), justAfter(latest.RecordedAt))
 	return version, changed, tx.WriteName(entry)
 }
@@ -123,17 +140,21 @@ func (d *DB) Versions(kind NameKind) ([]Version, error) {
 	return d.versions("v.kind = ?", string(kind))
 }
 
-// VersionsOf lists the versions of one name, by number.
+// VersionsOf lists the versions of one name, or of ID/DATASET, by number.
 func (d *DB) VersionsOf(kind NameKind, name string) ([]Version, error) {
-	return d.versions("v.kind = ? AND v.name = ?", string(kind), name)
+	versions, err := d.versions("v.kind = ? AND v.name = ?", string(kind), name)
+	if err == nil && len(versions) == 0 && kind == DatasetName {
+		return d.versionsOnDataset(name)
+	}
+	return versions, err
 }
 
 func (d *DB) versions(condition string, args ...any) ([]Version, error) {
 	var versions []Version
-	err := d.eachRow("SELECT v.name, v.version, v.is_current, "+refColumns+" FROM versions v JOIN steps ON id = v.step_id WHERE "+
-		condition+" ORDER BY v.name, v.version", args, func(rows *sql.Rows) error {
+	err := d.eachRow("SELECT v.name, v.version, v.is_current, coalesce(v.made_on, ''), v.kind, v.full_name != v.name, "+refColumns+" FROM versions v JOIN steps ON id = v.step_id WHERE "+
+		condition+" ORDER BY v.name, v.version, v.made_on", args, func(rows *sql.Rows) error {
 		var v Version
-		err := rows.Scan(append([]any{&v.Name, &v.Number, &v.Current}, v.fields()...)...)
+		err := rows.Scan(append([]any{&v.Name, &v.Number, &v.Current, &v.MadeOn, &v.kind, &v.servesSeveral}, v.fields()...)...)
 		versions = append(versions, v)
 		return err
 	})
@@ -143,18 +164,27 @@ func (d *DB) versions(condition string, args ...any) ([]Version, error) {
 // Current returns the current version of a name, or the zero Version if it has none.
 func (d *DB) Current(kind NameKind, name string) (Version, error) {
 	versions, err := d.versions("v.kind = ? AND v.name = ? AND v.is_current", string(kind), name)
-	if len(versions) == 0 {
+	if err == nil && len(versions) == 0 && kind == DatasetName {
+		versions, err = d.versionsOnDataset(name)
+	}
+	if err != nil {
 		return Version{}, err
 	}
-	return versions[0], err
+	return soleCurrent(versions)
 }
 
-// Resolve finds NAME, NAME@N, NAME@-N or NAME@git:REV. Its error is an *UnknownNameError if there is no such version.
+// Resolve finds NAME, NAME@N, NAME@-N or NAME@git:REV. Its error is an *UnknownNameError if there is no such version, or no one.
 func (d *DB) Resolve(kind NameKind, label string) (Version, error) {
 	name, number, numbered := strings.Cut(label, "@")
 	versions, err := d.VersionsOf(kind, name)
 	if err != nil {
 		return Version{}, err
+	}
+	// Only a version's number tells the datasets of one id apart.
+	if n, _ := strconv.Atoi(number); n <= 0 {
+		if _, err := soleCurrent(versions); err != nil {
+			return Version{}, err
+		}
 	}
 	if revision, isGit := strings.CutPrefix(number, "git:"); isGit && d.options.AtRevision != nil {
 		return d.resolveAtRevision(kind, name, revision, versions)
@@ -180,7 +210,7 @@ func (d *DB) Resolve(kind NameKind, label string) (Version, error) {
 	if err := d.mistakenName(kind, name); err != nil {
 		return Version{}, err
 	}
-	known, err := column[string](d, "SELECT DISTINCT name FROM names WHERE kind = ?", string(kind))
+	known, err := column[string](d, "SELECT DISTINCT full_name FROM versions WHERE kind = ?", string(kind))
 	if err != nil {
 		return Version{}, err
 	}
@@ -192,6 +222,9 @@ func (d *DB) Resolve(kind NameKind, label string) (Version, error) {
 func (d *DB) mistakenName(kind NameKind, name string) error {
 	switch kind {
 	case DatasetName:
+		if err := d.lackingDataset(name); err != nil {
+			return err
+		}
 		if run, _ := d.Current(RunName, name); !run.IsZero() {
 			return unknownName("A table with a column of numbers is taken for results. If it holds questions, import it with --as dataset, or as: dataset in evaldb.yaml",
 				"%q is a run, not a dataset", name)
@@ -208,12 +241,22 @@ func (d *DB) mistakenName(kind NameKind, name string) error {
 	return nil
 }
 
+// among leaves out the numbers that a materialization's id has on other datasets.
+func among(numbers []int, versions []Version) []int {
+	own := map[int]bool{}
+	for _, v := range versions {
+		own[v.Number] = true
+	}
+	return slices.DeleteFunc(numbers, func(number int) bool { return !own[number] })
+}
+
 // resolveEarlier goes back a number of recordings from the latest.
 func (d *DB) resolveEarlier(kind NameKind, name string, back int, versions []Version) (Version, error) {
-	numbers, err := column[int](d, "SELECT version FROM names WHERE kind = ? AND name = ? ORDER BY recorded_at DESC", string(kind), name)
+	numbers, err := column[int](d, "SELECT version FROM names WHERE kind = ? AND name = ? ORDER BY recorded_at DESC", string(kind), versions[0].Name)
 	if err != nil {
 		return Version{}, err
 	}
+	numbers = among(numbers, versions)
 	if back >= len(numbers) {
 		return Version{}, unknownName("List them with: evaldb history "+name, "%s@-%d: that needs %d recordings, and %s %q has %d", name, back, back+1, kind, name, len(numbers))
 	}
@@ -228,12 +271,13 @@ func (d *DB) resolveAtRevision(kind NameKind, name, revision string, versions []
 	}
 	// A log may declare its commit by a short id.
 	recorded, err := column[int](d, `SELECT version FROM names WHERE kind = ?1 AND name = ?2 AND length(git_commit) >= 7
-		AND (instr(git_commit, ?3) = 1 OR instr(?3, git_commit) = 1) ORDER BY coalesce(git_dirty, 0), recorded_at DESC LIMIT 1`, string(kind), name, at.Commit)
+		AND (instr(git_commit, ?3) = 1 OR instr(?3, git_commit) = 1) ORDER BY coalesce(git_dirty, 0), recorded_at DESC`, string(kind), append(versions, Version{})[0].Name, at.Commit)
 	if err != nil {
 		return Version{}, err
 	}
+	recorded = among(recorded, versions)
 	for _, v := range slices.Backward(versions) {
-		if v.Digest.String() == at.Locked || v.Content().String() == at.Locked || at.Locked == "" && slices.Contains(recorded, v.Number) {
+		if v.Digest.String() == at.Locked || v.Content().String() == at.Locked || at.Locked == "" && slices.Index(recorded, v.Number) == 0 {
 			return v, nil
 		}
 	}

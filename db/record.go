@@ -62,6 +62,8 @@ type Step struct {
 	Public []string
 	Inputs []Input
 	Source string
+	// MadeOn is the address by which its dataset was asked for. Tx.Save logs it with the name, and loading leaves it empty.
+	MadeOn string
 	// Stamp's empty parts are filled in by Tx.Record.
 	Stamp Stamp
 

@@ -17,6 +17,7 @@ import (
 // They run after all SQL, on today's tables and views, so they can use the whole store.
 var goSteps = map[int][]func(*Tx) error{
 	2: {(*Tx).giveRecordingsTheirCommits, (*Tx).coverPublicParams, (*Tx).prepareForStandIns, (*Tx).describeEarlierRecords},
+	3: {(*Tx).giveRecordingsTheirDatasets},
 }
 
 // slowCopy is the size from which copying a file for each reader is worth a note.

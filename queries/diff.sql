@@ -1,35 +1,25 @@
 -- What differs between two runs' settings and inputs.
 -- It covers their items, input hashes, datasets, commits and metric definitions too.
+-- A setting that is withheld, forgotten or secret is listed as unknown, since it may differ.
 -- param: baseline   runs      one run
 -- param: candidate  runs      the other
 -- param: limit      count=10  differing items to name
 -- heading: baseline, candidate, inputs, inputs_note
--- uses: run_pairs, input_checks, input_notes, described_steps, step_settings, input_findings
+-- uses: run_pairs, input_checks, input_notes, described_steps, setting_pairs, version_commits, asked_runs, input_findings
 WITH input_reports AS MATERIALIZED (
-  SELECT p.pair, p.baseline, p.candidate, p.baseline_id, p.candidate_id, p.baseline_dataset, p.candidate_dataset,
+  SELECT p.pair, p.baseline, p.candidate, p.baseline_id, p.candidate_id,
          k.inputs, k.differing AS differing_inputs, k.shared, k.baseline_members, k.candidate_members, words(note('causes', n.causes)) AS inputs_note
   FROM run_pairs p CROSS JOIN input_checks k ON k.part = p.rowid CROSS JOIN input_notes n ON n.part = p.rowid),
 sides AS MATERIALIZED (
-  SELECT p.pair, r.step_id = p.candidate_id AS is_candidate, iif(r.step_id = p.candidate_id, p.candidate, p.baseline) AS run, r.step_id, r.dataset_id, d.source_id, r.task, r.preprocessing, r.failed_items,
-         iif(r.step_id = p.candidate_id, p.candidate_dataset, p.baseline_dataset) AS dataset
-  FROM input_reports p CROSS JOIN runs r ON r.step_id IN (p.baseline_id, p.candidate_id)
-  LEFT JOIN datasets d ON d.step_id = r.dataset_id
-  WHERE p.baseline_id != p.candidate_id),
+  SELECT p.pair, side.value AS is_candidate, a.run, a.dataset, r.step_id, r.task, r.preprocessing, r.failed_items
+  FROM input_reports p CROSS JOIN json_each('[0, 1]') side CROSS JOIN asked_runs a ON a.asked = iif(side.value, p.candidate, p.baseline)
+  CROSS JOIN runs r ON r.step_id = a.step_id),
 facts (pair, is_candidate, place, section, name, value) AS (
   SELECT s.pair, s.is_candidate, 3, 'run', j.key, j.value
-  FROM sides s JOIN described_steps t ON t.id = s.step_id JOIN versions v ON v.kind = 'run' AND v.label = s.run,
+  FROM sides s JOIN described_steps t ON t.id = s.step_id JOIN version_commits v ON v.kind = 'run' AND v.label = s.run,
        json_each(json_object('dataset', s.dataset, 'task', s.task, 'preprocessing', s.preprocessing, 'failed items', s.failed_items,
-                             iif(t.commit_of = 'import', 'imported at commit', 'commit'), substr(v.git_commit, 1, 12) || iif(v.git_dirty, ' with uncommitted changes', ''),
+                             iif(t.commit_of = 'import', 'imported at commit', 'commit'), v.commits,
                              'evaldb', t.evaldb_version)) j
-  UNION ALL
-  SELECT s.pair, s.is_candidate, 4, 'run setting', iif(p.setting GLOB 'settings.*', substr(p.setting, 10), p.setting), p.value
-  FROM sides s CROSS JOIN step_settings p ON p.step = s.step_id
-  WHERE p.setting NOT IN ('declared_commit', 'input', 'settings.log.id', 'settings.log.state') -- any two logs differ in the last two
-  UNION ALL
-  SELECT s.pair, s.is_candidate, 5, iif(s.source_id IS NULL, 'dataset setting', 'materialization setting'), p.setting, p.value
-  FROM sides s CROSS JOIN step_settings p ON p.step = s.dataset_id
-  UNION ALL
-  SELECT s.pair, s.is_candidate, 5, 'dataset setting', p.setting, p.value FROM sides s CROSS JOIN step_settings p ON p.step = s.source_id
   UNION ALL
   SELECT s.pair, s.is_candidate, 6, m.origin || ' metric', m.metric || coalesce(' vs ' || m.reference_name, ''), m.definition
   FROM sides s CROSS JOIN current_series m ON m.run_id = s.step_id),
@@ -57,7 +47,12 @@ differences (pair, place, rank, section, name, baseline_value, candidate_value) 
   FROM input_reports WHERE shared < max(baseline_members, candidate_members)
   UNION ALL
   SELECT pair, place, 0, section, name, max(iif(is_candidate, NULL, value)) AS b, max(iif(is_candidate, value)) AS c
-  FROM facts GROUP BY pair, place, section, name HAVING b IS NOT c)
+  FROM facts GROUP BY pair, place, section, name HAVING b IS NOT c
+  UNION ALL
+  SELECT pair, iif(NOT known, 7, iif(owner = 'run', 4, 5)), 0, iif(known, '', 'unknown ') || owner || ' setting',
+         iif(owner = 'run' AND setting GLOB 'settings.*', substr(setting, 10), setting), baseline_value, candidate_value
+  FROM setting_pairs
+  WHERE owner != 'run' OR setting NOT IN ('declared_commit', 'input', 'settings.log.id', 'settings.log.state')) -- any two logs differ in the last two
 SELECT p.baseline, p.candidate, p.inputs, p.inputs_note, d.section, d.name, d.baseline_value, d.candidate_value
 FROM input_reports p JOIN differences d USING (pair)
 WHERE d.rank <= :limit AND NOT (d.place = 2 AND p.inputs = 'independent')

@@ -6,25 +6,31 @@
 -- param: metric       metrics?     only these
 -- param: reference    text?        only this reference, where a metric has several
 -- param: with_text    bool=false   also give the path that each step read
--- uses: asked_runs, pair_series, described_steps
+-- uses: asked_runs, pair_series, described_steps, named_datasets, version_commits
 WITH RECURSIVE behind (step_id) AS (
   SELECT step_id FROM asked_runs UNION SELECT cohort_id FROM asked_runs UNION SELECT step_id FROM pair_series
   UNION
   SELECT v.step_id FROM versions v JOIN steps s ON s.id = v.step_id, json_each(s.params, '$.candidates') c
   WHERE v.kind = 'rules' AND v.is_current AND c.value IN (SELECT asked FROM asked_runs)
   UNION
-  SELECT i.input_id FROM behind b JOIN step_inputs i ON i.step_id = b.step_id)
+  SELECT i.input_id FROM behind b JOIN step_inputs i ON i.step_id = b.step_id),
+-- Equal content is one step. It has a row for each name by which these runs know it.
+used (step_id, label) AS MATERIALIZED (
+  SELECT step_id, run FROM asked_runs
+  UNION SELECT r.dataset_id, a.dataset FROM asked_runs a CROSS JOIN runs r USING (step_id) WHERE a.dataset IS NOT NULL
+  UNION SELECT d.source_id, n.made_from FROM named_datasets n CROSS JOIN datasets d USING (step_id)
+        WHERE d.source_id AND n.dataset IN (SELECT dataset FROM asked_runs)
+  UNION SELECT c.reference_id, c.reference FROM pair_series s CROSS JOIN current_series c USING (series_id) WHERE c.reference_id)
 SELECT s.id AS step, s.made AS kind,
-       coalesce(v.name || iif(v.kind = 'run', '@' || v.version, ''), s.name) AS name, s.items, nullif(s.failed_items, 0) AS failed,
+       coalesce(v.full_name || iif(v.kind = 'run' OR NOT v.is_current, '@' || v.version, ''), u.label, s.name) AS name, s.items, nullif(s.failed_items, 0) AS failed,
        (SELECT iif(count(*) > 8, count(*) || ' steps', group_concat(input_id, ', ' ORDER BY input_id)) FROM step_inputs WHERE step_id = s.id) AS from_steps,
        lower(hex(substr(s.digest, 1, 6))) AS digest,
-       coalesce(iif(s.commit_of = 'import', 'imported at ', '') || substr(iif(v.step_id, v.git_commit, s.git_commit), 1, 12)
-                || iif(iif(v.step_id, v.git_dirty, s.git_dirty), ' with uncommitted changes', ''), 'none') AS "commit",
+       coalesce(iif(s.commit_of = 'import', 'imported at ', '') || iif(v.step_id, v.commits, substr(s.git_commit, 1, 12) || iif(s.git_dirty, ' with uncommitted changes', '')), 'none') AS "commit",
        replace(substr(coalesce(v.recorded_at, s.created_at), 1, 16), 'T', ' ') AS recorded_utc, s.evaldb_version AS evaldb,
-       iif(:with_text, s.source) AS source, (SELECT json_group_array(asked) FROM asked_runs WHERE step_id = s.id) AS asked
+       iif(:with_text, iif(v.name != s.name, v.source, coalesce(v.source, s.source))) AS source,
+       (SELECT json_group_array(asked) FROM asked_runs WHERE step_id = s.id AND run = u.label) AS asked
 FROM behind b JOIN described_steps s ON s.id = b.step_id
-LEFT JOIN versions v ON v.step_id = s.id AND v.label = (
-  SELECT label FROM versions WHERE step_id = s.id
-  ORDER BY label NOT IN (SELECT run FROM asked_runs UNION SELECT dataset FROM asked_runs WHERE dataset IS NOT NULL), is_current DESC, name)
+LEFT JOIN used u ON u.step_id = s.id
+LEFT JOIN version_commits v ON v.step_id = s.id AND v.label = coalesce(u.label, (SELECT label FROM versions WHERE step_id = s.id ORDER BY is_current DESC, name))
 WHERE s.kind != 'label'
-ORDER BY s.id;
+ORDER BY s.id, name;

@@ -122,6 +122,9 @@ func stepID(d *db.DB, typed string) (tabular.Cell, error) {
 	case noRun == nil:
 		return tabular.IntegerCell(run.ID), nil
 	}
+	if _, servesSeveral := d.Current(db.DatasetName, typed); servesSeveral != nil {
+		return tabular.Cell{}, servesSeveral
+	}
 	id, err := integer(d, typed)
 	if err != nil {
 		names := append(Choices(d, "dataset"), Choices(d, "run")...)

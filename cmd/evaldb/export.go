@@ -17,7 +17,7 @@ type exportCmd struct {
 }
 
 type exportMaterializationCmd struct {
-	ID  string `arg:"" help:"The materialization or dataset."`
+	ID  string `arg:"" help:"The materialization or dataset. ID/DATASET is one of the datasets that an id serves."`
 	Dir string `arg:"" help:"The folder to write ID/DATASET/ITEM.txt into."`
 	forceFlag
 }
@@ -40,10 +40,19 @@ func (c *exportMaterializationCmd) Run(a *app) error {
 	if err != nil {
 		return err
 	}
-	folder, items, err := materialize.Export(a.env(d), c.ID, c.Dir, c.Force)
+	versions, err := materialize.ToExport(d, c.ID)
 	if err != nil {
 		return err
 	}
-	notef("wrote %s to %s", render.Count(items, "item"), folder)
-	return keepOutOfGit(folder)
+	for _, version := range versions {
+		folder, items, err := materialize.Export(a.env(d), version, c.Dir, c.Force)
+		if err != nil {
+			return err
+		}
+		notef("wrote %s to %s", render.Count(items, "item"), folder)
+		if err := keepOutOfGit(folder); err != nil {
+			return err
+		}
+	}
+	return nil
 }

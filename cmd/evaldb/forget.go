@@ -82,6 +82,9 @@ func (c *forgetCmd) kind(d *db.DB) (db.NameKind, error) {
 	if c.As != "" {
 		return db.NameKind(c.As), nil
 	}
+	if _, servesSeveral := d.Current(db.DatasetName, c.Name); servesSeveral != nil {
+		return "", servesSeveral
+	}
 	var kinds []string
 	for _, kind := range []db.NameKind{db.DatasetName, db.RunName, db.ReviewName} {
 		version, err := d.Resolve(kind, c.Name)

@@ -77,6 +77,7 @@ func (c *showCmd) Run(a *app) error {
 
 const shownCharacters = 1200
 
+// cut shortens one stored text. What is put together from several is not cut again, or the count would be wrong.
 func (c *showCmd) cut(text string) string {
 	if length := utf8.RuneCountInString(text); length > shownCharacters && !c.Full {
 		// An answer usually ends with what matters.
@@ -92,19 +93,23 @@ func (c *showCmd) page(items []ask.Item) *render.Page {
 		facts := []render.Fact{{Label: "item", Text: strings.TrimPrefix(item.Slice+": "+strings.Join(strings.Fields(item.Key), " "), ": ")}}
 		add := func(label, text string) {
 			if text != "" {
-				facts = append(facts, render.Fact{Label: label, Text: c.cut(text)})
+				facts = append(facts, render.Fact{Label: label, Text: text})
 			}
 		}
 		add("scores", strings.Join(item.Changes(" -> "), ", "))
 		for _, input := range item.Inputs {
-			add("input", orAbsent(input.Question, input.Absent()))
-			add("choices", strings.Join(input.Choices, "\n"))
-			add("target", input.Target)
+			add("input", c.cut(orAbsent(input.Question, input.Absent())))
+			var choices []string
+			for _, choice := range input.Choices {
+				choices = append(choices, c.cut(choice))
+			}
+			add("choices", strings.Join(choices, "\n"))
+			add("target", c.cut(input.Target))
 		}
-		add("reference", joinTexts(item.References))
+		add("reference", joinTexts(item.References, c.cut))
 		sides := []string{}
 		for _, side := range item.Sides {
-			sides = append(sides, strings.TrimSpace(c.cut(joinTexts(side.Outputs))+"\n"+c.remarksOf(side)))
+			sides = append(sides, strings.TrimSpace(joinTexts(side.Outputs, c.cut)+"\n"+c.remarksOf(side)))
 		}
 		if len(sides) == 1 {
 			add("output", sides[0])
@@ -124,7 +129,7 @@ func (c *showCmd) remarksOf(side ask.Side) (lines string) {
 		}
 	}
 	for _, l := range side.Labels {
-		lines += strings.TrimSpace("["+l.Name+" by "+l.State+"] "+strings.TrimSpace(render.Figure(l.Value, 4)+" "+l.Text)) + "\n"
+		lines += strings.TrimSpace("["+l.Name+" by "+l.State+"] "+strings.TrimSpace(render.Figure(l.Value, 4)+" "+c.cut(l.Text))) + "\n"
 	}
 	return lines
 }
@@ -136,10 +141,10 @@ func orAbsent(text, why string) string {
 	return text
 }
 
-func joinTexts(details []ask.Detail) string {
+func joinTexts(details []ask.Detail, shorten func(string) string) string {
 	var texts []string
 	for _, d := range details {
-		one := orAbsent(d.Text, d.Absent())
+		one := shorten(orAbsent(d.Text, d.Absent()))
 		if d.Failed() {
 			one = "error: " + one
 		}
@@ -153,11 +158,12 @@ func joinTexts(details []ask.Detail) string {
 
 func (c *showCmd) table(items []ask.Item) *tabular.Table {
 	table := &tabular.Table{Columns: []string{"item", "slice", "metric", "baseline_value", "candidate_value", "input", "choices", "reference", "baseline_output", "candidate_output"}}
+	whole := func(text string) string { return text }
 	for _, item := range items {
 		input := append(item.Inputs, ask.Input{})[0]
 		table.Add([]tabular.Cell{text(item.Key), text(item.Slice), text(item.Metric), item.BaselineValue, item.CandidateValue,
-			text(input.Question), text(strings.Join(input.Choices, "\n")), text(cmp.Or(joinTexts(item.References), input.Target)),
-			text(joinTexts(item.Sides[0].Outputs)), text(joinTexts(item.Sides[len(item.Sides)-1].Outputs))})
+			text(input.Question), text(strings.Join(input.Choices, "\n")), text(cmp.Or(joinTexts(item.References, whole), input.Target)),
+			text(joinTexts(item.Sides[0].Outputs, whole)), text(joinTexts(item.Sides[len(item.Sides)-1].Outputs, whole))})
 	}
 	if c.Candidate == "" {
 		table = table.Without("baseline_value", "baseline_output")

@@ -68,7 +68,16 @@ func (c *traceCmd) printSections(out render.Output, trace *tabular.Table) error 
 // factsOf gives each row a line, but gathers settings such as chunking.size under their first word.
 func (c *traceCmd) factsOf(records []tabular.Record) []render.Fact {
 	var facts []render.Fact
+	returns := 0
 	for i, r := range records {
+		if r.Text("name") == "recorded again" && !c.Full {
+			if returns++; returns == traceRowsShown {
+				facts = append(facts, render.Fact{Label: "  ...", Text: "and later (--full shows all)"})
+			}
+			if returns >= traceRowsShown {
+				continue
+			}
+		}
 		if i == traceRowsShown && r.Text("section") == "item" && !c.Full {
 			return append(facts, render.Fact{Label: "  ...", Text: fmt.Sprintf("%d more (--full shows all)", len(records)-i)})
 		}
@@ -78,8 +87,8 @@ func (c *traceCmd) factsOf(records []tabular.Record) []render.Fact {
 			if fact.Label[at] == '[' {
 				member, separator = "", " "
 			}
-			if group == "  fingerprint" && !c.Full {
-				fact.Text = fmt.Sprintf("%.8s", fact.Text)
+			if hash, isHash := strings.CutPrefix(fact.Text, "sha256:"); isHash && group == "  fingerprint" && !c.Full {
+				fact.Text = fmt.Sprintf("sha256:%.8s", hash)
 			}
 			if last := len(facts) - 1; last >= 0 && facts[last].Label == group {
 				facts[last].Text += separator + member + fact.Text
@@ -106,7 +115,7 @@ func (c *traceCmd) describe(r tabular.Record) string {
 // shortLine keeps a key that is a whole passage to one line.
 func shortLine(name string) string {
 	line := strings.Join(strings.Fields(name), " ")
-	if start := fmt.Sprintf("%.47s", line); len(line) > len(start)+3 {
+	if start := fmt.Sprintf("%.47s", line); utf8.RuneCountInString(line) > 50 {
 		return start + "..."
 	}
 	return line

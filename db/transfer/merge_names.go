@@ -58,7 +58,7 @@ func (m *merger) takeName(entries []db.NameEntry, steps map[int64]*node) error {
 			status = fmt.Sprintf("version %d", v.Number)
 		case at >= 0:
 			continue
-		case len(before) == 0:
+		case !slices.ContainsFunc(before, func(old db.Version) bool { return old.Address() == v.Address() }):
 			m.report(steps[e.Step.ID].kind, v.Label(), "new")
 			continue
 		case e.Version != v.Number:

@@ -198,7 +198,7 @@ func (c *Copier) shareNames(asked []db.Version, withPaths bool) error {
 		if e.Damaged {
 			return damagedPart(c.from, "log of names")
 		}
-		entry := db.NameEntry{Kind: e.Kind, Name: e.Name, RecordedAt: e.RecordedAt, Version: e.Version, Step: there, Commit: e.Commit}
+		entry := db.NameEntry{Kind: e.Kind, Name: e.Name, RecordedAt: e.RecordedAt, Version: e.Version, Step: there, Commit: e.Commit, MadeOn: e.MadeOn}
 		if withPaths {
 			entry.Source = e.Source
 		}

@@ -20,6 +20,7 @@ type Export struct {
 	run     *db.Record
 	series  []db.SeriesEntry
 	dataset string
+	commit  db.Commit // of the version's first recording
 }
 
 // NewExport loads a run.
@@ -35,6 +36,14 @@ func NewExport(d *db.DB, run db.Version) (e *Export, err error) {
 		}
 		e.dataset, id = header.Name, header.Dataset.Source.ID
 	}
+	// Equal records have several names, of which a header holds the first.
+	e.run.Name = run.Name
+	dataset, datasetErr := d.DatasetBehind(run)
+	commit, commitErr := d.FirstCommit(run)
+	if err := cmp.Or(datasetErr, commitErr); err != nil {
+		return nil, err
+	}
+	e.dataset, e.commit = cmp.Or(dataset, e.dataset), commit
 	e.series, err = d.SeriesOf(run.Ref)
 	return e, err
 }
@@ -107,10 +116,10 @@ func (e *Export) writeFingerprint(to io.Writer) error {
 	f := fingerprint{Task: run.Task, Rest: params.Settings}
 	// The commit at which a file was imported did not make it.
 	if e.run.Kind != "import" {
-		f.Rest, params.Commit = object{"pipeline": e.run.Params}, e.run.Stamp.GitCommit
+		f.Rest, params.Commit = object{"pipeline": e.run.Params}, e.commit.Hash
 	}
-	if f.Context.Dataset, f.Context.Git.Commit = e.dataset, params.Commit; params.Commit != "" && e.run.Stamp.GitDirty.Valid {
-		f.Context.Git.Dirty = &e.run.Stamp.GitDirty.V
+	if f.Context.Dataset, f.Context.Git.Commit = e.dataset, params.Commit; params.Commit != "" && e.commit.Dirty.Valid {
+		f.Context.Git.Dirty = &e.commit.Dirty.V
 	}
 	evallog.Parse(f.Rest["preprocessing"], &f.Preprocessing)
 	evallog.Parse(f.Rest["prompts"], &f.Prompts)

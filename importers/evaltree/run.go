@@ -185,6 +185,7 @@ func (im *importer) link(run *intake.Run, name, part string) error {
 		im.Note("%s: has no prediction for %d of the %d episodes of %s: %s", run.Name, len(lacking), len(dataset.Members), name, intake.Some(lacking))
 	}
 	run.LinkDataset(dataset.Ref)
+	run.MadeOn = dataset.Name
 	return nil
 }
 
@@ -199,6 +200,7 @@ func itemsOnlyIn(these, those *db.Record) (items []string) {
 }
 
 // findDataset looks in the tree that holds part, then in the database. It returns nil if neither has it.
+// The record has the name that it was found under.
 func (im *importer) findDataset(name, part string) (*db.Record, error) {
 	if path := filepath.Join(part, "..", "datasets", name+".json"); part != "" && filepath.Base(name) == name && isDataset(headOf(path)) {
 		// --name is for the run that was asked for.
@@ -210,5 +212,11 @@ func (im *importer) findDataset(name, part string) (*db.Record, error) {
 	if err != nil || version.IsZero() {
 		return nil, err
 	}
-	return im.Tx.LoadRows(version.ID)
+	rows, err := im.Tx.LoadRows(version.ID)
+	if err != nil {
+		return nil, err
+	}
+	named := *rows // a rehearsal's records are shared
+	named.Name = version.Address()
+	return &named, nil
 }

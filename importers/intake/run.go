@@ -39,6 +39,7 @@ func (j *Job) NewRun(h Header, run db.Run) (*Run, error) {
 		if err != nil {
 			return nil, err
 		}
+		step.MadeOn = j.addressOf(dataset.Ref)
 		run.Dataset, run.Task, r.on = dataset.Ref, cmp.Or(run.Task, dataset.Dataset.Task), dataset.MembersByItem()
 	}
 	r.Builder = j.Tx.NewRun(step, run)
@@ -52,6 +53,21 @@ func (j *Job) OnDataset() (*db.Record, error) {
 		return nil, err
 	}
 	return j.Tx.LoadRows(version.ID)
+}
+
+// addressOf returns the name under which this import knows a dataset: that of --on, or else the last that it saved it under.
+func (j *Job) addressOf(dataset db.Ref) string {
+	if j.On != "" {
+		if on, err := j.Tx.Resolve(db.DatasetName, j.On); err == nil && on.ID == dataset.ID {
+			return on.Address()
+		}
+	}
+	for _, e := range slices.Backward(j.Entries) {
+		if e.ID == dataset.ID {
+			return e.Name
+		}
+	}
+	return ""
 }
 
 // Add adds one repeat of an item. Under --on the item must be the dataset's,
@@ -81,6 +97,7 @@ func (r *Run) Add(result db.Result) error {
 func (j *Job) NewReference(h Header, dataset db.Ref) (*db.Builder, error) {
 	h.Suffix = "-reference"
 	step, err := j.step(h)
+	step.MadeOn = j.addressOf(dataset)
 	return j.Tx.NewRun(step, db.Run{Role: db.RoleReference, Dataset: dataset}), err
 }
 

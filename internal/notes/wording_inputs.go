@@ -43,6 +43,7 @@ var inputWording = map[Code]wording{
 	"setting_differs": {"setting baseline candidate", `{{if eq .setting "adapter.id"}}the adapter{{else}}{{.setting}}{{end}} is ` +
 		`{{if known .baseline}}{{.baseline}}{{else}}{{absent .candidate}}{{end}} against {{if known .candidate}}{{.candidate}}{{else}}{{absent .baseline}}{{end}}`},
 
+	"condition_unknown": {"condition", `{{.condition}} is withheld, and may differ`},
 	"condition_differs": {"condition baseline! candidate!", `{{.condition}} differs{{if known .baseline}} ({{against .baseline .candidate}}){{end}}`},
 	"reprompted":        {"items", `the prompt made of the same input differs on {{count .items "item"}}`},
 	"several_models":    {"side models:texts!", `the {{.side}}'s answers came from several models{{with .models}}: {{some . 4}}{{end}}`},

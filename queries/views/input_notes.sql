@@ -31,8 +31,9 @@ SELECT k.part,
     iif(bs.params ->> '$.conditions.declared_episodes', note('partial_dataset', 'baseline', b.items, bs.params ->> '$.conditions.declared_episodes')),
     iif(cs.params ->> '$.conditions.declared_episodes', note('partial_dataset', 'candidate', c.items, cs.params ->> '$.conditions.declared_episodes'))) AS causes,
   notes(
-    (SELECT group_concat(note('condition_differs', x.key, x.value, y.value), '')
-     FROM json_each(bs.params, '$.conditions') x JOIN json_each(cs.params, '$.conditions') y USING (key) WHERE x.value != y.value),
+    (SELECT group_concat(iif('(withheld)' IN (x.value, y.value) OR (x.value GLOB 'withheld:*') != (y.value GLOB 'withheld:*'),
+                             note('condition_unknown', x.key), note('condition_differs', x.key, x.value, y.value)), '')
+     FROM json_each(bs.params, '$.conditions') x JOIN json_each(cs.params, '$.conditions') y USING (key) WHERE x.value != y.value OR x.value = '(withheld)'),
     (SELECT padding FROM padded_keys WHERE part = k.part AND k.shared > 0),
     (SELECT note('reprompted', items) FROM input_findings WHERE part = k.part AND outcome = 'reprompted'),
     iif(json_array_length(bs.params, '$.models') > 1, note('several_models', 'baseline', bs.params -> 'models')),

@@ -30,12 +30,13 @@ SELECT 60, 0, 'input', 'sha256', coalesce(x.sha256, '(not recorded)'),
 FROM traced t CROSS JOIN members m ON m.step_id = t.step_id AND m.item_id = t.item_id
 LEFT JOIN text_values x ON x.id = m.input_id
 UNION ALL
-SELECT 62, j.key, 'input', j.value ->> 0, j.value ->> 1, NULL, m.step_id
-FROM traced t CROSS JOIN members m ON m.step_id = t.corpus_id AND m.item_id = t.item_id
+-- An item's own file and line are those of the first import of its content, which may have had another name.
+SELECT 62, j.key, 'input', j.value ->> 0, j.value ->> 1, iif(j.key = 0 AND v.name != s.name, 'of the equal dataset ' || s.name), m.step_id
+FROM traced t CROSS JOIN members m ON m.step_id = t.corpus_id AND m.item_id = t.item_id CROSS JOIN steps s ON s.id = m.step_id
+LEFT JOIN versions v ON v.kind = 'dataset' AND v.label = t.corpus
 LEFT JOIN text_values x ON x.id = m.input_id,
 json_each(json_array(
-  json_array('source file', coalesce(m.source, (SELECT coalesce(source, iif(withheld, '(withheld)')) FROM steps WHERE id = m.step_id)
-                                               || coalesce(':' || m.line, ''))),
+  json_array('source file', coalesce(m.source, coalesce(s.source, iif(s.withheld, '(withheld)')) || coalesce(':' || m.line, ''))),
   json_array('source revision', m.revision),
   json_array('source sha256', x.sha256))) j
 WHERE j.value ->> 1 IS NOT NULL;

@@ -78,11 +78,13 @@ func (a *Asker) StepOf(run string) int64 {
 	return version.ID
 }
 
-// RunsOf names the runs that an item is of.
-func (a *Asker) RunsOf(item ItemRef) (labels []string) {
-	for _, id := range []int64{item.BaselineID, item.CandidateID} {
+// RunsOf names the runs that an item is of. Equal runs have several names, so each is called as it was asked for, which may be a suite's pattern.
+func (a *Asker) RunsOf(item ItemRef, baseline, candidate string) (labels []string) {
+	asked := []string{baseline, candidate}
+	for i, id := range []int64{item.BaselineID, item.CandidateID} {
 		label := fmt.Sprint("step ", id)
-		a.db.ScanRow("SELECT label FROM versions WHERE kind = 'run' AND step_id = ? ORDER BY is_current DESC", []any{id}, &label) // a run may have no name
+		a.db.ScanRow("SELECT label FROM versions WHERE kind = 'run' AND step_id = ? ORDER BY ? IN (label, name || '@' || version) DESC, label GLOB ?2 DESC, is_current DESC",
+			[]any{id, asked[i]}, &label) // a run may have no name
 		labels = append(labels, label)
 	}
 	return labels

@@ -3,6 +3,7 @@ package ask
 import (
 	"fmt"
 	"maps"
+	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json"
@@ -12,38 +13,107 @@ import (
 	"evaldb/db/transfer"
 )
 
-// Setting is one of a step's params. Public is empty for one that a default share leaves out.
-type Setting struct{ Value, Public string }
+// Setting is one of a step's params.
+type Setting struct {
+	Value   string
+	Private bool // a default share leaves it out
+	Unknown bool // Value only stands in for it
+}
 
-// Settings returns those of some runs, and of the materializations behind them, under names such as params.max_words.
-// One that the runs differ in, as a suite's tasks may, is left out.
-func (a *Asker) Settings(runs []int64) (map[string]Setting, error) {
-	var shared map[string]Setting
+// Settings are those of some runs, under names such as params.max_words.
+type Settings map[string]Setting
+
+// Likeness says how a setting compares between two runs.
+type Likeness int
+
+const (
+	SameSetting Likeness = iota
+	DifferentSetting
+	UnknownSetting
+)
+
+// otherSettings ends the name that a copy puts where it leaves out even a setting's name.
+const otherSettings = "others"
+
+// Names lists those of these settings and any others, in order.
+func (s Settings) Names(others ...Settings) []string {
+	names := slices.Collect(maps.Keys(s))
+	for _, other := range others {
+		names = slices.AppendSeq(names, maps.Keys(other))
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// Compare never calls a setting the same, or different, on the strength of a stand-in. The view setting_pairs has the same rule.
+func (s Settings) Compare(other Settings, name string) Likeness {
+	a, inA := s[name]
+	b, inB := other[name]
+	switch {
+	case !inA && s.mayHide(name), !inB && other.mayHide(name), (a.Unknown || b.Unknown) && (inA && inB || strings.HasSuffix(name, otherSettings)):
+		return UnknownSetting
+	case inA == inB && a.Value == b.Value:
+		return SameSetting
+	}
+	return DifferentSetting
+}
+
+// mayHide reports whether a name could be among those that a copy left out.
+func (s Settings) mayHide(name string) bool {
+	for held, setting := range s {
+		if prefix, found := strings.CutSuffix(held, otherSettings); found && setting.Unknown && strings.HasPrefix(name, prefix) {
+			return true
+		}
+	}
+	return false
+}
+
+// Settings returns those of some runs, and of the materializations behind them.
+// One that the runs differ in, as a suite's tasks may, is unknown.
+func (a *Asker) Settings(runs []int64) (shared Settings, err error) {
 	for _, id := range runs {
-		own := map[string]Setting{}
-		for prefix := ""; id != 0; prefix = "dataset." {
-			header, err := a.db.LoadHeader(id)
-			if err != nil {
-				return nil, err
-			}
-			public := flatten(transfer.PublicParams(&header.Step))
-			for name, value := range flatten(header.Params) {
-				setting := Setting{Value: value}
-				if public[name] == value {
-					setting.Public = value
-				}
-				own[prefix+strings.TrimPrefix(name, "settings.")] = setting
-			}
-			if id = 0; header.Run != nil {
-				id = header.Run.Dataset.ID
-			}
+		own, err := a.settingsOf(id)
+		if err != nil {
+			return nil, err
 		}
 		if shared == nil {
 			shared = own
 		}
-		maps.DeleteFunc(shared, func(name string, s Setting) bool { return own[name] != s })
+		for _, name := range shared.Names(own) {
+			if shared[name] != own[name] {
+				shared[name] = Setting{Value: "(varies by task)", Private: shared[name].Private || own[name].Private, Unknown: true}
+			}
+		}
 	}
 	return shared, nil
+}
+
+func (a *Asker) settingsOf(id int64) (Settings, error) {
+	own := Settings{}
+	for prefix := ""; id != 0; prefix = "dataset." {
+		header, err := a.db.LoadHeader(id)
+		if err != nil {
+			return nil, err
+		}
+		public := flatten(transfer.PublicParams(&header.Step))
+		for name, value := range flatten(header.Params) {
+			setting := Setting{Value: value, Private: public[name] != value, Unknown: standsIn(name, value)}
+			if section, _, _ := strings.Cut(name, "."); !setting.Unknown && slices.Contains([]string{"producer", "fingerprint", "outside_programs"}, section) {
+				setting.Value = "sha256:" + value
+			}
+			own[prefix+strings.TrimPrefix(name, "settings.")] = setting
+		}
+		if id = 0; header.Run != nil {
+			id = header.Run.Dataset.ID
+		}
+	}
+	return own, nil
+}
+
+// standsIn reports a value, or an array, of which some is withheld, forgotten or secret.
+func standsIn(name, value string) bool {
+	return strings.HasSuffix(name, "."+otherSettings) && value == "withheld" ||
+		slices.ContainsFunc([]string{"(withheld)", "(forgotten)", "[secret]", `"others":"withheld"`}, func(mark string) bool { return strings.Contains(value, mark) })
 }
 
 // flatten gives each value in some JSON its path. An array stays one value.

@@ -19,6 +19,18 @@ type Materialization struct {
 	Implied bool
 }
 
+// Address is ID/DATASET, which stands for it however many datasets its id serves.
+func (m Materialization) Address() string { return onDataset(m.ID.Value, m.Dataset.Value) }
+
+// onDataset spells a materialization, which may be ID@N, on one dataset. A dataset that is used as it is may be given as both.
+func onDataset(id, dataset string) string {
+	name, _, _ := strings.Cut(id, "@")
+	if dataset, _, _ = strings.Cut(dataset, "@"); dataset == "" || dataset == name {
+		return id
+	}
+	return name + "/" + dataset + id[len(name):]
+}
+
 // LoadMaterialization reads a config for `evaldb materialize`.
 func LoadMaterialization(path string) (Materialization, error) {
 	var l loader

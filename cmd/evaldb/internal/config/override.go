@@ -80,6 +80,13 @@ func (n *node) labels() []string {
 			labels[i] = cmp.Or(child.child("id"), child.child("name"), child.child("metric"), &node{text: strconv.Itoa(i)}).text
 		}
 	}
+	// An id that several materializations share is told apart as ID/DATASET.
+	ids := slices.Clone(labels)
+	for i, child := range n.children {
+		if dataset := child.child("source").child("dataset_id"); dataset != nil && slices.Contains(slices.Concat(ids[:i], ids[i+1:]), ids[i]) {
+			labels[i] = onDataset(ids[i], dataset.text)
+		}
+	}
 	return labels
 }
 

@@ -122,7 +122,7 @@ func LoadProject(path string, overrides ...string) (*Project, error) {
 	var materializationIDs, runIDs []Name
 	for _, n := range s.list("materializations") {
 		m := l.materialization(n)
-		project.Materializations, materializationIDs = append(project.Materializations, m), append(materializationIDs, m.ID)
+		project.Materializations, materializationIDs = append(project.Materializations, m), append(materializationIDs, Name{m.Address(), m.ID.Pos})
 	}
 	backends := s.sub("backends").node
 	for _, n := range backends.children {

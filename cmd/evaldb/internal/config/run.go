@@ -19,7 +19,7 @@ const maxRepeats = 10_000
 type Run struct {
 	ID       Name
 	Task     string // may be empty
-	Input    Name   // a materialization, or a dataset used as it is
+	Input    Name   // a materialization, as ID or ID/DATASET, or a dataset used as it is
 	Backend  Backend
 	Options  backend.Options // zero where not set
 	Limit    int             // items, for a smoke run; 0 means all
@@ -145,9 +145,11 @@ func (s *section) readInput(run *Run) {
 	run.Input = data.name("materialization_id")
 	dataset, profile := data.name("dataset_id"), s.get("preprocessing_profile")
 	switch older := dataset.Value != "" || profile != nil; {
-	case older && run.Input.Value != "":
-		s.fault(cmp.Or(profile, data.get("dataset_id")).pos, "Keep materialization_id; remove dataset_id and preprocessing_profile",
-			"the run has both a materialization_id and the older dataset_id or preprocessing_profile")
+	case run.Input.Value != "" && profile != nil:
+		s.fault(profile.pos, "Keep materialization_id, and remove preprocessing_profile",
+			"the run has both a materialization_id and the older preprocessing_profile")
+	case run.Input.Value != "":
+		run.Input.Value = onDataset(run.Input.Value, dataset.Value)
 	case older && profile == nil:
 		s.fault(dataset.Pos, fmt.Sprintf("To use the dataset as it is, write data: {materialization_id: %s}", dataset.Value),
 			"dataset_id needs a preprocessing_profile")

@@ -55,9 +55,15 @@ func (r *pass) checkNames() error {
 	}
 	for _, run := range r.project.Runs {
 		need(db.DatasetName, run.Input)
+		faults = append(faults, r.checkChoice(run.Input, func(m config.Materialization) string {
+			return fmt.Sprintf("data: {materialization_id: %s, dataset_id: %s}", m.ID.Value, m.Dataset.Value)
+		})...)
 		if _, clash := r.imported[stage.RunNamed(run.ID.Value)]; clash {
 			faults = append(faults, config.Fault{Pos: run.ID.Pos, Message: fmt.Sprintf("%q is also the name of an import", run.ID.Value), WayOut: "Rename one of them"})
 		}
+	}
+	for _, c := range r.project.Imports {
+		faults = append(faults, r.checkChoice(config.Name{Value: c.On, Pos: c.Pos}, func(m config.Materialization) string { return "on: " + m.Address() })...)
 	}
 	for _, c := range r.project.Cohorts {
 		need(db.DatasetName, c.Dataset)
@@ -107,7 +113,7 @@ func (r *pass) knownNames() (map[db.NameKind][]string, error) {
 		known[name.Kind] = append(known[name.Kind], name.Name)
 	}
 	for _, m := range r.materializations() {
-		known[db.DatasetName] = append(known[db.DatasetName], m.ID.Value)
+		known[db.DatasetName] = append(known[db.DatasetName], m.ID.Value, m.Address())
 	}
 	for _, run := range r.project.Runs {
 		known[db.RunName] = append(known[db.RunName], run.ID.Value)

@@ -3,7 +3,6 @@ package repro
 import (
 	"cmp"
 	"fmt"
-	"slices"
 
 	"evaldb/cmd/evaldb/internal/config"
 	"evaldb/cmd/evaldb/internal/stage"
@@ -22,10 +21,6 @@ func (r *pass) importOntoMaterializations() error {
 	return r.importAll(func(c config.Import) bool { return r.isMaterialization(c.On) })
 }
 
-func (r *pass) isMaterialization(name string) bool {
-	return slices.ContainsFunc(r.materializations(), func(m config.Materialization) bool { return m.ID.Value == name })
-}
-
 // expectedName is what an import is called, as far as that shows without reading it.
 func expectedName(c config.Import) string {
 	if c.Name != "" || len(c.Paths) == 0 {
@@ -38,7 +33,7 @@ func expectedName(c config.Import) string {
 
 func (r *pass) importAll(wanted func(config.Import) bool) error {
 	for _, c := range r.project.Imports {
-		if !wanted(c) || r.isMaterialization(c.On) && r.waits(stage.Extract, stage.RunNamed(expectedName(c)), stage.DatasetNamed(c.On)) {
+		if !wanted(c) || r.isMaterialization(c.On) && r.waits(stage.Extract, stage.RunNamed(expectedName(c)), r.labelOf(c.On)) {
 			continue
 		}
 		if err := r.importOne(c); err != nil {
@@ -49,7 +44,8 @@ func (r *pass) importAll(wanted func(config.Import) bool) error {
 }
 
 func (r *pass) importOne(c config.Import) error {
-	plan, err := importing.NewPlan(r.Env, c, r.options.Locked || r.waiting[stage.DatasetNamed(c.On)])
+	c.On = r.addressOf(c.On)
+	plan, err := importing.NewPlan(r.Env, c, r.options.Locked || r.waiting[r.labelOf(c.On)])
 	if err != nil {
 		return err
 	}

@@ -90,7 +90,7 @@ func (r *pass) proposesEdits(name string) (bool, db.Version, error) {
 }
 
 func (r *pass) isForEditing(dataset string) bool {
-	return r.imported[stage.DatasetNamed(dataset)].Task == db.TaskEditing || slices.ContainsFunc(r.materializations(), func(m config.Materialization) bool {
-		return m.ID.Value == dataset && (m.Task == db.TaskEditing || r.imported[stage.DatasetNamed(m.Dataset.Value)].Task == db.TaskEditing)
+	return r.imported[stage.DatasetNamed(dataset)].Task == db.TaskEditing || slices.ContainsFunc(r.materializationsNamed(dataset), func(m config.Materialization) bool {
+		return m.Task == db.TaskEditing || r.imported[stage.DatasetNamed(m.Dataset.Value)].Task == db.TaskEditing
 	})
 }

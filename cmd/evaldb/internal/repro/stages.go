@@ -7,24 +7,11 @@ import (
 	"evaldb/cmd/evaldb/internal/config"
 	"evaldb/cmd/evaldb/internal/lockfile"
 	"evaldb/cmd/evaldb/internal/stage"
-	"evaldb/cmd/evaldb/internal/stage/materialize"
 	"evaldb/cmd/evaldb/internal/stage/rules"
 	"evaldb/cmd/evaldb/internal/stage/run"
 	"evaldb/cmd/evaldb/internal/stage/split"
 	"evaldb/db"
 )
-
-// materializations includes those that runs in the older form stand for.
-func (r *pass) materializations() []config.Materialization {
-	all := slices.Clone(r.project.Materializations)
-	for _, run := range r.project.Runs {
-		if run.Older != nil && run.Older.Materialization != nil &&
-			!slices.ContainsFunc(all, func(m config.Materialization) bool { return m.ID.Value == run.Input.Value }) {
-			all = append(all, *run.Older.Materialization)
-		}
-	}
-	return all
-}
 
 // runsWithRole lists the project's imported and produced runs, or its references.
 func (r *pass) runsWithRole(role db.Role) []string {
@@ -79,31 +66,13 @@ func (r *pass) freezeCohort(c *config.Cohort) error {
 	return nil
 }
 
-func (r *pass) materialize() error {
-	for _, c := range r.materializations() {
-		name := stage.DatasetNamed(c.ID.Value)
-		if r.waits(stage.Materialize, name, stage.DatasetNamed(c.Dataset.Value)) {
-			continue
-		}
-		plan, err := materialize.NewPlan(r.Env, c)
-		if err == nil {
-			err = r.apply(plan)
-		}
-		if err == nil {
-			err = r.lockEntry(&r.lock.Materializations, name, plan.Report)
-		}
-		if err != nil {
-			return err
-		}
-		r.report(plan.Report, name)
-	}
-	return nil
-}
-
 func (r *pass) runProducers() error {
 	ready := slices.DeleteFunc(slices.Clone(r.project.Runs), func(c config.Run) bool {
-		return r.waits(stage.Run, stage.RunNamed(c.ID.Value), stage.DatasetNamed(c.Input.Value))
+		return r.waits(stage.Run, stage.RunNamed(c.ID.Value), r.labelOf(c.Input.Value))
 	})
+	for i := range ready {
+		ready[i].Input.Value = r.addressOf(ready[i].Input.Value)
+	}
 	plans, err := run.PlanAll(r.Env, ready, run.Options{}, func(plan *run.Plan) error {
 		if name := plan.Config.ID.Value; r.options.Locked && r.previous.Runs[name].Key != plan.Key().String() {
 			return differsFromLock("the input or the producer of run " + name)

@@ -51,7 +51,7 @@ func (e *Env) Resolve(kind db.NameKind, name config.Name) (db.Version, error) {
 	return version, err
 }
 
-// CurrentVersions maps every dataset, run and review name to its current version.
+// CurrentVersions maps every dataset, run and review to its current version, by label and by address.
 func (e *Env) CurrentVersions() (map[Name]db.Version, error) {
 	current := map[Name]db.Version{}
 	for _, kind := range []db.NameKind{db.DatasetName, db.RunName, db.ReviewName} {
@@ -61,7 +61,7 @@ func (e *Env) CurrentVersions() (map[Name]db.Version, error) {
 		}
 		for _, version := range versions {
 			if version.Current {
-				current[Name{kind, version.Name}] = version
+				current[Name{kind, version.Label()}], current[Name{kind, version.Address()}] = version, version
 			}
 		}
 	}
@@ -71,7 +71,7 @@ func (e *Env) CurrentVersions() (map[Name]db.Version, error) {
 // PlanReuse reports on a stage whose result the file already holds. It is stale if its name points elsewhere.
 func (e *Env) PlanReuse(report *Report, kind db.NameKind, result db.Ref) error {
 	err := e.findName(report, kind, result)
-	if report.State = Cached; report.Result.ID != result.ID {
+	if report.State = Cached; !report.isNamed(result) {
 		report.Because(EarlierResultFits.About())
 	}
 	return err
@@ -84,22 +84,28 @@ func (e *Env) Adopt(report *Report, kind db.NameKind, result db.Ref) error {
 	} else if report.State == Cached {
 		return nil
 	}
-	if err := e.findName(report, kind, result); err != nil || report.Result.ID == result.ID {
+	if err := e.findName(report, kind, result); err != nil || report.isNamed(result) {
 		return err
 	}
 	return e.DB.WriteFinished(func(tx *db.Tx) (err error) {
-		report.Result, _, err = tx.Name(kind, report.Name, result, "")
+		report.Result, _, err = tx.NameMadeOn(kind, report.Name, result, "", report.MadeOn)
 		return err
 	})
+}
+
+// isNamed reports whether a stage's name points at a result already, as made on the stage's dataset.
+func (r *Report) isNamed(result db.Ref) bool {
+	return r.Result.ID == result.ID && !db.IsOtherDataset(r.Result.MadeOn, r.MadeOn)
 }
 
 // findName sets a report's Result to what its name points at. An experiment
 // leaves alone a name that it would have to move, and takes one of its own.
 func (e *Env) findName(report *Report, kind db.NameKind, result db.Ref) (err error) {
-	report.Result, err = e.DB.Current(kind, report.Name)
-	if x := e.Experiment; err == nil && x != nil && report.Result.ID != result.ID && !strings.HasPrefix(report.Name, x.Prefix+"/") {
-		own := x.Prefix + "/" + report.Name
-		x.renamed[Name{kind, report.Name}], report.Name = own, own
+	address := db.Address(kind, report.Name, report.MadeOn)
+	report.Result, err = e.DB.Current(kind, address)
+	if x := e.Experiment; err == nil && x != nil && !report.isNamed(result) && !strings.HasPrefix(report.Name, x.Prefix+"/") {
+		own := x.Prefix + "/" + address
+		x.renamed[Name{kind, address}], report.Name = own, x.Prefix+"/"+report.Name
 		report.Result, err = e.DB.Current(kind, own)
 	}
 	return err

@@ -67,6 +67,8 @@ type Report struct {
 	Kind  Kind
 	Name  string
 	State State
+	// MadeOn is the address of the dataset or materialization that the stage reads, if it reads one.
+	MadeOn string
 	// Why is empty if nothing changed.
 	Why []Reason
 	// Result is what the stage recorded or found, unless it is stale.

@@ -51,7 +51,8 @@ type candidate struct {
 	Changed             int // how many items changed on ChangedOn
 	ChangedOn           string
 	Differences         table
-	SettingsLeftOut     bool
+	// Some settings differ and hold text; some are withheld; or only the producers' hashes show a difference.
+	SettingsLeftOut, SettingsUnknown, ProducersDiffer bool
 
 	metrics []*metric
 }

@@ -1,8 +1,6 @@
 package web
 
 import (
-	"cmp"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -73,56 +71,4 @@ func (c *comparison) addProvenance(a *ask.Asker) error {
 		}
 	}
 	return c.addSettings(a, runs)
-}
-
-// addSettings lists the settings that all runs share, and those in which each candidate differs from the baseline.
-func (c *comparison) addSettings(a *ask.Asker, runs map[string][]int64) error {
-	shown := func(s ask.Setting) string {
-		if c.Quoting {
-			return s.Value
-		}
-		return s.Public
-	}
-	baseline, err := a.Settings(runs[c.Baseline])
-	if err != nil {
-		return err
-	}
-	shared := maps.Clone(baseline)
-	for _, one := range c.Candidates {
-		own, err := a.Settings(runs[one.Name])
-		if err != nil {
-			return err
-		}
-		rows := &tabular.Table{Columns: []string{"name", "baseline", "candidate"}}
-		for _, name := range settingNames(baseline, own) {
-			before, after := baseline[name], own[name]
-			if before == after {
-				continue
-			}
-			if delete(shared, name); shown(before) == before.Value && shown(after) == after.Value {
-				rows.Add([]tabular.Cell{text(name), text(cmp.Or(before.Value, "(not set)")), text(cmp.Or(after.Value, "(not set)"))})
-			} else {
-				one.SettingsLeftOut = true
-			}
-		}
-		one.Differences = tableOf(rows)
-	}
-	rows := &tabular.Table{Columns: []string{"name", "value"}}
-	for _, name := range settingNames(shared, nil) {
-		if value := shown(shared[name]); value != "" {
-			rows.Add([]tabular.Cell{text(name), text(cut(value, mostCharacters))})
-		}
-	}
-	c.SharedSettings = tableOf(rows)
-	return nil
-}
-
-// settingNames lists those of two runs, without hashes and ids, which say nothing to a reader, or conditions, which have notes.
-func settingNames(a, b map[string]ask.Setting) []string {
-	names := slices.AppendSeq(slices.Collect(maps.Keys(a)), maps.Keys(b))
-	slices.Sort(names)
-	return slices.DeleteFunc(slices.Compact(names), func(name string) bool {
-		return slices.Contains([]string{"producer", "declared_commit", "log.id", "log.state"}, name) ||
-			strings.HasPrefix(name, "fingerprint.") || strings.HasPrefix(name, "conditions.") || strings.HasSuffix(name, "sha256")
-	})
 }

@@ -123,7 +123,7 @@ func showItem(v *visit, a *ask.Asker) error {
 	if err != nil {
 		return err
 	}
-	s := &itemScreen{item: itemOf(read, a.RunsOf(read.ItemRef), itemCharacters)}
+	s := &itemScreen{item: itemOf(read, a.RunsOf(read.ItemRef, v.Query.Get("baseline"), cmp.Or(v.Query.Get("candidate"), v.Query.Get("baseline"))), itemCharacters)}
 	v.Title, v.Body = cut(s.Key, 80), s
 	if !v.ReadOnly() {
 		s.Forms = labelFormsOf(s.item)

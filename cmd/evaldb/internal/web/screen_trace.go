@@ -3,7 +3,6 @@ package web
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"strconv"
 
@@ -41,6 +40,7 @@ type edge struct{ Path, Role string }
 // showTrace follows a run, or any step by its number.
 func showTrace(v *visit, a *ask.Asker) error {
 	var s traceScreen
+	names := map[int64]string{} // equal records have several, and the trace says which this run used
 	run, step := v.Query.Get("run"), v.Query.Get("step")
 	if run != "" {
 		trace, err := a.Trace(run, v.Query.Get("item"), v.Query.Get("metric"))
@@ -53,11 +53,19 @@ func showTrace(v *visit, a *ask.Asker) error {
 			}
 			return stepLink(column, r)
 		})
+		for _, r := range trace.Having("name", "name").Records() {
+			if slices.Contains([]string{"run", "reference", "profile", "materialization", "dataset"}, r.Text("section")) {
+				names[r.Get("step").Integer] = r.Text("value")
+			}
+		}
 		step = strconv.FormatInt(a.StepOf(run), 10)
 	}
 	links, err := a.Graph(step)
 	if err != nil {
 		return err
+	}
+	for i, l := range links {
+		links[i].Name = cmp.Or(names[l.Step], l.Name)
 	}
 	id, _ := strconv.ParseInt(step, 10, 64)
 	if run == "" {
@@ -66,7 +74,7 @@ func showTrace(v *visit, a *ask.Asker) error {
 			return err
 		}
 		rows := &tabular.Table{Columns: []string{"name", "value"}}
-		for _, name := range slices.Sorted(maps.Keys(settings)) {
+		for _, name := range settings.Names() {
 			rows.Add([]tabular.Cell{text(name), text(settings[name].Value)})
 		}
 		s.Table = linkedTable(rows, stepLink)

@@ -61,6 +61,7 @@ func (p *Program) resolveModel() error {
 		if err := p.mergeManifest(&model); err != nil {
 			return errors.Join(append(faults, err)...)
 		}
+		p.spec.Model = &model // so that the run's settings name the source and revision that the manifest gives
 	}
 	if model.Revision == "" {
 		complain("the model has no revision\n  Add the commit or fixed version that its files come from")

@@ -104,6 +104,8 @@ func (p *Plan) report(entries []intake.Entry, load func(step int64) (*db.Record,
 				return nil, err
 			}
 			report.Because(changes(old, current, e)...)
+		} else if db.IsOtherDataset(before.MadeOn, e.MadeOn) {
+			report.Because(stage.DatasetChanged.About())
 		}
 		imported = append(imported, Imported{e, report})
 	}

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"unicode"
@@ -32,13 +33,19 @@ type materializationIndex struct {
 	Files map[string]string `json:"files,omitempty"`
 }
 
+// ToExport returns what a label stands for. An id alone stands for each dataset that it serves.
+func ToExport(d *db.DB, label string) ([]db.Version, error) {
+	versions, err := d.VersionsOf(db.DatasetName, label)
+	if versions = slices.DeleteFunc(versions, func(v db.Version) bool { return !v.Current }); err != nil || len(versions) > 0 {
+		return versions, err
+	}
+	version, err := d.Resolve(db.DatasetName, label)
+	return []db.Version{version}, err
+}
+
 // Export writes DIR/ID/DATASET/ITEM.txt and index.json, all or nothing, and returns that folder.
 // Only its owner can read it.
-func Export(env *stage.Env, label, dir string, force bool) (folder string, items int, err error) {
-	version, err := env.DB.Resolve(db.DatasetName, label)
-	if err != nil {
-		return "", 0, err
-	}
+func Export(env *stage.Env, version db.Version, dir string, force bool) (folder string, items int, err error) {
 	record, err := env.DB.LoadRows(version.ID)
 	if err != nil {
 		return "", 0, err
@@ -47,15 +54,19 @@ func Export(env *stage.Env, label, dir string, force bool) (folder string, items
 	if err != nil {
 		return "", 0, err
 	}
+	dataset := cmp.Or(version.MadeOn, source.Name)
+	if record.Dataset.Source.IsZero() {
+		dataset = version.Name
+	}
 	params := params{Adapter: transcript.Adapter{ID: transcript.None}}
 	if err := json.Unmarshal(record.Params, &params); err != nil && !record.Dataset.Source.IsZero() {
 		return "", 0, err
 	}
-	index := materializationIndex{version.Name, source.Name, record.Stamp.CreatedAt, params.Version, params.Adapter.ID, nil, len(record.Members), nil, map[string]string{}}
+	index := materializationIndex{version.Name, dataset, record.Stamp.CreatedAt, params.Version, params.Adapter.ID, nil, len(record.Members), nil, map[string]string{}}
 	if adapter := params.Adapter; adapter.ID == transcript.Dialogue {
 		index.AdapterConfig = map[string]bool{"anonymize_speakers": adapter.AnonymizeSpeakers, "remove_speaker_roles": adapter.RemoveSpeakerRoles}
 	}
-	folder = filepath.Join(dir, fileName(version.Name), fileName(source.Name))
+	folder = filepath.Join(dir, fileName(version.Name), fileName(dataset))
 	if _, err := os.Lstat(folder); err == nil && !force {
 		return "", 0, fault.New("%s already exists", folder).WithHint("Name another folder, or replace it with --force")
 	}

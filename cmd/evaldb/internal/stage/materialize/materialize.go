@@ -53,6 +53,8 @@ type Plan struct {
 	made    db.Ref
 	// earlier is the last one of this id and version, if its dataset has changed since.
 	earlier *db.Record
+	// unplaced is the id's current one, if an earlier format did not record which of several equal datasets it is of.
+	unplaced *db.Record
 }
 
 // NewPlan works out whether a materialization has to be made.
@@ -63,6 +65,7 @@ func NewPlan(env *stage.Env, c config.Materialization) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
+	p.MadeOn = source.Name
 	previous, err := p.checkVersion()
 	if err != nil {
 		return nil, err
@@ -114,10 +117,33 @@ func (p *Plan) Apply() error {
 		}
 		p.State, p.Items, p.Speakers, p.Removed = stage.Ran, len(p.dataset.Members), p.params.Speakers, p.params.Removed
 	}
+	if p.unplaced != nil && p.env.Experiment == nil && p.unplaced.ID != p.made.ID {
+		if err := p.keepUnplaced(); err != nil {
+			return err
+		}
+	}
 	return p.env.Adopt(&p.Report, db.DatasetName, p.made)
 }
 
-// checkVersion refuses to give one id and version two meanings. It returns the id's current record, if any.
+// keepUnplaced has the id's earlier record serve each name of its dataset, so that the new one does not take its place.
+func (p *Plan) keepUnplaced() error {
+	datasets, err := p.env.DB.Versions(db.DatasetName)
+	if err != nil {
+		return err
+	}
+	return p.env.DB.Write(func(tx *db.Tx) error {
+		for _, dataset := range datasets {
+			if dataset.ID == p.unplaced.Dataset.Source.ID {
+				if _, _, err := tx.NameMadeOn(db.DatasetName, p.Name, p.unplaced.Ref, "", dataset.Name); err != nil {
+					return err
+				}
+			}
+		}
+		return nil
+	})
+}
+
+// checkVersion refuses to give one id and version two meanings. It returns the id's current record on this dataset, if any.
 func (p *Plan) checkVersion() (current *db.Record, err error) {
 	c := p.config
 	versions, err := p.env.DB.VersionsOf(db.DatasetName, c.ID.Value)
@@ -125,6 +151,9 @@ func (p *Plan) checkVersion() (current *db.Record, err error) {
 		return nil, err
 	}
 	for _, version := range versions {
+		if version.Name != c.ID.Value {
+			return nil, config.Fault{Pos: c.ID.Pos, Message: fmt.Sprintf("%q already stands for %s on the dataset %s", c.ID.Value, version.Name, version.MadeOn), WayOut: "Give the materialization another id"}
+		}
 		header, err := p.env.DB.LoadHeader(version.ID)
 		if err != nil {
 			return nil, err
@@ -142,7 +171,9 @@ func (p *Plan) checkVersion() (current *db.Record, err error) {
 				Message: fmt.Sprintf("%s version %s is already recorded with different rules (%s)", c.ID.Value, c.Version, strings.Join(changes, " changed, ")+" changed"),
 				WayOut:  "Raise the version, so that results on the earlier rules keep their meaning"}
 		}
-		if version.Current {
+		if version.Current && version.MadeOn == "" {
+			current, p.unplaced = header, header
+		} else if version.Current && version.MadeOn == p.MadeOn {
 			current = header
 		}
 	}

@@ -132,7 +132,7 @@ func newPlan(env *stage.Env, c config.Run, options Options) (*Plan, error) {
 	if p.input, err = env.DB.LoadRows(input.ID); err != nil {
 		return nil, err
 	}
-	p.inputName = input.Name
+	p.inputName, p.MadeOn = input.Name, input.Address()
 	p.listQuestions(cmp.Or(options.Limit, c.Limit))
 	if options.Limit > 0 && p.params.Limit > 0 {
 		return p, p.stepAsideForFullRun()

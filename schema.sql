@@ -23,7 +23,7 @@ CREATE TABLE steps (
   scrubbed       INTEGER NOT NULL,      -- forgotten text was taken out of params
   checksum       INTEGER NOT NULL,      -- of all that the digest leaves out, here and in its rows
   public_params  TEXT,                  -- JSON: the paths in params whose strings a shared copy keeps
-  rows_digest    BLOB                   -- of its rows as recorded, if an item's key is a sentence
+  rows_digest    BLOB                   -- of its rows as recorded, if a key or label has a stand-in
 ) STRICT;
 
 CREATE TABLE step_inputs (
@@ -81,7 +81,7 @@ CREATE TABLE loose_texts (
 
 CREATE TABLE items (
   id  INTEGER PRIMARY KEY,
-  key TEXT NOT NULL UNIQUE,             -- withheld:HASH in place of a sentence that is withheld or forgotten
+  key TEXT NOT NULL UNIQUE,             -- withheld:HASH in place of a sentence or address that is withheld or forgotten
   CONSTRAINT id_fits_32_bits CHECK (id >> 32 = 0)
 ) STRICT;
 
@@ -211,7 +211,7 @@ CREATE TABLE series (
   selected_at INTEGER NOT NULL,         -- Unix microseconds
   is_current  INTEGER NOT NULL,
   weightless  INTEGER NOT NULL DEFAULT 0, -- measurements of weight 0: rates with no denominator
-  keyless_digest BLOB,                  -- with stand-ins for the keys, if an item's key is a sentence
+  keyless_digest BLOB,                  -- with stand-ins for the keys, if any has one or its definition once named a model
   -- These follow from the values and the run, and are outside the digest.
   lowest      REAL,
   highest     REAL,
@@ -411,7 +411,7 @@ CREATE TABLE saved_queries (
   name     TEXT PRIMARY KEY,
   sql      TEXT NOT NULL,
   saved_at TEXT NOT NULL,
-  checksum INTEGER
+  checksum INTEGER                      -- of the row; NULL counts as damage
 ) STRICT, WITHOUT ROWID;
 
 CREATE TABLE stored_views (

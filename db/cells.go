@@ -5,11 +5,6 @@ import (
 	"fmt"
 	"math"
 	"reflect"
-	"slices"
-	"strings"
-	"unicode"
-
-	"evaldb/internal/content"
 )
 
 // Number is a figure that may be unknown. Its zero value is unknown, not 0.
@@ -42,6 +37,7 @@ type use uint8
 const (
 	itemKey     use = iota // a *string stored as an id of items
 	plain                  // digested and shared; "" and the zero Ref or Digest are NULL
+	freeLabel              // like plain, a *string that has a stand-in where it is private
 	ordinal                // like plain, an *int64 whose 0 is NULL
 	publicHash             // a text whose hash is digested and shared
 	privateText            // a text whose hash counts only towards the text digest
@@ -49,33 +45,6 @@ const (
 	beside                 // shared, and outside the identity; 0 is NULL
 	local                  // outside the identity, and not shared
 )
-
-// freeLabels are the plain columns that a source may fill with anything, such
-// as a cluster named by the whole passage that its questions share.
-var freeLabels = []string{"type", "cluster", "task", "preprocessing"}
-
-const (
-	longestLabel  = 60 // bytes; past this, a label with a space in it is prose
-	StandInPrefix = content.StandInPrefix
-)
-
-// standIn returns what a copy without text has in place of a label that is
-// prose, or "" if the cell is no such label. Digests hash the stand-in.
-func (c cell) standIn() string {
-	label, isString := c.field.(*string)
-	if !isString || !IsProseLabel(*label) || !slices.Contains(freeLabels, c.column) {
-		return ""
-	}
-	return StandInPrefix + HashOf(*label).Short()
-}
-
-// IsProseLabel reports whether a label is long enough to be private text, and reads like it.
-func IsProseLabel(label string) bool {
-	return len(label) > longestLabel && strings.ContainsFunc(label, isProse)
-}
-
-// isProse also covers the scripts that put no spaces between words.
-func isProse(r rune) bool { return unicode.IsSpace(r) || r > unicode.MaxLatin1 }
 
 // format1Cells counts the cells that each table's rows had in format 1. Digests cover those
 // by position, set or not. A later cell goes at the end of its row, and is covered by name
@@ -117,7 +86,7 @@ func (c cell) isSet() bool {
 func (c cell) encode(shared, private, aside *encoding) {
 	if c.isAside() {
 		shared, private = aside, aside
-	} else if standIn := c.standIn(); standIn != "" {
+	} else if standIn := c.digestedStandIn(); standIn != "" {
 		shared.text(standIn)
 		return
 	}

@@ -99,7 +99,7 @@ func (r *Record) describeItems(inDataset map[string]*Member, incomplete map[stri
 			m.fields, m.guessableFields = source.fields, cmp.Or(m.guessableFields, source.guessableFields)
 		}
 		if m.fields+m.guessableFields != "" {
-			fields = append(fields, PublicKey(m.Item)+"\x00"+m.fields+m.guessableFields)
+			fields = append(fields, format2Key(m.Item)+"\x00"+m.fields+m.guessableFields)
 		}
 		if (m.Input != nil || m.fields != "") && !incomplete[m.Item] {
 			r.Run.knownItems++

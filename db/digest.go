@@ -139,7 +139,7 @@ func encodeRows(table string, rows []row) *encodedRows {
 		}
 		e.rows[i] = encodedRow{int32(i), int32(last), int32(len(e.blocks[last])), int32(len(plain)), int32(len(private)), int32(len(aside))}
 		e.blocks[last] = append(append(append(e.blocks[last], plain...), private...), aside...)
-		e.hasPrivateKey = e.hasPrivateKey || slices.ContainsFunc(cells, func(c cell) bool { return isKey(c) && isPrivateKey(*c.field.(*string)) })
+		e.hasPrivateKey = e.hasPrivateKey || slices.ContainsFunc(cells, cell.hasTwoSpellings)
 	}
 	slices.SortFunc(e.rows, func(a, b encodedRow) int { return bytes.Compare(e.plainOf(a), e.plainOf(b)) })
 	return e
@@ -151,7 +151,7 @@ type identity struct {
 	plain      Digest
 	textDigest Digest
 	aside      Digest
-	// hasPrivateKeys says that other copies of the record may spell a key differently.
+	// hasPrivateKeys says that other copies of the record may spell a key or label differently.
 	hasPrivateKeys bool
 }
 
@@ -202,9 +202,11 @@ func checksum(parts ...string) int64 {
 }
 
 // checksumOf covers what describes a record, which differs between its copies.
-func (r *Record) checksumOf(id identity) int64 {
+func (r *Record) checksumOf(id identity) int64 { return r.checksumBy(id, r.identifyWithoutKeys) }
+
+func (r *Record) checksumBy(id identity, withoutKeys func() identity) int64 {
 	if !r.rowsDigest.IsZero() { // its rows cannot be checked against the digest in every copy
-		keyless := r.identifyWithoutKeys()
+		keyless := withoutKeys()
 		id.aside = HashOf(keyless.aside.String(), keyless.plain.String())
 	}
 	var flags encoding

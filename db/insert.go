@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"golang.org/x/sync/errgroup"
+
+	"evaldb/internal/secrets"
 )
 
 // timeLayout is RFC 3339 at a fixed width, so that times sort as text.
@@ -54,6 +56,10 @@ func (tx *Tx) complete(r *Record) error {
 	}
 	if r.Key.IsZero() {
 		r.Key = KeyOf(r.Kind, r.Params, r.Inputs)
+	}
+	var err error
+	if r.Params, err = secrets.FromParams(r.Params); err != nil {
+		return err
 	}
 	slices.SortFunc(r.Members, func(a, b Member) int { return strings.Compare(a.Item, b.Item) })
 	if r.Dataset != nil {
@@ -146,6 +152,7 @@ func (tx *Tx) insertRecord(r *Record, id identity) error {
 		tx.insertRows(t.name, r.ID, id.rows[t.name])
 		delete(id.rows, t.name)
 	}
+	tx.revealLabellers(r.Labels)
 	tx.insertAllSeries(r)
 	return tx.Err()
 }

@@ -1,27 +1,27 @@
 package db
 
 import (
-	"cmp"
 	"database/sql"
+	"fmt"
 	"slices"
-	"strings"
 
 	"evaldb/internal/content"
 )
 
-// An item's key can be a whole sentence, such as a question. That is private text, so a
+// An item's key can be a question or an e-mail address. That is private text, so a
 // copy without text has a stand-in for it. Both spellings name one row of items, which
-// holds the sentence whenever the file is given it. Copies therefore still pair and merge.
+// holds the key whenever the file is given it. Copies therefore still pair and merge.
 
-// PublicKey returns a stand-in for a key that reads as prose, and any other key as it is.
+// PublicKey returns a stand-in for a private key, and any other key as it is.
 func PublicKey(key string) string { return content.PublicKey(key) }
 
-func isStandInKey(key string) bool {
-	return len(key) == len(StandInPrefix)+len(Digest{}.Short()) && strings.HasPrefix(key, StandInPrefix)
+func isPrivateKey(key string) bool {
+	return content.IsPrivate(key) || content.IsStandIn(key)
 }
 
-func isPrivateKey(key string) bool {
-	return content.IsProseKey(key) || isStandInKey(key)
+// mayBePrivate is an SQL condition that spares Go most of a column's values. It holds for every private key and stand-in.
+func mayBePrivate(column string) string {
+	return fmt.Sprintf("(%[1]s GLOB '*[^!-9;-?A-~]*' OR %[1]s GLOB '[/+(]*' OR %[1]s GLOB '[0-9][0-9]*[-.]*[-.]*')", column)
 }
 
 // Item is a row of items.
@@ -30,10 +30,10 @@ type Item struct {
 	Key string
 }
 
-// PrivateKeys lists the items whose keys are prose or stand in for it, by their stand-ins.
+// PrivateKeys lists the items whose keys are private or stand in for one, by their stand-ins.
 func (d *DB) PrivateKeys() (map[string]Item, error) {
 	items := map[string]Item{}
-	return items, d.eachRow("SELECT id, key FROM items WHERE key GLOB '*[^!-~]*' OR key GLOB ?", []any{StandInPrefix + "*"}, func(rows *sql.Rows) error {
+	return items, d.eachRow("SELECT id, key FROM items WHERE "+mayBePrivate("key"), nil, func(rows *sql.Rows) error {
 		var item Item
 		err := rows.Scan(&item.ID, &item.Key)
 		if isPrivateKey(item.Key) {
@@ -76,82 +76,68 @@ func (tx *Tx) ConcealKey(item Item) {
 	tx.exec("UPDATE items SET key = ? WHERE id = ?", PublicKey(item.Key), item.ID)
 }
 
-// ConcealKeys replaces the private keys of a loaded record with their stand-ins. reveal undoes that.
-func (r *Record) ConcealKeys() (reveal func()) {
-	replaced := map[*string]string{}
-	conceal := func(key *string) {
-		if standIn := PublicKey(*key); standIn != *key {
-			replaced[key], *key = *key, standIn
+// ConcealKeys replaces the private keys and labels of a loaded record with their stand-ins,
+// except the labels that keep, if given, accepts. reveal undoes that.
+func (r *Record) ConcealKeys(keep func(column, label string) bool) (reveal func()) {
+	return r.respell(PublicKey, func(column, label string) string {
+		if keep != nil && keep(column, label) {
+			return label
+		}
+		return PublicLabel(column, label)
+	})
+}
+
+func (r *Record) respell(keyOf func(string) string, labelOf func(column, label string) string) (undo func()) {
+	type replacement struct {
+		field *string
+		was   string
+	}
+	var replaced []replacement
+	replace := func(field *string, spelling string) {
+		if spelling != *field {
+			replaced, *field = append(replaced, replacement{field, *field}), spelling
 		}
 	}
 	r.eachCell(func(c cell) {
-		if isKey(c) {
-			conceal(c.field.(*string))
+		if field, _ := c.field.(*string); isKey(c) {
+			replace(field, keyOf(*field))
+		} else if c.use == freeLabel {
+			replace(field, labelOf(c.column, *field))
 		}
 	})
 	for _, s := range r.Series {
 		for _, values := range [][]Measurement{s.Values, s.Repeats} {
 			for i := range values {
-				conceal(&values[i].Item)
+				replace(&values[i].Item, keyOf(values[i].Item))
 			}
 		}
 	}
 	return func() {
-		for key, prose := range replaced {
-			*key = prose
+		for _, r := range replaced {
+			*r.field = r.was
 		}
 	}
 }
 
-// identifyWithoutKeys is the same in every copy of a record, however its keys are spelt.
+// identifyWithoutKeys is the same in every copy of a record, however its keys and labels are spelt.
 func (r *Record) identifyWithoutKeys() identity {
-	defer r.ConcealKeys()()
+	defer r.respell(PublicKey, PublicLabel)()
 	return r.identify()
 }
 
-// computeKeylessDigest is the same in every copy of a series. It is zero if no key is private.
+// computeKeylessDigest is the same in every copy of a series. It is zero if the series' own digest serves for that.
 func (s *Series) computeKeylessDigest() Digest {
-	if !slices.ContainsFunc(s.Values, func(m Measurement) bool { return isPrivateKey(m.Item) }) {
+	if s.keylessDigest.IsZero() && !slices.ContainsFunc(s.Values, func(m Measurement) bool { return isPrivateKey(m.Item) }) {
 		return Digest{}
 	}
-	keyless := *s
-	keyless.Values, keyless.Repeats = slices.Clone(s.Values), slices.Clone(s.Repeats)
-	(&Record{Series: []*Series{&keyless}}).ConcealKeys()
-	slices.SortFunc(keyless.Values, byItemAndRepeat)
-	slices.SortFunc(keyless.Repeats, byItemAndRepeat)
-	return HashOf(s.Digest.String(), keyless.computeDigest().String())
+	return s.digestWithKeys(PublicKey)
 }
 
-// prepareForStandIns is a step of the upgrade to format 2. It gives what has private
-// keys the digests and checksums that can be checked without them. Damage stays visible.
-func (tx *Tx) prepareForStandIns() error {
-	private, err := tx.PrivateKeys()
-	if err != nil || len(private) == 0 {
-		return err
-	}
-	steps, err := column[int64](tx.DB, "SELECT id FROM steps")
-	for _, step := range steps {
-		r, err := tx.Load(step)
-		if err != nil {
-			continue // verify reports it
-		}
-		for _, s := range r.Series {
-			if s.matchesDigest() {
-				tx.exec("UPDATE series SET keyless_digest = ? WHERE id = ?", s.computeKeylessDigest().orNull(), s.ID)
-			}
-		}
-		if id := r.identify(); id.hasPrivateKeys {
-			checksumError := r.ChecksumError()
-			r.rowsDigest = id.plain
-			tx.exec("UPDATE steps SET rows_digest = ?, checksum = ? WHERE id = ?", id.plain[:], r.checksumOf(id)^checksumError, step)
-		}
-	}
-	stones, stonesErr := tx.Tombstones()
-	for _, t := range stones {
-		if content.IsProseKey(t.Item) && !t.Damaged {
-			tx.exec("DELETE FROM tombstones WHERE kind = ? AND digest = ? AND item = ?", t.Kind, t.Digest[:], t.Item)
-			tx.AddTombstone(t)
-		}
-	}
-	return cmp.Or(err, stonesErr, tx.Err())
+func (s *Series) digestWithKeys(keyOf func(string) string) Digest {
+	respelt := *s
+	respelt.Values, respelt.Repeats = slices.Clone(s.Values), slices.Clone(s.Repeats)
+	(&Record{Series: []*Series{&respelt}}).respell(keyOf, nil)
+	slices.SortFunc(respelt.Values, byItemAndRepeat)
+	slices.SortFunc(respelt.Repeats, byItemAndRepeat)
+	return HashOf(s.Digest.String(), respelt.computeDigest().String())
 }

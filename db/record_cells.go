@@ -17,6 +17,7 @@ type CellKind = use
 
 const (
 	KeyCell         = itemKey     // an item's key
+	LabelCell       = freeLabel   // a type, cluster, tag or the like
 	InputCell       = publicHash  // a text whose hash is shared
 	PrivateTextCell = privateText // a text whose hash is private too
 	EditIDCell      = privateID   // the ID of an edit
@@ -38,12 +39,8 @@ func (c cell) ID() (*Digest, bool) {
 	return field, isDigest && c.use == privateID && !field.IsZero()
 }
 
-// Conceal empties a local cell or replaces a label that is prose, and reports whether that changed it.
+// Conceal empties a local cell, and reports whether that changed it.
 func (c cell) Conceal() bool {
-	if standIn := c.standIn(); standIn != "" {
-		*c.field.(*string) = standIn
-		return true
-	}
 	value := reflect.ValueOf(c.field).Elem()
 	if c.use != local || value.IsZero() {
 		return false
@@ -52,15 +49,15 @@ func (c cell) Conceal() bool {
 	return true
 }
 
-// Reveal undoes Conceal from the same cell of another copy, and reports whether that changed it.
+// Reveal gives a local cell or a label's stand-in the value of the same cell of another copy, and reports whether that changed it.
 func (c cell) Reveal(other Cell) bool {
-	label, isString := c.field.(*string)
+	ours, isString := c.field.(*string)
 	if !isString {
 		return false
 	}
 	theirs := *other.field.(*string)
-	if standIn := other.standIn(); standIn != "" && *label == standIn || c.use == local && *label == "" && theirs != "" {
-		*label = theirs
+	if *ours != theirs && (c.use == local && *ours == "" || c.use == freeLabel && *ours == PublicLabel(c.column, theirs)) {
+		*ours = theirs
 		return true
 	}
 	return false

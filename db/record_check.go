@@ -37,10 +37,13 @@ func (r *Record) Problem() string {
 		return "its items, inputs or series were changed, added or deleted"
 	case r.textsExchanged(id):
 		return "its outputs or other texts were exchanged"
-	case r.checksumOf(id) != r.checksum || !r.Params.IsValid():
+	case r.checksumOf(id) == r.checksum && r.Params.IsValid():
+		return ""
+	case cmp.Or(r.rowsDigest, id.plain) != id.plain: // with stand-ins, one checksum covers both
+		return "its items, or its settings, name, source, commit or time, were changed"
+	default:
 		return "its settings, name, source, commit or time were changed"
 	}
-	return ""
 }
 
 // textsExchanged can tell only in a record that has all its hashes, and its keys as they were recorded.

@@ -10,7 +10,7 @@ type Dataset struct {
 }
 
 func (d *Dataset) cells() []cell {
-	return []cell{{"source_id", plain, &d.Source}, {"task", plain, &d.Task}, {"items", plain, &d.Items}}
+	return []cell{{"source_id", plain, &d.Source}, {"task", freeLabel, &d.Task}, {"items", plain, &d.Items}}
 }
 
 // Role says what a run is used as.
@@ -42,9 +42,9 @@ func (r *Run) cells() []cell {
 	return []cell{
 		{"role", plain, (*string)(&r.Role)},
 		{"dataset_id", plain, &r.Dataset},
-		{"task", plain, &r.Task},
+		{"task", freeLabel, &r.Task},
 		{"structured", plain, &r.Structured},
-		{"preprocessing", plain, &r.Preprocessing},
+		{"preprocessing", freeLabel, &r.Preprocessing},
 		{"preprocessing_digest", plain, &r.PreprocessingDigest},
 		{"items", plain, &r.Items},
 		{"hashed_items", plain, &r.HashedItems},
@@ -80,8 +80,8 @@ func (m *Member) cells() []cell {
 		{"item_id", itemKey, &m.Item},
 		{"input_id", publicHash, &m.Input},
 		{"position", ordinal, &m.Position},
-		{"type", plain, &m.Type},
-		{"cluster", plain, &m.Cluster},
+		{"type", freeLabel, &m.Type},
+		{"cluster", freeLabel, &m.Cluster},
 		{"metadata_id", privateText, &m.Metadata},
 		{"source", local, &m.Source},
 		{"line", beside, &m.Line},
@@ -219,9 +219,9 @@ func (l *Label) cells() []cell {
 	return []cell{
 		{"item_id", itemKey, &l.Item},
 		{"repeat", plain, &l.Repeat},
-		{"metric", plain, &l.Metric},
+		{"metric", freeLabel, &l.Metric},
 		{"value", plain, &l.Value},
-		{"labeller", plain, &l.Labeller},
+		{"labeller", freeLabel, &l.Labeller},
 		{"labelled_at", plain, &l.LabelledAt},
 		{"note_id", privateText, &l.Note},
 	}

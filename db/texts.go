@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"evaldb/internal/fault"
+	"evaldb/internal/secrets"
 )
 
 // MaxTextSize is the largest single text that a file holds.
@@ -139,6 +140,9 @@ type knownText struct {
 func (tx *Tx) StoreText(content string) *Text {
 	return tx.store(content, Packed)
 }
+
+// StoreError stores why something failed, without the keys and passwords that such messages quote.
+func (tx *Tx) StoreError(message string) *Text { return tx.StoreText(secrets.FromText(message)) }
 
 // StoreLooseText is StoreText without the cost of rewriting a pack, for many
 // small transactions. PackLooseTexts packs such texts later.

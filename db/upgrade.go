@@ -16,8 +16,8 @@ import (
 // goSteps holds, by the format that they lead to, the parts of migrations that SQL cannot do.
 // They run after all SQL, on today's tables and views, so they can use the whole store.
 var goSteps = map[int][]func(*Tx) error{
-	2: {(*Tx).giveRecordingsTheirCommits, (*Tx).coverPublicParams, (*Tx).prepareForStandIns, (*Tx).describeEarlierRecords},
-	3: {(*Tx).giveRecordingsTheirDatasets},
+	2: {(*Tx).giveRecordingsTheirCommits, (*Tx).coverPublicParams, (*Tx).describeEarlierRecords},
+	3: {(*Tx).prepareForStandIns, (*Tx).coverSavedQueries, (*Tx).giveRecordingsTheirDatasets},
 }
 
 // slowCopy is the size from which copying a file for each reader is worth a note.

@@ -20,6 +20,7 @@ import (
 	"evaldb/db"
 	"evaldb/db/transfer"
 	"evaldb/internal/git"
+	"evaldb/internal/secrets"
 	"evaldb/internal/tabular"
 )
 
@@ -36,7 +37,7 @@ type app struct {
 
 // note tells the user something on standard error. It is wrapped only on a terminal, so that logs can be searched.
 func note(message string) {
-	message = "evaldb: " + render.Plain(message)
+	message = "evaldb: " + render.Plain(secrets.FromText(message))
 	if columns, _, err := term.GetSize(int(os.Stderr.Fd())); err == nil && columns > 0 {
 		message = render.Message(message, columns)
 	}

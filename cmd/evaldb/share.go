@@ -20,7 +20,8 @@ type shareCmd struct {
 	Runs           []string `arg:"" optional:"" name:"run" help:"Only these runs, with their references and provenance." sep:"none"`
 	WithText       withText `help:"Keep all text. As --with-text=DATASET, keep only that dataset's and what was made from it."`
 	KeepField      []string `help:"Keep a short category field of the items, such as subject, so that the copy can be sliced by it." placeholder:"FIELD"`
-	WithoutQueries bool     `help:"Leave out saved queries, whose SQL is otherwise kept as it is."`
+	WithQueries    bool     `help:"Keep saved queries as they are. Otherwise they lose their comments, and one with a private literal is left out." xor:"queries"`
+	WithoutQueries bool     `help:"Leave out all saved queries." xor:"queries"`
 	forceFlag
 }
 
@@ -80,7 +81,7 @@ func (c *shareCmd) Run(a *app) error {
 }
 
 func (c *shareCmd) sharing(d *db.DB) (transfer.Sharing, error) {
-	sharing := transfer.Sharing{AllText: c.WithText.all, WithoutQueries: c.WithoutQueries, KeepFields: c.KeepField, Compress: strings.HasSuffix(strings.ToLower(c.Out), ".zst")}
+	sharing := transfer.Sharing{AllText: c.WithText.all, WithoutQueries: c.WithoutQueries, WholeQueries: c.WithQueries, KeepFields: c.KeepField, Compress: strings.HasSuffix(strings.ToLower(c.Out), ".zst")}
 	if _, err := d.Resolve(db.DatasetName, c.Out); err == nil && c.WithText.all {
 		return sharing, spacedDataset(c.Out)
 	}
@@ -143,7 +144,7 @@ func (c *shareCmd) print(out render.Output, shared transfer.Shared) error {
 
 func (c *shareCmd) facts(shared transfer.Shared) []render.Fact {
 	const (
-		texts    = "sources, outputs, edits, metadata, titles, alert messages and error text, the hashes of single outputs, and the IDs of edits"
+		texts    = "sources, outputs, edits, metadata, titles, alert messages and error text, keys and labels that are sentences or addresses, the hashes of single outputs, and the IDs of edits"
 		settings = "prompts, commands and other free-text settings; local paths; the producers' cache"
 	)
 	kept := "names (of datasets, runs, metrics, tasks and backends); item keys, types and clusters; all numbers and numeric settings; " +
@@ -167,6 +168,9 @@ func (c *shareCmd) facts(shared transfer.Shared) []render.Fact {
 	}
 	if leftOut != "" {
 		facts = append(facts, render.Fact{Label: "left out", Text: leftOut})
+	}
+	if len(shared.QueriesLeftOut) > 0 {
+		facts = append(facts, render.Fact{Text: "the saved queries " + strings.Join(shared.QueriesLeftOut, ", ") + ", whose literals may be private (--with-queries keeps them)"})
 	}
 	if len(shared.RulesLeftOut) > 0 {
 		facts = append(facts, render.Fact{Text: "the scorecard rules of " + strings.Join(shared.RulesLeftOut, ", ") + ", which need other runs"})

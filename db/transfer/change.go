@@ -16,14 +16,16 @@ type change struct {
 	// revealedIDs holds restored IDs by their stand-ins, and forgottenIDs stand-ins by the IDs that they replace.
 	revealedIDs        map[db.Digest]db.Digest
 	forgottenIDs       standIns
-	refused            []string       // forgotten texts that were offered again
-	forgottenElsewhere map[int64]bool // texts that a merged file has forgotten
+	refused            []string          // forgotten texts that were offered again
+	forgottenElsewhere map[int64]bool    // texts that a merged file has forgotten
+	quoting            map[int64]bool    // steps that hold a forgotten text within one of their own
+	quotingAnswers     map[itemText]bool // and such texts of the cache
 	effects            []Effect
 }
 
 func newChange(tx *db.Tx) *change {
 	return &change{Tx: tx, touched: map[int64]bool{}, revealed: map[int64]int64{}, revealedIDs: map[db.Digest]db.Digest{},
-		forgottenIDs: standIns{}, forgottenElsewhere: map[int64]bool{}}
+		forgottenIDs: standIns{}, forgottenElsewhere: map[int64]bool{}, quoting: map[int64]bool{}, quotingAnswers: map[itemText]bool{}}
 }
 
 // Settle ends a transaction that recorded something, and is what Options.Settle should be. A record that

@@ -52,15 +52,21 @@ func (c *Copier) Copy(step db.Ref) (db.Ref, error) {
 		}
 	}
 	keepTexts := true
+	var secret map[**db.Text]bool
 	if c.redact != nil {
 		if keepTexts, err = c.redact(r); err != nil {
+			return db.Ref{}, err
+		}
+		if secret, err = c.withholdSecrets(r, keepTexts); err != nil {
 			return db.Ref{}, err
 		}
 	}
 	if keepTexts {
 		var texts []*db.Text
 		r.EachCell(func(cell db.Cell) {
-			if text, isText := cell.Text(); isText {
+			if text, isText := cell.Text(); secret[text] {
+				*text = c.withoutHash(*text)
+			} else if isText {
 				texts = append(texts, *text)
 			} else if id, isID := cell.ID(); isID {
 				*id = cmp.Or(c.ids[*id], *id)
@@ -78,7 +84,7 @@ func (c *Copier) Copy(step db.Ref) (db.Ref, error) {
 	} else if err != nil {
 		return db.Ref{}, err
 	}
-	c.copied[step.ID] = r.Ref
+	c.copied[step.ID], c.to.touched[r.ID] = r.Ref, true
 	return r.Ref, nil
 }
 
@@ -169,14 +175,18 @@ func (c *Copier) withholdTexts(r *db.Record) error {
 			*text = c.to.AbsentText((*text).Hash, c.absentState(*text, true))
 			return
 		}
-		there, known := c.hidden[(*text).ID]
-		if !known {
-			there = *c.to.AbsentText(db.Digest{}, c.absentState(*text, false))
-			c.hidden[(*text).ID] = there
-		}
-		*text = &there
+		*text = c.withoutHash(*text)
 	})
 	return c.to.Err()
+}
+
+func (c *Copier) withoutHash(text *db.Text) *db.Text {
+	there, known := c.hidden[text.ID]
+	if !known {
+		there = *c.to.AbsentText(db.Digest{}, c.absentState(text, false))
+		c.hidden[text.ID] = there
+	}
+	return &there
 }
 
 func (c *Copier) absentState(text *db.Text, keepsHash bool) db.TextState {

@@ -24,17 +24,19 @@ type Target struct {
 type Action string
 
 const (
-	Removed        Action = "removed"
-	NameRemoved    Action = "name removed"
-	SameRunStays   Action = "has the same results, which stay"
-	TextForgotten  Action = "text forgotten"
-	SameTextGone   Action = "holds the same text, which is forgotten too"
-	SameTextStays  Action = "holds an equal output or metadata, which stays"
-	SameInputStays Action = "has the same inputs, which stay"
-	KeysForgotten  Action = "keys that are sentences forgotten"
-	UnlinkedStays  Action = "has the same item keys but names no dataset, so its text stays"
-	SourceStays    Action = "is the source, and keeps its text"
-	ParamsScrubbed Action = "settings that quote it forgotten"
+	Removed         Action = "removed"
+	NameRemoved     Action = "name removed"
+	SameRunStays    Action = "has the same results, which stay"
+	TextForgotten   Action = "text forgotten"
+	SameTextGone    Action = "holds the same text, which is forgotten too"
+	SameTextStays   Action = "holds an equal output or metadata, which stays"
+	SameInputStays  Action = "has the same inputs, which stay"
+	KeysForgotten   Action = "private keys forgotten"
+	LabelsForgotten Action = "private ones forgotten"
+	LabelsStay      Action = "private ones stay, as other items have them"
+	UnlinkedStays   Action = "has the same item keys but names no dataset, so its text stays"
+	SourceStays     Action = "is the source, and keeps its text"
+	ParamsScrubbed  Action = "settings that quote it forgotten"
 )
 
 // Effect is one consequence of forgetting.
@@ -48,7 +50,7 @@ type Effect struct {
 
 // IsLoss reports whether something leaves the file.
 func (e Effect) IsLoss() bool {
-	return !slices.Contains([]Action{SameRunStays, SameTextStays, SameInputStays, UnlinkedStays, SourceStays}, e.Action)
+	return !slices.Contains([]Action{SameRunStays, SameTextStays, SameInputStays, UnlinkedStays, SourceStays, LabelsStay}, e.Action)
 }
 
 func (tx *change) affect(n *node, action Action, items int) {
@@ -167,6 +169,8 @@ func (tx *change) honourTombstones(only map[int64]bool) error {
 		return err
 	}
 	clear(tx.touched)
+	clear(tx.quoting)
+	clear(tx.quotingAnswers)
 	clear(tx.forgottenElsewhere)
 	tx.refused = nil
 	return tx.Err()

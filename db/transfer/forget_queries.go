@@ -12,7 +12,9 @@ func (tx *change) buryQuery(name string) error {
 	if !tx.Find("SELECT sql FROM saved_queries WHERE name = ?", []any{name}, &script) {
 		return cmp.Or(tx.Err(), fault.New("%s has no saved query %q", tx.Path, name).WithHint("List them with: evaldb query"))
 	}
-	tx.AddTombstone(db.Tombstone{Kind: db.QueryTombstone, Digest: db.HashOf(script), Name: name, ForgottenAt: db.Now()})
+	for _, spelling := range []string{script, withoutComments(script)} { // as a default copy has it
+		tx.AddTombstone(db.Tombstone{Kind: db.QueryTombstone, Digest: db.HashOf(spelling), Name: name, ForgottenAt: db.Now()})
+	}
 	return tx.Err()
 }
 

@@ -20,7 +20,8 @@ func TestForgetAnItem(t *testing.T) {
 run a 2: text forgotten
 run b 2: text forgotten
 run c 1: holds an equal output or metadata, which stays
-cache answers of producers and scorers 4: removed`)
+cache answers of producers and scorers 4: removed
+items types, clusters, tags and labellers 2: private ones forgotten`)
 	for when, bringBack := range []func(){
 		func() {},
 		func() { s.merge(before) },
@@ -69,6 +70,7 @@ run b 1: text forgotten
 run log 1: holds the same text, which is forgotten too
 run copying 1: holds the same text, which is forgotten too
 cache answers of producers and scorers 4: removed
+items types, clusters, tags and labellers 1: private ones forgotten
 run log 0: settings that quote it forgotten
 saved query quoting 0: removed`)
 	fresh := newStudy(t)

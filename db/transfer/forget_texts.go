@@ -22,6 +22,7 @@ type forgetting struct {
 	twins     map[int64]*db.Text // by the text that each stands for
 	runInputs map[int64]bool     // inputs in the scope that are not forgotten by their hash
 	answered  answered
+	sought    *sought
 }
 
 func (tx *change) forgetTexts(only map[int64]bool) error {
@@ -29,7 +30,19 @@ func (tx *change) forgetTexts(only map[int64]bool) error {
 	if err != nil {
 		return err
 	}
-	f := &forgetting{change: tx, scope: scope, twins: map[int64]*db.Text{}, runInputs: map[int64]bool{}, answered: newAnswered()}
+	wanted, err := tx.soughtIn(scope)
+	if err != nil {
+		return err
+	}
+	if grew, err := tx.buryHolders(scope, wanted); err != nil {
+		return err
+	} else if grew {
+		if scope, err = tx.forgottenScope(); err != nil {
+			return err
+		}
+		only = nil
+	}
+	f := &forgetting{change: tx, scope: scope, sought: wanted, twins: map[int64]*db.Text{}, runInputs: map[int64]bool{}, answered: newAnswered()}
 	if f.forgotten, err = forgottenTexts(tx.DB); err != nil {
 		return err
 	}
@@ -50,9 +63,13 @@ func (tx *change) forgetTexts(only map[int64]bool) error {
 			return err
 		}
 	}
-	if err := f.forgetKeys(); err != nil {
+	// Labels come first, since the scope knows items by their keys.
+	labels, labelsErr := f.forgetLabels()
+	keys, keysErr := f.forgetKeys()
+	if err := cmp.Or(labelsErr, keysErr); err != nil {
 		return err
 	}
+	tx.refused = slices.Concat(tx.refused, labels, keys)
 	withheld := slices.Collect(maps.Keys(f.runInputs))
 	unused, err := db.Column[int64](tx.DB, "SELECT id FROM texts WHERE sha256 IS NOT NULL AND state != 'forgotten' AND id NOT IN ("+selectUsedTexts()+")")
 	if err != nil {
@@ -106,7 +123,7 @@ func (f *forgetting) forgetIn(n *node) error {
 	if len(items) > 1 {
 		delete(items, everyItem)
 	}
-	if len(items) > 0 && f.made[n.ID] {
+	if len(items) > 0 && f.made[n.ID] && !f.quoting[n.ID] {
 		f.affect(n, TextForgotten, len(items))
 	} else if len(items) > 0 {
 		f.affect(n, SameTextGone, len(items))
@@ -197,6 +214,9 @@ func (f *forgetting) reportUnlinked() error {
 
 func (f *forgetting) coversAnswer(a *db.CachedAnswer) bool {
 	if a.Uses(f.inputs) || a.Uses(f.runInputs) || f.answered.holds(a) {
+		return true
+	}
+	if slices.ContainsFunc(a.Texts(), func(text *db.Text) bool { return f.quotingAnswers[itemText{a.Item, text.ID}] }) {
 		return true
 	}
 	// An error may quote any text of its item, and is not worth keeping.

@@ -133,6 +133,7 @@ func (m *merger) takeTombstones() (added bool, err error) {
 		}
 		added = true
 		m.report("tombstone", label, "new")
+		m.changes = slices.Compact(m.changes) // a query has two: with and without its comments
 	}
 	inputs, err := textsWhere(m.from, "state = 'forgotten' AND sha256 IS NOT NULL")
 	for _, input := range inputs {

@@ -3,7 +3,6 @@ package transfer
 import (
 	"cmp"
 	"database/sql"
-	"fmt"
 	"slices"
 
 	"evaldb/db"
@@ -155,26 +154,4 @@ func (m *merger) answersOfForgottenTexts() (answered, error) {
 		})
 	}
 	return a, nil
-}
-
-// copyQueries never replaces a query: another one of the same name gets a suffix.
-func (c *Copier) copyQueries() (changes []Change, err error) {
-	err = c.from.EachRow("SELECT name, sql, saved_at FROM saved_queries ORDER BY name", nil, func(rows *sql.Rows) error {
-		var name, script, savedAt, held string
-		if err := rows.Scan(&name, &script, &savedAt); err != nil || c.to.BuriedAt(db.QueryTombstone, db.HashOf(script)) != "" {
-			return err
-		}
-		const byName = "SELECT sql FROM saved_queries WHERE name = ?"
-		status, taken := "new", c.to.Find(byName, []any{name}, &held)
-		if taken && held != script {
-			status, name = "name clash: kept beside "+name, fmt.Sprintf("%.55s_%.8s", name, db.HashOf(script).String())
-			taken = c.to.Find(byName, []any{name}, &held)
-		}
-		if !taken {
-			c.to.Exec("INSERT INTO saved_queries (name, sql, saved_at) VALUES (?, ?, ?)", name, script, savedAt)
-			changes = append(changes, Change{c.from.Path, savedQuery, name, status})
-		}
-		return nil
-	})
-	return changes, cmp.Or(err, c.to.Err())
 }

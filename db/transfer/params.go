@@ -19,6 +19,9 @@ const (
 // freeSections are the parts of params in which even the keys are a user's or another tool's.
 var freeSections = []string{"settings", "fingerprint", "outside_programs"}
 
+// labelParams are the public parameters that repeat a label, with its column.
+var labelParams = map[string]string{"task": "task", "preprocessing_profile": "preprocessing", "labellers": "labeller", "metric": "metric"}
+
 // settingWords make up the keys that are shared within a free section, as in max_new_tokens.
 const settingWords = ` action alpha args backend batch beam beams best bootstrap chunk chunking chunks command config count dims do dtype
 	early effort env epoch epochs few fewshot fps frequency gen generate generation gripper high id invalid iters k kwargs length limit low map max
@@ -39,7 +42,9 @@ type paramsEditor struct {
 	replace func(text string) string
 	// dropKeys leaves out the keys that may be private.
 	dropKeys bool
-	changed  bool
+	// concealsLabel, if set, chooses the private labels that give way to their stand-ins.
+	concealsLabel func(label string) bool
+	changed       bool
 }
 
 func (e *paramsEditor) isShared(path string) bool {
@@ -52,11 +57,14 @@ func (e *paramsEditor) edit(value jsontext.Value, path string) jsontext.Value {
 	case '"':
 		var text string
 		json.Unmarshal(value, &text)
+		replacement := text
 		// Another tool fills in the conditions, and may put anything there.
-		if e.isShared(path) && !(strings.HasPrefix(path, "conditions.") && db.IsProseLabel(text)) {
-			return value
+		if !e.isShared(path) || strings.HasPrefix(path, "conditions.") && (db.IsProseLabel(text) || !isCategory(text)) {
+			replacement = e.replace(text)
+		} else if column, isLabel := labelParams[path]; isLabel && e.concealsLabel != nil && e.concealsLabel(text) {
+			replacement = db.PublicLabel(column, text)
 		}
-		if replacement := e.replace(text); replacement != text {
+		if replacement != text {
 			e.changed = true
 			return db.JSON(replacement)
 		}
@@ -87,7 +95,7 @@ func (e *paramsEditor) edit(value jsontext.Value, path string) jsontext.Value {
 
 // PublicParams returns params with only the listed strings, and the numbers and booleans under keys that cannot be private.
 func PublicParams(s *db.Step) jsontext.Value {
-	e := paramsEditor{shared: s.Public, dropKeys: true, replace: func(text string) string {
+	e := paramsEditor{shared: s.Public, dropKeys: true, concealsLabel: func(string) bool { return true }, replace: func(text string) string {
 		if text == forgottenMark {
 			return text
 		}

@@ -80,11 +80,16 @@ func (tx *change) restore(step int64, other *db.Record, bring func([]*db.Text) e
 	return restored, tx.Err()
 }
 
-// spreadRevealed gives a restored text or ID to every record that withheld the same
+// spreadRevealed gives a restored text, ID or label to every record that withheld the same
 // one, so that outputs that were equal stay equal.
 func (tx *change) spreadRevealed() error {
+	if tx.Find(`SELECT 1 FROM steps WHERE rows_digest IS NOT NULL AND id IN (SELECT value FROM json_each(?))
+		AND (EXISTS (SELECT 1 FROM steps WHERE withheld) OR EXISTS (SELECT 1 FROM tombstones WHERE kind = 'text'))`,
+		[]any{string(db.JSON(slices.Collect(maps.Keys(tx.touched))))}, new(int)) {
+		tx.RevealLabels()
+	}
 	if len(tx.revealed)+len(tx.revealedIDs) == 0 {
-		return nil
+		return tx.Err()
 	}
 	tx.FlushTexts()
 	affected := map[int64]bool{}

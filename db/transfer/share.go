@@ -23,7 +23,9 @@ type Sharing struct {
 	TextOf         []db.Version
 	KeepFields     []string // of items, which stay readable without the rest of their metadata
 	WithoutQueries bool
-	Compress       bool
+	// WholeQueries keeps the comments and literals of saved queries, as AllText does.
+	WholeQueries bool
+	Compress     bool
 }
 
 // SharedRecord is a dataset, run or review in a copy.
@@ -36,7 +38,9 @@ type SharedRecord struct {
 type Shared struct {
 	Records []SharedRecord
 	Queries []string
-	Answers int
+	// QueriesLeftOut names the saved queries with a literal that may be private.
+	QueriesLeftOut []string
+	Answers        int
 	// RulesLeftOut names scorecard rules that need a run which the copy lacks.
 	RulesLeftOut []string
 }
@@ -104,19 +108,16 @@ func (c *Copier) share(sharing Sharing, advance func()) (shared Shared, err erro
 		}
 	}
 	fields := keptFields{names: sharing.KeepFields, seen: map[string]bool{}}
+	c.redact = func(*db.Record) (bool, error) { return true, nil }
 	if !sharing.AllText {
 		c.redact = func(r *db.Record) (bool, error) {
 			if err := fields.keepIn(c.from, r); err != nil {
 				return false, err
 			}
 			r.Withhold(withoutPromptHashes(PublicParams(&r.Step), c.ids))
-			r.EachCell(func(cell db.Cell) {
-				if cell.Kind() == db.LocalCell || !withText[r.ID] {
-					cell.Conceal()
-				}
-			})
+			r.EachCell(func(cell db.Cell) { cell.Conceal() })
 			if !withText[r.ID] {
-				r.ConcealKeys()
+				r.ConcealKeys(fields.keepsLabel)
 			}
 			return withText[r.ID], nil
 		}
@@ -141,6 +142,9 @@ func (c *Copier) share(sharing Sharing, advance func()) (shared Shared, err erro
 			shared.Records = append(shared.Records, SharedRecord{n.kind, cmp.Or(labelsAsked(sharing.Runs, n.ID), n.label), sharing.AllText || withText[n.ID]})
 		}
 	}
+	if len(sharing.TextOf)+len(sharing.KeepFields) > 0 { // some records have a label that others withhold
+		c.to.RevealLabels()
+	}
 	if err := fields.checkSeen(); err != nil && !sharing.AllText {
 		return shared, err
 	}
@@ -152,17 +156,13 @@ func (c *Copier) share(sharing Sharing, advance func()) (shared Shared, err erro
 		return shared, err
 	}
 	if !sharing.WithoutQueries {
-		changes, err := c.copyQueries()
-		if err != nil {
+		if err := c.shareQueries(sharing, &shared); err != nil {
 			return shared, err
-		}
-		for _, change := range changes {
-			shared.Queries = append(shared.Queries, change.Name)
 		}
 	}
 	if whole && sharing.AllText {
 		var cache cacheChanges
-		if cache, err = c.copyAnswers(nil, noAnswer); cache.damaged > 0 {
+		if cache, err = c.copyAnswers(nil, c.failedWithSecret); cache.damaged > 0 {
 			err = damagedPart(c.from, "cache")
 		}
 		shared.Answers = cache.added

@@ -65,7 +65,7 @@ func (k keptFields) keep(m *db.Member, facts content.Facts) error {
 	}
 	for _, name := range k.names {
 		value, known := facts.Get(name)
-		if content.IsSentence(value) {
+		if !isCategory(value) {
 			return fault.New("--keep-field %s: its values are text, such as %.50q, and no short categories", name, value).
 				WithHint("Leave it out, or share the text on purpose with --with-text")
 		} else if known {
@@ -77,6 +77,13 @@ func (k keptFields) keep(m *db.Member, facts content.Facts) error {
 	}
 	return nil
 }
+
+// keepsLabel lets a sender keep types or clusters such as "high school world history", which read like sentences.
+func (k keptFields) keepsLabel(column, label string) bool {
+	return slices.Contains(k.names, column) && isCategory(label)
+}
+
+func isCategory(value string) bool { return !content.IsSentence(value) && !content.IsAddress(value) }
 
 func (k keptFields) checkSeen() error {
 	for _, name := range k.names {

@@ -29,7 +29,7 @@ var sharedColumns = map[string]string{
 	"answers":       "| key item_id input_id output_id records_id error_id scores created_at checksum remarks_id",
 	"import_memos":  "| fingerprint entries",
 	"tombstones":    "kind digest item name version forgotten_at checksum |",
-	"saved_queries": "name sql saved_at |",
+	"saved_queries": "name sql saved_at checksum |",
 	"stored_views":  "name checksum |",
 }
 

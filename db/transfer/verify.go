@@ -43,7 +43,7 @@ func Verify(d *db.DB, advance func()) (Verification, error) {
 	v := &verifier{DB: d, Verification: Verification{damagedSteps: map[int64]bool{}, damagedTexts: map[int64]bool{}}}
 	err := d.Read(func() error {
 		for _, check := range []func() error{v.checkPages, v.checkSchema, v.readGraph, v.checkLinks, v.checkTexts,
-			func() error { return v.checkRecords(advance) }, v.checkSelection, v.checkNames, v.checkAnswers, v.checkTombstones} {
+			func() error { return v.checkRecords(advance) }, v.checkSelection, v.checkNames, v.checkAnswers, v.checkTombstones, v.checkQueries} {
 			if err := check(); d.Context().Err() != nil {
 				return d.Context().Err()
 			} else if err != nil {
@@ -195,6 +195,16 @@ func (v *verifier) checkTombstones() error {
 	for _, t := range stones {
 		if t.Damaged {
 			v.add("tombstone", t.Name, "it was changed")
+		}
+	}
+	return err
+}
+
+func (v *verifier) checkQueries() error {
+	queries, err := v.SavedQueries()
+	for _, q := range queries {
+		if q.Damaged {
+			v.add(savedQuery, q.Name, "it was changed or added by hand")
 		}
 	}
 	return err

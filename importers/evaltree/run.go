@@ -117,7 +117,7 @@ func (im *importer) addPrediction(run *intake.Run, p prediction, line int64, dir
 	}
 	output, failure := p.answer()
 	if failure != nil {
-		result.Error = im.Tx.StoreText(evallog.Text(failure))
+		result.Error = im.Tx.StoreError(evallog.Text(failure))
 		return run.Add(result)
 	}
 	if output != nil {

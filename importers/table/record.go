@@ -13,6 +13,7 @@ import (
 	"evaldb/db"
 	"evaldb/importers/intake"
 	"evaldb/internal/fault"
+	"evaldb/internal/secrets"
 )
 
 const maxRuns = 10_000
@@ -63,7 +64,7 @@ func (l *layout) memberOf(tx *db.Tx, r row, item string) db.Member {
 	for _, c := range l.metadata {
 		if value := r.at(c); !value.blank() {
 			if encoded := c.asJSON(value); encoded != nil {
-				metadata[c.label] = encoded
+				metadata[c.label] = secrets.FromField(c.label, encoded)
 			}
 		}
 	}
@@ -263,7 +264,7 @@ func (rec *recorder) addResult(run *tableRun, key resultKey, r row, failed bool)
 	tx := rec.job.Tx
 	result := db.Result{Member: rec.memberOf(tx, r, key.item), Repeat: key.repeat}
 	if failed {
-		result.Error = storeCell(tx, r.at(rec.failure))
+		result.Error = tx.StoreError(r.at(rec.failure).text)
 		return run.Add(result)
 	}
 	output := r.at(rec.output)

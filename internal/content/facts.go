@@ -107,6 +107,9 @@ func (c Condition) metBy(facts Facts) bool {
 	bound, numeric := numberOf(c.Value)
 	numeric = numeric && isNumber
 	equal := strings.EqualFold(value, c.Value) || numeric && x == bound && !SpellingMatters(value) && !SpellingMatters(c.Value)
+	if !equal && IsStandIn(value) != IsStandIn(c.Value) {
+		equal = StandIn(value) == c.Value || value == StandIn(c.Value)
+	}
 	switch c.Operator {
 	case "=":
 		return known && equal

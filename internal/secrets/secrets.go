@@ -1,13 +1,15 @@
-// Package secrets removes credentials from settings before they are stored.
+// Package secrets removes credentials from settings and errors before they are stored or printed.
 package secrets
 
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
 	"regexp"
 	"strings"
 	"sync"
+	"unicode"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -34,9 +36,18 @@ var (
 	headerLine = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`(?i)\b((?:authorization|(?:[\w-]+-)?api-key|x-[\w-]*(?:token|secret|auth)): *)(?:(?:Bearer|Basic|Token) )?[\w.~+/=-]{8,}`)
 	})
+	// As in a shell command. A placeholder or variable in capitals is no value.
+	flagValue = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`((?:^|[\s"'])--?([\w-]+) +["']?)([^\s"'$-][^\s"']*)`)
+	})
+	// As in "Incorrect API key provided: ...". A digit tells a key from the rest of a sentence.
+	statement = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i)((?:api[_ -]?key|passw(?:or)?d|(?:access|auth)[_ -]?token)(?: provided)?(?:: *| )["']?)([\w.~+/=*-]{7,}[\w=])`)
+	})
 	embedded = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`(?i)(://)[^/\s]+(@)|([?&](?:key|sig|signature|x-amz-signature)=)[^&\s"']+|(\bBearer )[\w.~+/=-]{12,}|` +
-			`\b(?:sk-[\w-]{16,}|hf_[a-z0-9]{20,}|gh[pousr]_[a-z0-9]{20,}|AIza[\w-]{30,}|(?-i:AKIA[A-Z0-9]{16}))`)
+			`\b(?:(?:sk|xai|pplx|nvapi|glpat|xox[abp])-[\w-]{16,}|(?:hf|gh[pousr]|gsk|r8|sk_live|sk_test)_[a-z0-9]{20,}|github_pat_\w{20,}|` +
+			`(?-i:eyJ)[\w-]{10,}\.[\w-]{10,}\.[\w-]+|AIza[\w-]{30,}|(?-i:AKIA[A-Z0-9]{16}))`)
 	})
 )
 
@@ -49,7 +60,7 @@ func isName(name string) bool {
 func mayHoldSecret(text string) bool {
 	text = strings.ToLower(text)
 	for _, piece := range [...]string{"key", "secret", "pass", "pwd", "credential", "auth", "cookie", "connection", "token", "bearer",
-		"://", "sig", "sk-", "hf_", "ghp_", "gho_", "ghu_", "ghs_", "ghr_", "aiza", "akia"} {
+		"://", "sig", "-u", "sk-", "sk_", "xai-", "pplx-", "nvapi-", "glpat-", "xox", "hf_", "ghp_", "gho_", "ghu_", "ghs_", "ghr_", "r8_", "github_pat_", "eyj", "aiza", "akia"} {
 		if strings.Contains(text, piece) {
 			return true
 		}
@@ -75,7 +86,30 @@ func FromText(text string) string {
 		}
 		return parts[1] + parts[2] + removed
 	})
-	return text
+	text = flagValue().ReplaceAllStringFunc(text, func(match string) string {
+		parts := flagValue().FindStringSubmatch(match)
+		if !isSecretArgument(parts[2], parts[3]) || strings.Trim(parts[3], "ABCDEFGHIJKLMNOPQRSTUVWXYZ_.,") == "" {
+			return match
+		}
+		return parts[1] + removed
+	})
+	return statement().ReplaceAllStringFunc(text, func(match string) string {
+		parts := statement().FindStringSubmatch(match)
+		if !looksRandom(parts[2]) {
+			return match
+		}
+		return parts[1] + removed
+	})
+}
+
+// isSecretArgument reports whether what follows a flag, named without its dashes, is a credential.
+func isSecretArgument(flag, argument string) bool {
+	return isName(flag) || flag == "key" || (flag == "u" || flag == "user") && strings.Contains(argument, ":")
+}
+
+// looksRandom tells a key from a word or a number.
+func looksRandom(text string) bool {
+	return len(text) >= 8 && strings.ContainsAny(text, "0123456789") && strings.ContainsFunc(text, unicode.IsLetter) && !strings.Contains(text, " ")
 }
 
 // FromJSON returns valid JSON without its secrets: any value under a secret's
@@ -86,6 +120,7 @@ func FromJSON(value jsontext.Value) (jsontext.Value, error) {
 	decoder := jsontext.NewDecoder(bytes.NewReader(value), jsontext.AllowInvalidUTF8(true))
 	encoder := jsontext.NewEncoder(&out, jsontext.AllowInvalidUTF8(true))
 	secretNext, headersNext := false, false
+	flag := ""        // the element before this one, if it is one
 	headersDepth := 0 // of the object of headers being read
 	for {
 		next := decoder.PeekKind()
@@ -108,14 +143,23 @@ func FromJSON(value jsontext.Value) (jsontext.Value, error) {
 		} else if err != nil {
 			return nil, err
 		}
-		secretNext = false
-		if token.Kind() == '"' {
+		afterFlag := flag
+		if secretNext, flag = false, ""; token.Kind() == '"' {
 			text := token.String()
 			container, length := decoder.StackIndex(decoder.StackDepth())
 			if container == '{' && length%2 == 1 {
 				secretNext, headersNext = isName(text) || decoder.StackDepth() == headersDepth, isHeaders(text)
+				if In(text) { // its number keeps it apart from others
+					token = jsontext.String(fmt.Sprintf("%s %d", FromText(text), length/2))
+				}
+			} else if afterFlag != "" && isSecretArgument(afterFlag, text) && !strings.HasPrefix(text, "-") ||
+				looksRandom(text) && strings.HasSuffix(string(decoder.StackPointer()), "/params/key") {
+				token = jsontext.String(removed)
 			} else {
-				secretNext = container == '[' && strings.HasPrefix(text, "--") && !strings.Contains(text, "=") && (isName(text[2:]) || text == "--key")
+				if container == '[' && strings.HasPrefix(text, "-") && !strings.ContainsAny(text, "= ") {
+					flag = strings.TrimLeft(text, "-")
+					secretNext = strings.HasPrefix(text, "--") && isSecretArgument(flag, "")
+				}
 				token = jsontext.String(FromText(text))
 			}
 		}

@@ -15,6 +15,11 @@ func TestFromJSON(t *testing.T) {
 		`{"AZURE_KEY":"abc","basic_auth":"u:p","answer_key":"B"}`:    `{"AZURE_KEY":"[secret]","basic_auth":"[secret]","answer_key":"B"}`,
 		`["header={'Authorization': 'Basic dTpw'}"]`:                 `["header={'Authorization': '[secret]'}"]`,
 		`["POST /v1\nX-Api-Key: abcd1234\nAccept: text"]`:            `["POST /v1\nX-Api-Key: [secret]\nAccept: text"]`,
+		`["curl","-u","u:p","-api-key","abc","-u","x.py"]`:           `["curl","-u","[secret]","-api-key","[secret]","-u","x.py"]`,
+		`["x --password abc --max-tokens 5 --secret NAME"]`:          `["x --password [secret] --max-tokens 5 --secret NAME"]`,
+		`["API key provided: abcd1234.","API key: required"]`:        `["API key provided: [secret].","API key: required"]`,
+		`{"params":{"key":"abcd1234"},"key":"item0001"}`:             `{"params":{"key":"[secret]"},"key":"item0001"}`,
+		`{"https://a:b@x.org":1,"https://a:c@x.org":2}`:              `{"https://[secret]@x.org 0":1,"https://[secret]@x.org 1":2}`,
 		`{"seed":12345678901234567890}`:                              `{"seed":12345678901234567890}`,
 	} {
 		got, err := FromJSON([]byte(given))

@@ -51,7 +51,7 @@ func (l *Lock) AddCohort(c *Cohort) {
 	if l.Cohort == nil {
 		l.Cohort, l.OtherCohorts = c, map[string]*Cohort{}
 	} else {
-		l.OtherCohorts[c.Dataset] = c.Respelt(db.PublicKey)
+		l.OtherCohorts[c.Dataset] = c
 	}
 }
 
@@ -101,9 +101,14 @@ func (c *Cohort) Respelt(spell func(key string) string) *Cohort {
 	return respelt
 }
 
-// Text returns the lock's one spelling. A key that is a sentence is private, so it has a stand-in.
+// Text returns the lock's one spelling. A private key has a stand-in.
 func (l Lock) Text() ([]byte, error) {
 	l.Version, l.Cohort = version, l.Cohort.Respelt(db.PublicKey)
+	others := l.OtherCohorts
+	l.OtherCohorts = map[string]*Cohort{}
+	for dataset, c := range others {
+		l.OtherCohorts[dataset] = c.Respelt(db.PublicKey)
+	}
 	text, err := yaml.Dump(l, yaml.WithIndent(2), yaml.WithLineWidth(-1))
 	return append([]byte(heading), text...), err
 }
@@ -117,6 +122,12 @@ func Parse(place string, text []byte) (*Lock, error) {
 	}
 	if lock.Version > version {
 		return nil, fault.At(place, "written by a newer evaldb").WithHint("Upgrade evaldb")
+	}
+	for _, run := range lock.Runs {
+		for metric, figure := range run.Figures {
+			figure.Definition = db.PublicDefinition(figure.Definition)
+			run.Figures[metric] = figure
+		}
 	}
 	return lock, nil
 }

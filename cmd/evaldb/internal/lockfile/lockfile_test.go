@@ -3,6 +3,7 @@ package lockfile
 import (
 	"maps"
 	"slices"
+	"strings"
 	"testing"
 
 	"evaldb/db"
@@ -36,5 +37,20 @@ func TestDifferences(t *testing.T) {
 func TestAMergeConflictIsRefused(t *testing.T) {
 	if _, err := Parse("lock", []byte("version: 1\n<<<<<<< HEAD\nruns: {}\n=======\n>>>>>>> other\n")); err == nil {
 		t.Error("it was read")
+	}
+}
+
+func TestAnEarlierLockIsRespeltWithoutPrivateText(t *testing.T) {
+	const earlier = `version: 1
+runs: {a: {key: k, content: c, items: 1, figures: {polite: {value: 1, definition: "judge a, b, rubric 857ee479, in all 5e0ffae1b34ca5b9, lower is better"}}}}
+other_cohorts: {d: {dataset: d, key: k, splits: {a@example.org: train}}}
+`
+	lock, err := Parse(Name, []byte(earlier))
+	if err != nil {
+		t.Fatal(err)
+	}
+	text, err := lock.Text()
+	if err != nil || strings.Contains(string(text), "example.org") || !strings.Contains(string(text), "judge rubric 857ee479, in all 5e0ffae1b34ca5b9, lower is better") {
+		t.Errorf("%v\n%s", err, text)
 	}
 }

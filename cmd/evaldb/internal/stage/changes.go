@@ -8,6 +8,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"evaldb/db"
+	"evaldb/internal/secrets"
 )
 
 // ItemChanges says which items of a dataset or run differ between two versions.
@@ -29,8 +30,15 @@ func ItemChanges(before, after *db.Record) []Reason {
 
 // FingerprintChanges names each label that differs.
 func FingerprintChanges(before, after map[string]string) (changes []Reason) {
-	for _, label := range keysOfBoth(before, after) {
-		if code := changeOf(before, after, label); code != 0 {
+	asStored := map[string]string{}
+	for label, hash := range after {
+		if label = secrets.FromText(label); secrets.SameHash(before[label], hash) {
+			hash = before[label]
+		}
+		asStored[label] = hash
+	}
+	for _, label := range keysOfBoth(before, asStored) {
+		if code := changeOf(before, asStored, label); code != 0 {
 			changes = append(changes, code.About(label))
 		}
 	}

@@ -40,6 +40,7 @@ func (r Report) Page(a *ask.Asker) ([]byte, error) {
 	if err := c.build(a, r.Question, parts...); err != nil {
 		return nil, err
 	}
+	c.Scope = scopeOf(ask.Question{Split: r.Question.Split, Where: c.conditions(r.Question.Where)})
 	css, err := assets.ReadFile("page.css")
 	if err != nil {
 		return nil, err

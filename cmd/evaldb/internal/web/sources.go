@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"evaldb/cmd/evaldb/internal/ask"
+	"evaldb/internal/content"
 	"evaldb/queries"
 )
 
@@ -27,6 +28,7 @@ func (c *comparison) cite(a *ask.Asker, section string) {
 			}
 			s.Args.Set(param, pinned...)
 		}
+		s.Args.Set("where", c.conditions(s.Args["where"])...)
 		cited := source{Name: s.Query.Name, Command: s.Command(), SQL: s.Query.Show()}
 		// The queries share most of their views, which a page shows once.
 		for _, name := range queries.ViewNames() {
@@ -41,6 +43,17 @@ func (c *comparison) cite(a *ask.Asker, section string) {
 			c.asked()
 		}
 	}
+}
+
+// conditions gives those of --where as the page may show them. A stand-in selects the same items as its value.
+func (c *comparison) conditions(typed []string) []string {
+	shown := slices.Clone(typed)
+	for i := range typed {
+		if parsed, err := content.ParseConditions(typed[i : i+1]); err == nil && c.key(parsed[0].Value) != parsed[0].Value {
+			shown[i] = parsed[0].Field + parsed[0].Operator + c.key(parsed[0].Value)
+		}
+	}
+	return shown
 }
 
 func (c *comparison) viewsUsed() (views []view) {

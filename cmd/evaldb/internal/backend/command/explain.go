@@ -13,6 +13,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"evaldb/internal/fault"
+	credentials "evaldb/internal/secrets"
 )
 
 const (
@@ -86,7 +87,7 @@ func (t *tail) Write(data []byte) (int, error) {
 // printable makes a program's text safe to store and show: no secrets, no
 // scratch paths and no terminal controls.
 func (s *scratch) printable(text string) string {
-	text = strings.ReplaceAll(s.secrets.hide(text, 1), s.workDir+string(filepath.Separator), "")
+	text = strings.ReplaceAll(credentials.FromText(s.secrets.hide(text, 1)), s.workDir+string(filepath.Separator), "")
 	return strings.Map(func(r rune) rune {
 		if r == '\r' {
 			return '\n'

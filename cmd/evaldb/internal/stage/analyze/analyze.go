@@ -216,7 +216,7 @@ func addProfile(tx *db.Tx, b *db.Builder, profile *trajectory.Profile) error {
 	for _, e := range slices.Concat(profile.Episodes, profile.Skipped) {
 		result := db.Result{Member: db.Member{Item: e.Key, Input: tx.DeclareText(e.Hash), Source: filepath.ToSlash(e.Source)}}
 		if e.Fault != "" {
-			result.Error = tx.StoreText(e.Fault)
+			result.Error = tx.StoreError(e.Fault)
 		}
 		if err := b.AddResult(result); err != nil {
 			return err

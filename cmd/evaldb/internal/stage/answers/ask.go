@@ -12,6 +12,7 @@ import (
 	"evaldb/cmd/evaldb/internal/backend"
 	"evaldb/db"
 	"evaldb/internal/content"
+	"evaldb/internal/secrets"
 )
 
 // Accept may refuse an answer, which stops the work. input reads the text of its item.
@@ -225,7 +226,7 @@ func (a *Asker) cacheArrivals(tx *db.Tx, group []arrival) error {
 	for i, got := range group {
 		// An item that has only fields is known by its metadata.
 		cached := &db.Answer{Key: got.Key, Item: got.Member.Item, Input: cmp.Or(got.Output, got.Member.Input, got.Member.Metadata), Scores: got.answer.Scores,
-			Records: store(RecordsOf(got.answer)), Error: store(got.answer.Error), Remarks: store(remarksOf(got.answer)), Unfinished: mark}
+			Records: store(RecordsOf(got.answer)), Error: store(secrets.FromText(got.answer.Error)), Remarks: store(remarksOf(got.answer)), Unfinished: mark}
 		if got.answer.Output != nil {
 			cached.Output = tx.StoreLooseText(*got.answer.Output)
 		}

@@ -17,6 +17,7 @@ import (
 	"evaldb/cmd/evaldb/internal/stage/answers"
 	"evaldb/db"
 	"evaldb/internal/fault"
+	"evaldb/internal/secrets"
 )
 
 // With plans scoring by an outside program or a judge, under the protocol, fingerprint and cache of a command producer.
@@ -308,7 +309,7 @@ func (o *outsideScoring) remarks(tx *db.Tx) (rows []db.Remark, err error) {
 		about := db.Remark{Item: r.Item, Repeat: r.Repeat}
 		rows = append(rows, said.Rows(tx, about)...)
 		if about.Kind, about.Text = db.RemarkError, r.failure; r.failure == nil && r.unread != "" {
-			about.Text = tx.StoreText(r.unread)
+			about.Text = tx.StoreText(secrets.FromText(r.unread))
 		}
 		if about.Text != nil {
 			rows = append(rows, about)

@@ -1,6 +1,7 @@
 // Package extract finds the answer in a model's reply: a number, one of an item's choices, or a judge's verdict.
 //
-// A reply that gives no answer, or hedges between two, yields none. Nothing is guessed.
+// All three are read by one order of evidence, which decide applies. A reply that gives no answer, or leaves
+// two readings, yields none. Nothing is guessed, and no reading knows what the right answer is.
 package extract
 
 import (
@@ -9,81 +10,64 @@ import (
 	"sync"
 )
 
+// Reply is a model's text. CutOff says that it was stopped before its end.
+type Reply struct {
+	Text   string
+	CutOff bool
+}
+
 // pattern compiles an expression on first use, so that it costs other commands nothing at start-up.
 func pattern(expression string) func() *regexp.Regexp {
 	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
 }
 
-// WithoutThinking drops the reasoning that some models put before their reply.
-// Where the reasoning never ends, there is no reply.
-func WithoutThinking(reply string) string {
-	for _, tag := range []string{"think", "thinking"} {
-		if end := strings.LastIndex(reply, "</"+tag+">"); end >= 0 {
-			return reply[end+len(tag)+3:]
+// reasoningMarks open and close the reasoning that some models put before their reply.
+var reasoningMarks = [][2]string{
+	{"<think>", "</think>"}, {"<thinking>", "</thinking>"}, {"[THINK]", "[/THINK]"},
+	{"<|channel|>analysis", "<|channel|>final<|message|>"},
+}
+
+// afterReasoning returns what follows a reply's reasoning or, if that never closes, the reasoning itself.
+func afterReasoning(reply string) (text string, closed bool) {
+	for _, marks := range reasoningMarks {
+		if strings.Contains(reply, marks[1]) {
+			reply = reply[strings.LastIndex(reply, marks[1])+len(marks[1]):]
 		}
-		if strings.HasPrefix(strings.TrimSpace(reply), "<"+tag+">") {
-			return ""
+		if reasoning, open := strings.CutPrefix(strings.TrimSpace(reply), marks[0]); open {
+			return reasoning, false
 		}
 	}
-	return reply
+	return reply, true
+}
+
+// WithoutThinking drops a reply's reasoning. Where the reasoning never ends, there is no reply.
+func WithoutThinking(reply string) string {
+	if text, closed := afterReasoning(reply); closed {
+		return text
+	}
+	return ""
 }
 
 // Matching returns the last match of a pattern in a reply: its first group that took part, or else all of it.
-func Matching(pattern *regexp.Regexp, reply string) (answer string, found bool) {
-	matches := pattern.FindAllStringSubmatchIndex(reply, -1)
+// In an unfinished reply, a match with nothing around its group to mark it as the answer must open the reply.
+func Matching(pattern *regexp.Regexp, reply Reply) (answer string, found bool) {
+	matches := pattern.FindAllStringSubmatchIndex(reply.Text, -1)
 	if len(matches) == 0 {
 		return "", false
 	}
 	last := matches[len(matches)-1]
+	whole := reply.Text[last[0]:last[1]]
+	answer = whole
 	for group := 2; group < len(last); group += 2 {
 		if last[group] >= 0 {
-			return reply[last[group]:last[group+1]], true
+			answer = reply.Text[last[group]:last[group+1]]
+			break
 		}
 	}
-	return reply[last[0]:last[1]], true
-}
-
-// announcement matches the ways in which a reply says that its answer comes next.
-var announcement = pattern(`(?im)\\(?:boxed|fbox)\s*\{|<answer>|^#### |^A:|` +
-	`\b(?:answer|(?:correct|best|right|final) (?:choice|option))[*_"]*\s*(?:(?:is|would be|should be|must be)\b:?|[:=：])|答案[是为]?[:：]?`)
-
-// announced returns what follows each announcement of an answer, to the end of its line, the last first.
-func announced(reply string) (answers []string) {
-	const longest = 400 // keeps the work linear in a reply that repeats itself on one line
-	places := announcement().FindAllStringIndex(reply, -1)
-	for i := len(places) - 1; i >= 0; i-- {
-		rest := reply[places[i][1]:]
-		rest = rest[:min(len(rest), longest)]
-		if reply[places[i][1]-1] == '{' {
-			rest = untilClosingBrace(rest)
-		}
-		line, _, _ := strings.Cut(strings.TrimLeft(rest, " \t\r\n*_"), "\n")
-		line, _, _ = strings.Cut(line, "</answer>")
-		answers = append(answers, line)
-	}
-	return answers
-}
-
-func untilClosingBrace(s string) string {
-	depth := 1
-	for i := range len(s) {
-		if s[i] == '{' {
-			depth++
-		} else if s[i] == '}' {
-			if depth--; depth == 0 {
-				return s[:i]
-			}
+	if _, closed := afterReasoning(reply.Text); reply.CutOff || !closed {
+		if strings.TrimSpace(whole) == strings.TrimSpace(answer) && strings.TrimSpace(reply.Text[:last[0]]) != "" {
+			return "", false
 		}
 	}
-	return s
-}
-
-// lines returns a reply's lines that are not blank, trimmed.
-func lines(reply string) (kept []string) {
-	for line := range strings.Lines(reply) {
-		if line = strings.TrimSpace(line); line != "" && !strings.HasPrefix(line, "```") {
-			kept = append(kept, line)
-		}
-	}
-	return kept
+	return answer, true
 }

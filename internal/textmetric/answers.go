@@ -23,15 +23,17 @@ func answered(extracted string, right bool) (Score, bool) {
 	return score, true
 }
 
+func (c Case) reply() extract.Reply { return extract.Reply{Text: c.Output.text, CutOff: c.CutOff} }
+
 func numericMatch(c Case) (Score, bool) {
 	if c.Reference == nil {
 		return Score{}, false
 	}
-	want, known := extract.FinalNumber(c.Reference.text)
+	want, known := extract.FinalNumber(extract.Reply{Text: c.Reference.text})
 	if !known {
 		return Score{}, false
 	}
-	got, found := extract.FinalNumber(c.Output.text)
+	got, found := extract.FinalNumber(c.reply())
 	if !found {
 		return noAnswer, true
 	}
@@ -46,7 +48,7 @@ func choiceMatch(c Case) (Score, bool) {
 	if !known {
 		return Score{}, false
 	}
-	got, found := extract.Choice(c.Output.text, c.Choices)
+	got, found := extract.Choice(c.reply(), c.Choices)
 	if !found {
 		return noAnswer, true
 	}
@@ -102,7 +104,7 @@ func (r References) choice(reference string, choices []string) (index int, known
 	if _, err := strconv.Atoi(trim(reference)); err == nil && r.positions > r.spelledOut {
 		return 0, false
 	}
-	return extract.Choice(reference, choices)
+	return extract.Choice(extract.Reply{Text: reference}, choices)
 }
 
 func letterOf(reference string, choices []string) (int, bool) {
@@ -187,12 +189,15 @@ func aliases(reference string) []string {
 // AreProse reports references that are neither all numbers nor all choices.
 func (r References) AreProse() bool { return !r.areNumbers() && !r.areChoices() }
 
+// ExtractingVersion is raised whenever a change can alter what Extracting takes from an output.
+const ExtractingVersion = 2
+
 // Extracting returns a metric that scores only what a pattern finds in each output.
 func Extracting(metric Metric, pattern *regexp.Regexp) Metric {
 	whole := metric.Score
 	metric.Extracts, metric.Score = true, func(c Case) (Score, bool) {
-		answer, found := extract.Matching(pattern, c.Output.text)
-		c.Output = NewText(answer)
+		answer, found := extract.Matching(pattern, c.reply())
+		c.Output, c.CutOff = NewText(answer), false
 		score, known := whole(c)
 		score.Extracted, score.NoAnswer = answer, score.NoAnswer || !found
 		return score, known

@@ -92,12 +92,14 @@ func TestNumericMatchAgreesWithThePublishedGradingOfGSM8K(t *testing.T) {
 				solutions++
 				if score, known := numericMatch(pair(row.Replies[0][0], row.Target)); known && score.Value == row.Graded {
 					agreed++
+				} else {
+					t.Errorf("%q is read as %q, and was graded %v", row.Replies[0][0], score.Extracted, row.Graded)
 				}
 			}
 		}
 	}
 	t.Logf("agreed on %d of %d solutions", agreed, solutions)
-	if solutions != 2*1319 || agreed*100 < solutions*99 {
-		t.Errorf("agreed on %d of %d solutions, want 99%% of 2,638", agreed, solutions)
+	if solutions != 2*1319 || agreed != solutions {
+		t.Errorf("agreed on %d of %d solutions, want all 2,638", agreed, solutions)
 	}
 }

@@ -35,6 +35,7 @@ func cached[T any](tokens *[]T, text string, split func(string) []T) []T {
 type Case struct {
 	Output    *Text
 	Reference *Text    // nil if there is none
+	CutOff    bool     // the output was stopped before its end
 	Speakers  []string // the names of the item's speakers, if known
 	Choices   []string // the item's choices, if it is multiple-choice
 	// References sums up the references of all the run's items.
@@ -83,10 +84,10 @@ func Metrics() []Metric {
 		againstReference("chrf", 1, higher, unweighted(chrF)),
 		againstReference("wer", 2, lower, unweighted(wordErrorRate)),
 		againstReference("exact_match", 1, higher, exactMatch),
-		{Name: "numeric_match", Version: 1, Better: higher, NeedsReference: true, Score: numericMatch, Extracts: true, Suits: References.areNumbers},
-		{Name: "choice_match", Version: 1, Better: higher, NeedsReference: true, Score: choiceMatch, Extracts: true, Suits: References.areChoices},
-		onlyByName(againstReference("contains", 1, higher, contains)),
-		onlyByName(againstReference("token_f1", 1, higher, tokenF1)),
+		{Name: "numeric_match", Version: 2, Better: higher, NeedsReference: true, Score: numericMatch, Extracts: true, Suits: References.areNumbers},
+		{Name: "choice_match", Version: 2, Better: higher, NeedsReference: true, Score: choiceMatch, Extracts: true, Suits: References.areChoices},
+		onlyByName(againstReference("contains", 2, higher, contains)),
+		onlyByName(againstReference("token_f1", 2, higher, tokenF1)),
 		againstReference("coverage_ratio", 1, neither, coverageRatio),
 		againstReference("numbers_retained", 1, higher, numbersRetained),
 		{Name: "speaker_label_leak", Version: 2, Better: lower, Score: speakerLabelLeak},

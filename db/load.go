@@ -169,12 +169,23 @@ func (d *DB) loadSeries(r *Record) error {
 			return err
 		}
 		r.Series = append(r.Series, s)
-		if s.Values, err = d.loadValues("item, 0, value, weight, value_high FROM measurements", s.ID); err != nil {
-			return err
-		}
-		s.Repeats, err = d.loadValues("key, repeat, value, weight, NULL FROM repeats JOIN items ON id = item_id", s.ID)
-		return err
+		return d.fillValues(s)
 	})
+}
+
+// LoadByRepeat returns what Series.ByRepeat does, without loading the rest of the series' step.
+func (d *DB) LoadByRepeat(series int64) (values []Measurement, hasRepeats bool, err error) {
+	s := &Series{ID: series}
+	err = d.fillValues(s)
+	return s.ByRepeat(), len(s.Repeats) > 0, err
+}
+
+func (d *DB) fillValues(s *Series) (err error) {
+	if s.Values, err = d.loadValues("item, 0, value, weight, value_high FROM measurements", s.ID); err != nil {
+		return err
+	}
+	s.Repeats, err = d.loadValues("key, repeat, value, weight, NULL FROM repeats JOIN items ON id = item_id", s.ID)
+	return err
 }
 
 func (d *DB) loadValues(columnsAndTable string, series int64) ([]Measurement, error) {

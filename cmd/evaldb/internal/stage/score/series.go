@@ -13,6 +13,10 @@ func (p *Plan) findSeries(s *scoring, metrics []db.Metric) (missing []int, err e
 	if err != nil {
 		return nil, err
 	}
+	return p.findSeriesAmong(held, metrics), nil
+}
+
+func (p *Plan) findSeriesAmong(held []db.SeriesEntry, metrics []db.Metric) (missing []int) {
 	for i, metric := range metrics {
 		at := slices.IndexFunc(held, func(e db.SeriesEntry) bool {
 			return e.Metric == metric.Name && e.Reference == metric.Reference && e.Definition == metric.Definition && e.Direction == metric.Direction
@@ -32,7 +36,7 @@ func (p *Plan) findSeries(s *scoring, metrics []db.Metric) (missing []int, err e
 			})
 		}
 	}
-	return missing, nil
+	return missing
 }
 
 // recordSeries stores series of a run under one scoring step, and reports whether they were new.

@@ -27,16 +27,24 @@ func (p *Plan) planText(s *scoring, request Request) error {
 	if err != nil {
 		return err
 	}
-	scorers, metrics, err := p.textMetricsFor(s, request, references)
+	held, err := p.env.DB.SeriesOf(s.run.Ref)
+	if err != nil {
+		return err
+	}
+	scorers, metrics, err := p.textMetricsFor(s, held, request, references)
 	if err != nil {
 		return err
 	}
 	if slices.ContainsFunc(scorers, func(m textmetric.Metric) bool { return m.NeedsReference }) {
 		p.Reference = s.reference.Label()
 	}
-	missing, err := p.findSeries(s, metrics)
-	if err != nil || len(missing) == 0 {
+	cut, held, err := p.findCutOffs(s, held, scorers)
+	if err != nil {
 		return err
+	}
+	missing := p.findSeriesAmong(held, metrics)
+	if len(missing) == 0 {
+		return nil
 	}
 	record := &db.Record{}
 	var needed []textmetric.Metric
@@ -46,6 +54,14 @@ func (p *Plan) planText(s *scoring, request Request) error {
 		record.Series = append(record.Series, &db.Series{Run: s.run.Ref, Metric: metrics[at], Origin: db.Computed, PerItem: true})
 		versions[metrics[at].Name] = fmt.Sprint("v", scorers[at].Version)
 	}
+	var cutDigest string
+	if slices.ContainsFunc(needed, readsCutOffs) {
+		if cutDigest, err = cut.load(p.env.DB); err != nil {
+			return err
+		} else if !cut.step.IsZero() {
+			record.Inputs = []db.Input{{Role: cutOffMetric, Ref: cut.step}}
+		}
+	}
 	type settings struct {
 		Boilerplate []string       `json:"boilerplate,omitzero"`
 		Extract     *regexp.Regexp `json:"extract,omitzero"`
@@ -53,9 +69,10 @@ func (p *Plan) planText(s *scoring, request Request) error {
 	record.Params = db.JSON(struct {
 		Metrics  map[string]string `json:"metrics"`
 		Settings settings          `json:"settings,omitzero"`
-	}{versions, settings{request.Boilerplate, request.Extract}})
+		CutOff   string            `json:"cut_off,omitzero"`
+	}{versions, settings{request.Boilerplate, request.Extract}, cutDigest})
 	p.work = append(p.work, func() error {
-		extracted, err := p.measureText(s, outputs, needed, request, references, record.Series)
+		extracted, err := p.measureText(s, outputs, cut, needed, request, references, record.Series)
 		if err != nil {
 			return err
 		}
@@ -72,11 +89,7 @@ func (p *Plan) planText(s *scoring, request Request) error {
 }
 
 // textMetricsFor returns the requested metrics that apply, with their definitions.
-func (p *Plan) textMetricsFor(s *scoring, request Request, references textmetric.References) (scorers []textmetric.Metric, metrics []db.Metric, err error) {
-	held, err := p.env.DB.SeriesOf(s.run.Ref)
-	if err != nil {
-		return nil, nil, err
-	}
+func (p *Plan) textMetricsFor(s *scoring, held []db.SeriesEntry, request Request, references textmetric.References) (scorers []textmetric.Metric, metrics []db.Metric, err error) {
 	for _, scorer := range textmetric.Metrics() {
 		named := slices.Contains(request.Metrics, scorer.Name)
 		// A default must not hide a score of the same name that came with the run.
@@ -101,7 +114,7 @@ func (p *Plan) textMetricsFor(s *scoring, request Request, references textmetric
 		}
 		if request.Extract != nil {
 			scorer = textmetric.Extracting(scorer, request.Extract)
-			metric.Definition += ", extract " + db.HashOf(request.Extract.String()).Short()
+			metric.Definition += fmt.Sprintf(", extract v%d %s", textmetric.ExtractingVersion, db.HashOf(request.Extract.String()).Short())
 		}
 		if scorer.NeedsReference {
 			if s.reference.IsZero() && named {
@@ -130,7 +143,7 @@ func DirectionOf(metric textmetric.Metric) db.Direction {
 }
 
 // measureText fills series[i] with scorers[i], a batch of texts at a time.
-func (p *Plan) measureText(s *scoring, outputs []db.Output, scorers []textmetric.Metric, request Request, references textmetric.References, series []*db.Series) (extracted []extraction, err error) {
+func (p *Plan) measureText(s *scoring, outputs []db.Output, cut cutOffs, scorers []textmetric.Metric, request Request, references textmetric.References, series []*db.Series) (extracted []extraction, err error) {
 	progress := p.env.StartProgress("scoring "+s.run.Label(), len(outputs))
 	defer progress.Stop()
 	textsOf := func(i int) []*db.Text {
@@ -146,7 +159,7 @@ func (p *Plan) measureText(s *scoring, outputs []db.Output, scorers []textmetric
 				}
 			}
 			cases[i] = caseOf(texts[0], texts[1], texts[2], request.Boilerplate)
-			cases[i].References = references
+			cases[i].References, cases[i].CutOff = references, cut.has(outputs[from+i])
 		}
 		type result struct {
 			textmetric.Score

@@ -7,7 +7,8 @@ import (
 )
 
 var (
-	answerNouns = oneOf("answer")
+	answerNouns  = oneOf("answer")
+	finalAnswers = oneOf("final")
 	// otherAnswers close the lead of an answer that is not the reply's own.
 	otherAnswers = oneOf("to|wrong|incorrect|an|each|your|previous|tempting|common|possible")
 	conditions   = oneOf("if|unless|otherwise|suppose|assuming|had")
@@ -52,7 +53,7 @@ func answerOf[V any](p page, kind answerKind[V]) (V, bool) {
 
 // answers finds the statements that any kind of answer can be given in.
 func (p page) answers() []statement {
-	found := slices.Concat(p.between(`\boxed{`, "}"), p.between(`\fbox{`, "}"), p.between("<answer>", "</answer>"), p.announcements(answerNouns))
+	found := slices.Concat(p.between(`\boxed{`, "}"), p.between(`\fbox{`, "}"), p.between("<answer>", "</answer>"), p.announcements(answerNouns, finalAnswers))
 	for _, end := range (phrases{"答案"}).places(p.lower) {
 		rest := strings.TrimLeft(p.text[end:], "是为:：")
 		if len(rest) < len(p.text)-end {

@@ -36,7 +36,7 @@ var (
 )
 
 func (p picks) explicit(statements []statement) []statement {
-	for _, s := range p.announcements(choiceNouns) {
+	for _, s := range p.announcements(choiceNouns, finalAnswers) {
 		if praise.close(s.lead) {
 			statements = append(statements, s)
 		}

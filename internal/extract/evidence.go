@@ -118,11 +118,11 @@ var (
 	// A complement stands between a noun and its verb, as in "the answer to this question is".
 	complements = oneOf("to|for|in|here|choice|option|among|from|based on|that|(")
 	verbs       = oneOf("is|would be|should be|must be|will be|seems to be|appears to be")
-	finalWords  = oneOf("final|overall|total")
 )
 
 // announcements finds where one of some nouns is followed by its value: after a colon, as a heading, or in a sentence.
-func (p page) announcements(nouns phrases) (found []statement) {
+// One of finalWords before the noun makes it final.
+func (p page) announcements(nouns, finalWords phrases) (found []statement) {
 	const longestComplement = 80
 	for start, end := range nouns.places(p.lower) {
 		s := statement{rank: marked, lead: strings.Trim(p.lower[sentenceStart(p.lower, start):start], dress+"#")}

@@ -17,15 +17,14 @@ var (
 	ErrOffScale    = errors.New("the reply's rating is off the scale")
 )
 
-const verdictNames = "verdict|grade|rating|score|result|decision|judgment|judgement|label|choice|winner"
-
 // verdictDress is what can stand around a verdict.
 const verdictDress = dress + "\n\"'“”[]()#.!"
 
 var (
-	verdictNouns = oneOf(verdictNames)
-	contestants  = oneOf("assistant|response|answer|output|model")
-	preferring   = oneOf("better|winner|preferred")
+	verdictNouns  = oneOf("verdict|grade|rating|score|result|decision|judgment|judgement|label|choice|winner")
+	finalVerdicts = oneOf("final|overall|total")
+	contestants   = oneOf("assistant|response|answer|output|model")
+	preferring    = oneOf("better|winner|preferred")
 	// These confine a preference to one aspect.
 	reservations = oneOf("but|at|in terms of|while|whereas")
 	// ownLead matches the words before "rating" that make it the judge's own rating of the whole, and not that of one aspect.
@@ -142,7 +141,7 @@ func (p page) edge(line span, lineCount int) statement {
 // or one that is nested under its name, is weaker, and counts only if the reply has no other.
 func (p page) announcedVerdicts() (own, aspects []statement) {
 	depth, at := 0, 0
-	found := slices.Concat(p.announcements(verdictNouns), slices.DeleteFunc(p.announcements(oneOf("overall|total")), func(s statement) bool { return s.rank != marked }))
+	found := slices.Concat(p.announcements(verdictNouns, finalVerdicts), slices.DeleteFunc(p.announcements(oneOf("overall|total"), finalVerdicts), func(s statement) bool { return s.rank != marked }))
 	slices.SortFunc(found, func(a, b statement) int { return a.start - b.start })
 	for _, s := range slices.CompactFunc(found, func(a, b statement) bool { return a.start == b.start }) {
 		depth, at = depth+strings.Count(p.text[at:s.start], "{")-strings.Count(p.text[at:s.start], "}"), s.start
@@ -173,7 +172,7 @@ func (p page) ratingStatements() []statement {
 	}
 	// The answer of the judged text is often a number, so "Answer: 4" is a rating only if the reply says nothing else.
 	isAll := len(lines(p.text)) == 1 && strings.HasPrefix(strings.TrimLeft(p.lower, dress), "answer")
-	for _, s := range p.announcements(answerNouns) {
+	for _, s := range p.announcements(answerNouns, finalVerdicts) {
 		if s.rank == marked && (s.enclosed || s.lead == "" && isAll) {
 			s.rank, s.final = concluded, false
 			statements = append(statements, s)
@@ -189,7 +188,7 @@ func (p page) labelStatements() []statement {
 		return nil
 	}
 	last := all[len(all)-1]
-	for _, s := range p.announcements(answerNouns) {
+	for _, s := range p.announcements(answerNouns, finalVerdicts) {
 		if atEdge := s.start <= all[0].end || s.start >= last.start; s.rank == marked && (atEdge || s.enclosed) && ownLead().MatchString(s.lead) {
 			s.rank, s.final = stated, false
 			statements = append(statements, s)

@@ -326,7 +326,7 @@ CREATE TABLE matched_harms (
 ----------------------------------------------------------------------- labels
 
 CREATE TABLE labels (
-  -- What a person said about an output. A later label of theirs replaces it. A run's series are tallied from these.
+  -- What a person said about an output. It stands until another names it in replaces. A run's series are tallied from these.
   step_id     INTEGER NOT NULL REFERENCES steps, -- its input "run" has the output
   item_id     INTEGER NOT NULL REFERENCES items,
   repeat      INTEGER NOT NULL,
@@ -335,6 +335,7 @@ CREATE TABLE labels (
   labeller    TEXT NOT NULL,
   labelled_at TEXT NOT NULL,
   note_id     INTEGER REFERENCES texts,
+  replaces    TEXT,                     -- the labelled_at of each label that it corrects, with spaces between
   PRIMARY KEY (step_id, item_id, repeat, metric, labeller)
 ) STRICT, WITHOUT ROWID;
 
@@ -552,30 +553,38 @@ CROSS JOIN matched_records r ON r.step_id = c.step_id AND r.kind = 'finding'
 JOIN items i ON i.id = r.item_id;
 
 CREATE VIEW decisions AS
+-- The decisions that count. A review's earlier versions only repeat them, or hold what was corrected.
 SELECT v.label AS review, i.key AS item, 'proposal:v1:' || lower(hex(d.proposal)) AS proposal_id, d.outcome,
        d.seconds AS review_seconds, v.step_id AS step
 FROM versions v
 CROSS JOIN review_decisions d ON d.step_id = v.step_id
 JOIN items i ON i.id = d.item_id
-WHERE v.kind = 'review';
+WHERE v.kind = 'review' AND v.is_current;
+
+CREATE VIEW label_history AS
+-- Every label that was given to each run's output. It carries over to an equal output of the same item in another run.
+-- A label stands until one under the same name replaces it, so those that were given apart stand side by side.
+-- What one step says of several equal outputs counts once.
+SELECT coalesce(o.step_id, i.input_id) AS run_id, l.item_id, coalesce(o.repeat, l.repeat) AS repeat, l.metric, l.value, l.labeller, l.labelled_at,
+       l.note_id, l.step_id AS step, i.input_id AS given_run_id, l.repeat AS given_repeat,
+       coalesce(l.value, l.note_id) IS NOT NULL
+         AND NOT instr(coalesce(group_concat(l.replaces) OVER same_name, ''), l.labelled_at) AS stands
+FROM labels l
+CROSS JOIN step_inputs i ON i.step_id = l.step_id AND i.role = 'run'
+CROSS JOIN members item ON item.step_id = i.input_id AND item.item_id = l.item_id
+LEFT JOIN outputs own ON own.step_id = i.input_id AND own.item_id = l.item_id AND own.repeat = l.repeat
+CROSS JOIN runs r ON r.step_id = i.input_id OR own.output_id IS NOT NULL AND r.role = 'run'
+CROSS JOIN members m ON m.step_id = r.step_id AND m.item_id = l.item_id AND m.input_id IS item.input_id AND m.fields IS item.fields
+LEFT JOIN outputs o ON o.step_id = r.step_id AND o.item_id = l.item_id AND o.output_id = own.output_id
+WHERE (o.step_id IS NOT NULL OR own.output_id IS NULL)
+  AND NOT EXISTS (SELECT 1 FROM outputs equal CROSS JOIN labels later
+                  WHERE equal.step_id = own.step_id AND equal.item_id = l.item_id AND equal.repeat != l.repeat AND equal.output_id = own.output_id
+                    AND (later.step_id, later.item_id, later.repeat, later.metric, later.labeller) = (l.step_id, l.item_id, equal.repeat, l.metric, l.labeller)
+                    AND (later.labelled_at, -coalesce(later.value, 0), later.repeat) > (l.labelled_at, -coalesce(l.value, 0), l.repeat))
+WINDOW same_name AS (PARTITION BY coalesce(o.step_id, i.input_id), l.item_id, coalesce(o.repeat, l.repeat), l.metric, l.labeller);
 
 CREATE VIEW current_labels AS
--- Each person's latest label of each run's output. It carries over to an equal output of the same item in another run.
-SELECT run_id, item_id, repeat, metric, value, labeller, labelled_at, note_id, step
-FROM (
-  SELECT coalesce(o.step_id, i.input_id) AS run_id, l.item_id, coalesce(o.repeat, l.repeat) AS repeat, l.metric, l.value, l.labeller, l.labelled_at,
-         l.note_id, l.step_id AS step,
-         row_number() OVER (PARTITION BY coalesce(o.step_id, i.input_id), l.item_id, coalesce(o.repeat, l.repeat), l.metric, l.labeller
-                            ORDER BY l.labelled_at DESC, l.value) AS latest
-  FROM labels l
-  CROSS JOIN step_inputs i ON i.step_id = l.step_id AND i.role = 'run'
-  CROSS JOIN members item ON item.step_id = i.input_id AND item.item_id = l.item_id
-  LEFT JOIN outputs own ON own.step_id = i.input_id AND own.item_id = l.item_id AND own.repeat = l.repeat
-  CROSS JOIN runs r ON r.step_id = i.input_id OR own.output_id IS NOT NULL AND r.role = 'run'
-  CROSS JOIN members m ON m.step_id = r.step_id AND m.item_id = l.item_id AND m.input_id IS item.input_id AND m.fields IS item.fields
-  LEFT JOIN outputs o ON o.step_id = r.step_id AND o.item_id = l.item_id AND o.output_id = own.output_id
-  WHERE o.step_id IS NOT NULL OR own.output_id IS NULL)
-WHERE latest = 1 AND coalesce(value, note_id) IS NOT NULL;
+SELECT run_id, item_id, repeat, metric, value, labeller, labelled_at, note_id, step FROM label_history WHERE stands;
 
 CREATE VIEW provenance AS
 -- Each step as it was first recorded. commit_of is 'result' where the commit made the step's

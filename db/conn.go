@@ -100,8 +100,14 @@ func column[T any](d *DB, query string, args ...any) ([]T, error) {
 	return values, err
 }
 
+// codedError is a *sqlite.Error or a fileError.
+type codedError interface {
+	error
+	Code() int
+}
+
 func resultCode(err error) int {
-	if failure, ok := errors.AsType[*sqlite.Error](err); ok {
+	if failure, ok := errors.AsType[codedError](err); ok {
 		return failure.Code()
 	}
 	return sqlite3.SQLITE_OK

@@ -12,7 +12,7 @@ import (
 )
 
 // The driver cannot turn off triggers or run a query within another, and stops a query only until
-// its first row. This file calls SQLite's C interface for these, and is the only one that
+// its first row. This file calls SQLite's C interface for these, and with spill.go is all that
 // relies on the driver's internals. driver_test.go fails if they change.
 
 // handle is SQLite's own pointer to a connection.

@@ -2,6 +2,7 @@ package db
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"os"
 
@@ -69,8 +70,10 @@ func (d *DB) tooNew(version int) error {
 		WithHint("Upgrade evaldb to open it")
 }
 
+var errNotOurs = errors.New("not an evaldb database")
+
 func (d *DB) notOurs() error {
-	return fault.At(d.Path, "not an evaldb database; it was left untouched").WithHint("Name another file with --db or EVALDB")
+	return fault.At(d.Path, "%w; it was left untouched", errNotOurs).WithHint("Name another file with --db or EVALDB")
 }
 
 func (d *DB) initialise() error {

@@ -5,6 +5,7 @@
 package db
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"database/sql/driver"
@@ -132,15 +133,15 @@ func (d *DB) open() error {
 		return err
 	case !info.Mode().IsRegular():
 		return fault.At(d.Path, "is a folder or device, not a database").WithHint("Name a file with --db or EVALDB")
-	default:
-		if err := d.decompressIfNeeded(); err != nil {
-			return err
+	}
+	err = d.connectAndCheck()
+	// SQLite looks first, since closing the file here would make POSIX drop the locks of this process's other connections.
+	if errors.Is(err, errNotOurs) {
+		if err = cmp.Or(d.disconnect(), d.decompressIfNeeded()); err == nil {
+			err = d.connectAndCheck()
 		}
 	}
-	if err := d.connect(d.access); err != nil {
-		return err
-	}
-	if err := d.checkFormat(); err != nil {
+	if err != nil {
 		return err
 	}
 	if d.access.reads() && d.scratch != "" {
@@ -148,6 +149,13 @@ func (d *DB) open() error {
 		os.RemoveAll(d.scratch)
 	}
 	return nil
+}
+
+func (d *DB) connectAndCheck() error {
+	if err := d.connect(d.access); err != nil {
+		return err
+	}
+	return d.checkFormat()
 }
 
 // ownerOnly is the mode of a new database, since it holds text. SQLite gives the journal the same.
@@ -194,13 +202,16 @@ func (d *DB) connect(access Access) error {
 	return errors.Join(d.handle.disableTriggers(), d.installGuards())
 }
 
+// busyMilliseconds is how long to wait for another process before saying so.
+const busyMilliseconds = 1000
+
 // dataSource builds a URL, since a joined string opens the wrong file for ?, # and %.
 func dataSource(path, mode string) (string, error) {
 	absolute, err := filepath.Abs(path)
 	if err != nil {
 		return "", err
 	}
-	settings := "mode=" + mode + "&_busy_timeout=1000&_foreign_keys=1&_defensive=1&_dqs=0&_pragma=trusted_schema(0)&_pragma=secure_delete(1)"
+	settings := fmt.Sprintf("mode=%s&_busy_timeout=%d&_foreign_keys=1&_defensive=1&_dqs=0&_pragma=trusted_schema(0)&_pragma=secure_delete(1)", mode, busyMilliseconds)
 	rooted := "/" + strings.TrimPrefix(filepath.ToSlash(absolute), "/")
 	return (&url.URL{Scheme: "file", Path: rooted, RawQuery: settings}).String(), nil
 }

@@ -213,6 +213,7 @@ type Label struct {
 	Value                Number
 	Labeller, LabelledAt string
 	Note                 *Text
+	Replaces             string // see JoinTimes
 }
 
 func (l *Label) cells() []cell {
@@ -224,6 +225,7 @@ func (l *Label) cells() []cell {
 		{"labeller", freeLabel, &l.Labeller},
 		{"labelled_at", plain, &l.LabelledAt},
 		{"note_id", privateText, &l.Note},
+		{"replaces", plain, &l.Replaces},
 	}
 }
 

@@ -26,7 +26,7 @@ type Tx struct {
 }
 
 // Write runs change in one transaction, and commits only if it returns nil and
-// the context was not cancelled. It waits for other writers.
+// the context was not cancelled. It waits for other writers. Readers wait only for the commit.
 func (d *DB) Write(change func(*Tx) error) error {
 	for {
 		err := d.transact(func(tx *Tx) error {
@@ -91,17 +91,26 @@ func (d *DB) transact(change func(*Tx) error) error {
 	if err := d.patiently(func() error { return d.exec("BEGIN IMMEDIATE") }); err != nil {
 		return err
 	}
+	spill, err := d.handle.watchSpill()
+	if err != nil {
+		d.exec("ROLLBACK")
+		return d.explain(err)
+	}
+	defer spill.abandon()
 	tx := d.newTx()
 	d.tx = tx
 	clear(d.headers)
 	defer func() { d.tx = nil }()
-	err := change(tx)
+	err = change(tx)
 	if err == nil {
 		tx.flushTexts()
 		tx.flushPack()
 		err = tx.Err()
 	}
 	tx.closeStatements()
+	if err == nil {
+		err = d.patiently(spill.finish)
+	}
 	if err == nil {
 		err = d.patiently(func() error { return d.exec("COMMIT") })
 	}

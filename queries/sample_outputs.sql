@@ -5,7 +5,9 @@
 WITH sample AS MATERIALIZED (
   SELECT id, params ->> 'metric' AS metric, lower(substr(hex(digest), 1, 12)) AS digest FROM steps
   WHERE kind = 'sample' AND hex(digest) LIKE :sample || '%' LIMIT 1),
-given AS MATERIALIZED (SELECT run_id, item_id, repeat, value FROM current_labels WHERE metric = (SELECT metric FROM sample) AND labeller = :labeller)
+given AS MATERIALIZED (
+  SELECT run_id, item_id, repeat, avg(value) AS value FROM current_labels
+  WHERE metric = (SELECT metric FROM sample) AND labeller = :labeller GROUP BY 1, 2, 3)
 SELECT format('label-%s-%d-%s', s.digest, d.position, lower(substr(hex(t.sha256), 1, 8))) AS id, s.metric, i.key AS item, d.item_id,
        o.step_id AS baseline_id, o.step_id AS candidate_id, o.repeat, t.state, l.value
 FROM sample s CROSS JOIN sampled d ON d.step_id = s.id CROSS JOIN step_inputs r ON r.step_id = s.id

@@ -92,18 +92,23 @@ func (c *importCmd) importLabels(a *app) error {
 		}
 	}
 	report := &tabular.Table{Columns: []string{"file", "metrics", "labels", "new"}}
+	replaced := 0
 	err = env.DB.Write(func(tx *db.Tx) (err error) {
 		for i, reading := range readings {
-			var fresh int
+			var saved label.Saved
 			if !c.DryRun && err == nil {
-				fresh, err = reading.Save(tx)
+				saved, err = reading.Save(tx, c.Paths)
 			}
-			report.Add([]tabular.Cell{text(c.Paths[i]), text(strings.Join(reading.Metrics(), ", ")), count(reading.Count()), count(fresh)})
+			replaced += saved.Replaced
+			report.Add([]tabular.Cell{text(c.Paths[i]), text(strings.Join(reading.Metrics(), ", ")), count(reading.Count()), count(saved.New)})
 		}
 		return err
 	})
 	if err != nil {
 		return err
+	}
+	if replaced > 0 {
+		notef("replaced %s given earlier under the same name\n  If another person gave those, import each person's file with a --labeller of their own", render.Count(replaced, "label"))
 	}
 	return a.out.Print(report)
 }

@@ -18,7 +18,7 @@ type mergeCmd struct {
 }
 
 func (*mergeCmd) Help() string {
-	return `Records, names, cached answers and saved queries are joined by content, so merging twice changes nothing. A full file restores the text of a shared copy.
+	return `Records, names, cached answers and saved queries are joined by content, so merging twice changes nothing. Labels, notes and decisions that were given apart all count. A full file restores the text of a shared copy.
 
 Examples:
   evaldb merge colleague.db.zst

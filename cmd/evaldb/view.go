@@ -38,7 +38,7 @@ func (c *viewCmd) Run(a *app) (err error) {
 	if err != nil {
 		return fault.New("cannot listen on port %d: %w", c.Port, errors.Unwrap(err)).WithHint("Choose another with --port, or leave that out")
 	}
-	viewer := web.NewViewer(pool, a.path, c.labeller(), listener)
+	viewer := web.NewViewer(pool, a.path, c.labeller(), listener, note)
 	fmt.Fprintln(a.out.To, viewer.Address())
 	note("serving until you press Ctrl-C")
 	if !c.NoBrowser {

@@ -132,11 +132,11 @@ func TestLabelsOutliveTheViewer(t *testing.T) {
 	address, stop := p.view()
 	b.open(address + "items?baseline=old&candidate=new")
 	b.follow(`document.querySelector("article a").click()`)
-	b.press("p")
-	b.press("f")
+	b.save("p")
+	b.save("f")
 	b.press("j")
 	b.expect("typing", `document.querySelector("[data-key=n]").value = "Off by one."; document.querySelector("[data-key=t]").value = "sums, tone"`, `"sums, tone"`)
-	b.press("4")
+	b.save("4")
 	stop(os.Kill)
 	p.wantRows("SELECT item, metric, value, labeller, note FROM run_labels ORDER BY 1, 2",
 		"q00,human,0,first,; q03,note,,first,Off by one.; q03,rating,4,first,; q03,tag:sums,1,first,; q03,tag:tone,1,first,")
@@ -146,6 +146,7 @@ func TestLabelsOutliveTheViewer(t *testing.T) {
 	b.follow(`document.querySelector("article a").click()`)
 	b.shows(".label", "human 0")
 	b.follow(`document.querySelector("[name=withdraw]").click()`)
+	b.awaitSaves("waiting", false)
 	p.wantRows("SELECT run, item, metric FROM scores WHERE metric IN ('human', 'rating')", "new,q03,rating")
 
 	b.open(address + "compare?baseline=old&candidate=new")
@@ -156,7 +157,7 @@ func TestLabelsOutliveTheViewer(t *testing.T) {
 		if output == nil {
 			break
 		}
-		b.press(map[bool]string{true: "p", false: "f"}[strings.Contains(string(output), "right")])
+		b.save(map[bool]string{true: "p", false: "f"}[strings.Contains(string(output), "right")])
 	}
 	p.wantRows("SELECT h.run, count(*), min(h.value = c.value) FROM scores h JOIN scores c USING (run, item) WHERE h.metric = 'human' AND c.metric = 'correct' GROUP BY 1", "new,6,1; old,6,1")
 	p.run("verify")
@@ -176,10 +177,10 @@ func TestEditsAreReviewedInTheViewer(t *testing.T) {
 	b.shows(".edit", "It takes 303 days")
 	b.shows("article table", "factual_changes")
 	b.expect("a pause", "new Promise(done => setTimeout(done, 300, 1))", "1")
-	b.press("r")
-	b.press("a")
+	b.save("r")
+	b.save("a")
 	b.expect("typing", `document.querySelector("textarea").value = "use"`, `"use"`)
-	b.press("c")
+	b.save("c")
 	b.shows("#left", "0 proposals left")
 	p.run("score")
 	p.wantRows("SELECT item, outcome, review_seconds >= iif(item = 'a', 0.3, 0) FROM outcomes ORDER BY 1", "a,rejected,1; b,accepted,1; c,changed,1")

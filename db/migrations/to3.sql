@@ -6,3 +6,5 @@ ALTER TABLE saved_queries ADD COLUMN checksum INTEGER;
 ALTER TABLE answers ADD COLUMN unfinished BLOB;
 
 ALTER TABLE names ADD COLUMN made_on TEXT;
+
+ALTER TABLE labels ADD COLUMN replaces TEXT;

@@ -65,10 +65,7 @@ func Merge(d *db.DB, others []*db.DB, merging Merging) (changes []Change, err er
 			}
 		}
 		for _, m := range mergers {
-			if err := cmp.Or(m.from.Read(m.takeRecords), tx.Err()); err != nil {
-				return err
-			}
-			if err := tx.spreadRevealed(); err != nil {
+			if err := cmp.Or(m.from.Read(m.take), tx.Err()); err != nil {
 				return err
 			}
 		}
@@ -160,6 +157,24 @@ func (m *merger) verify() (err error) {
 			WithHint("List its faults with evaldb verify --db %s, or take what is intact with --skip-damaged", m.from.Path)
 	}
 	return nil
+}
+
+// take adds the other file's records, and lets what people said in the two files stand together.
+func (m *merger) take() error {
+	var lastStep int64
+	m.to.Find("SELECT coalesce(max(id), 0) FROM steps", nil, &lastStep)
+	labels, err := m.countLabels(lastStep)
+	reviews, reviewsErr := m.ownReviewLogs()
+	if err = cmp.Or(err, reviewsErr); err != nil {
+		return err
+	}
+	if err := m.takeRecords(); err != nil {
+		return err
+	}
+	if err := m.to.spreadRevealed(); err != nil {
+		return err
+	}
+	return cmp.Or(m.reportLabels(lastStep, labels), m.joinReviews(reviews))
 }
 
 func (m *merger) takeRecords() error {

@@ -49,7 +49,8 @@ func (m *merger) takeName(entries []db.NameEntry, steps map[int64]*node) error {
 	for _, v := range after {
 		at := slices.IndexFunc(before, func(old db.Version) bool { return old.ID == v.ID })
 		e, named := theirs[v.ID]
-		if !named {
+		// The viewer makes a version of a review for each decision, and the last has them all.
+		if !named || kind == db.ReviewName && v.ID != m.copied[entries[len(entries)-1].Step.ID].ID {
 			continue
 		}
 		status := fmt.Sprintf("name clash: kept as version %d", v.Number)

@@ -112,11 +112,14 @@ func TestMergeKeepsCachedAnswersAndQueriesThatDiffer(t *testing.T) {
 	for _, change := range here.merge(there) {
 		statuses = append(statuses, change.Status)
 	}
-	wantEqual(t, "report", fmt.Sprintf("%q", statuses), `["name clash: kept beside mine" "2 new" "1 differ from those here, which stay"]`)
+	wantEqual(t, "report", fmt.Sprintf("%q", statuses), `["saved later, so now current; the one here is kept as mine_`+db.HashOf("SELECT 0").String()[:8]+`" "2 new" "1 differ from those here, which stay"]`)
 	answers := must(here.Answers([]db.Digest{db.HashOf("both"), db.HashOf("failed here")}))
 	wantEqual(t, "answers", must(here.ReadText(answers[0].Output)).Text+", "+must(here.ReadText(answers[1].Output)).Text, "answer 0, retried")
 	here.merge(there)
-	wantRows(t, here.DB, "SELECT name = 'mine', sql FROM saved_queries", "1|SELECT 0 0|SELECT 1")
+	there.merge(here)
+	for _, s := range []study{here, there} {
+		wantRows(t, s.DB, "SELECT name = 'mine', sql FROM saved_queries", "1|SELECT 1 0|SELECT 0")
+	}
 }
 
 func TestMergeOfADamagedFile(t *testing.T) {

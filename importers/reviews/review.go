@@ -4,7 +4,6 @@ package reviews
 
 import (
 	"cmp"
-	"slices"
 
 	"evaldb/db"
 	"evaldb/importers/intake"
@@ -96,17 +95,35 @@ func (r *Review) saveKeeping(covered map[db.Digest]bool) error {
 	case len(earlier.Inputs) > 0:
 		return r.nameIsTaken()
 	}
-	decisions := slices.DeleteFunc(slices.Clone(earlier.Decisions), func(d db.Decision) bool { return covered[d.Proposal] || covered[d.Source.Hash] })
-	ratings := slices.DeleteFunc(slices.Clone(earlier.Ratings), func(rating db.Rating) bool { return covered[rating.Subject] })
-	withdraws := len(decisions)+len(ratings) < len(earlier.Decisions)+len(earlier.Ratings)
-	if !r.job.OfProject && (withdraws || !r.isEmpty()) {
+	replaces, err := r.spareMerged(earlier, func(c db.Choice) bool { return covered[c.Subject] || c.Metric == "" && covered[c.Source] })
+	if err != nil {
+		return err
+	}
+	if n := countLost(earlier, r.record, replaces); n > 0 && !r.job.OfProject {
+		r.job.Note("%s: changed or withdrew %d earlier decisions and ratings of review %s\n  If another person made those, import each person's file under a --name of their own", r.record.Source, n, r.record.Name)
+	}
+	if withdraws := earlier.DropChoices(replaces) > 0; !r.job.OfProject && (withdraws || !r.isEmpty()) {
 		r.job.Note("%s: to update outcomes and metrics, run evaldb score", r.record.Source)
 	}
-	r.record.Decisions, r.record.Ratings = append(r.record.Decisions, decisions...), append(r.record.Ratings, ratings...)
-	if len(decisions) > 0 {
-		r.job.Note("%s: kept %d earlier decisions of review %s, which this file does not mention", r.record.Source, len(decisions), r.record.Name)
+	r.record.Decisions, r.record.Ratings = append(r.record.Decisions, earlier.Decisions...), append(r.record.Ratings, earlier.Ratings...)
+	if len(earlier.Decisions) > 0 {
+		r.job.Note("%s: kept %d earlier decisions of review %s, which this file does not mention or change", r.record.Source, len(earlier.Decisions), r.record.Name)
 	}
 	return r.job.SaveReview(r.record)
+}
+
+// countLost counts the choices that a new version replaces and does not repeat.
+func countLost(earlier, next *db.Record, replaces func(db.Choice) bool) (n int) {
+	repeated := map[db.Choice]bool{}
+	for _, c := range next.Choices() {
+		repeated[c] = true
+	}
+	for _, c := range earlier.Choices() {
+		if replaces(c) && !repeated[c] {
+			n++
+		}
+	}
+	return n
 }
 
 // importAlone runs read on a new review of a file that holds nothing else. read returns what the file covers.

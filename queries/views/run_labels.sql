@@ -1,4 +1,4 @@
--- Each person's latest label, tag or note on each output, by run and item.
+-- Each label, tag or note that stands on an output, by run and item.
 -- uses: text_values
 CREATE TEMP VIEW run_labels AS
 SELECT v.label AS run, i.key AS item, l.repeat, l.metric, l.value, l.labeller, l.labelled_at, t.text AS note

@@ -7,6 +7,7 @@ import (
 	"os"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"evaldb/db"
 )
@@ -21,12 +22,13 @@ type Pool struct {
 	path    string
 	options db.Options
 
-	// Questions hold turn for reading. Opening a connection holds it for writing, because that
-	// opens and closes the file, and POSIX then drops every lock that this process has on it.
+	// Questions hold turn for reading, and replacing the connections holds it for writing.
 	turn   sync.RWMutex
 	idle   chan *db.DB
 	opened fs.FileInfo // the file as it was when the connections were opened
 	memo   *memo
+	// written covers a change that leaves the file's size and time as they were.
+	written atomic.Bool
 }
 
 // OpenPool opens a file for reading.
@@ -63,21 +65,19 @@ func (p *Pool) Read(ctx context.Context, look func(*Asker) error) error {
 	}
 }
 
-// Write opens the file for writing while no question is being answered.
+// Write opens the file for writing. Questions are answered while it waits for another process, and the end of the pool's context does not stop it.
 func (p *Pool) Write(change func(*db.DB) error) error {
-	p.turn.Lock()
-	defer p.turn.Unlock()
-	d, err := db.Open(p.ctx, p.path, db.ReadWrite, p.options)
+	d, err := db.Open(context.WithoutCancel(p.ctx), p.path, db.ReadWrite, p.options)
 	if err != nil {
 		return err
 	}
-	p.opened = nil
+	defer p.written.Store(true)
 	return errors.Join(change(d), d.Close())
 }
 
 func (p *Pool) isStale() bool {
 	now, err := os.Stat(p.path)
-	return err != nil || p.opened == nil || !os.SameFile(now, p.opened) || now.Size() != p.opened.Size() || !now.ModTime().Equal(p.opened.ModTime())
+	return err != nil || p.opened == nil || p.written.Load() || !os.SameFile(now, p.opened) || now.Size() != p.opened.Size() || !now.ModTime().Equal(p.opened.ModTime())
 }
 
 // reopen starts afresh, since a connection to a compressed or older file reads a copy of it.
@@ -88,6 +88,7 @@ func (p *Pool) reopen() error {
 		return nil
 	}
 	p.disconnect()
+	p.written.Store(false)
 	before, _ := os.Stat(p.path) // db.Open explains a missing file
 	for range connections {
 		d, err := db.Open(p.ctx, p.path, db.ReadOnly, p.options)
@@ -115,6 +116,7 @@ func (p *Pool) Close() error {
 }
 
 // ReadOnly reports whether the file is compressed, or may not be changed.
+// Ask before any Write: it closes the file, and POSIX then drops every lock that this process has on it.
 func (p *Pool) ReadOnly() bool {
 	p.turn.Lock()
 	defer p.turn.Unlock()

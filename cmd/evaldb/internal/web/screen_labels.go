@@ -43,7 +43,7 @@ func labelFormsOf(shown item) (forms []labelForm) {
 
 // postedLabels reads what a form says: a value under the name pass or rating, and any note and tags.
 func (v *visit) postedLabels(tx *db.Tx, metric string) (given label.Given, err error) {
-	given.Directions = map[string]db.Direction{}
+	given.Directions, given.AddsNotes = map[string]db.Direction{}, true
 	add := func(l db.Label) {
 		l.Labeller = v.Labeller()
 		given.Labels = append(given.Labels, l)
@@ -58,23 +58,27 @@ func (v *visit) postedLabels(tx *db.Tx, metric string) (given label.Given, err e
 			given.Directions[name] = label.UsualDirection(tx, name)
 		}
 	}
-	if withdrawn := v.form.Get("withdraw"); withdrawn != "" {
-		given.Labels = nil
-		add(db.Label{Metric: withdrawn})
-		return given, nil
-	}
 	if note := strings.TrimSpace(v.form.Get("note")); note != "" {
 		add(db.Label{Metric: label.Note, Note: tx.StoreText(note)})
 	}
 	for _, tag := range label.Tags(v.form.Get("tags")) {
-		add(db.Label{Metric: tag, Value: db.Known(1)})
+		if label.CheckName(tag) == nil {
+			add(db.Label{Metric: tag, Value: db.Known(1)})
+		}
+	}
+	withdrawn := v.form.Get("withdraw")
+	if withdrawn == label.Note { // one that was typed meanwhile takes their place
+		given.AddsNotes = false
+	}
+	if withdrawn != "" && !slices.ContainsFunc(given.Labels, func(l db.Label) bool { return l.Metric == withdrawn }) {
+		add(db.Label{Metric: withdrawn})
 	}
 	return given, nil
 }
 
-// saveLabels puts what was posted on each of some outputs.
+// saveLabels puts what was posted on each of some outputs. A tag that is refused takes nothing else with it.
 func (v *visit) saveLabels(d *db.DB, metric string, outputs []ask.Sampled) error {
-	return d.Write(func(tx *db.Tx) error {
+	err := d.Write(func(tx *db.Tx) error {
 		var all []label.Given
 		for _, o := range outputs {
 			given, err := v.postedLabels(tx, metric)
@@ -92,7 +96,16 @@ func (v *visit) saveLabels(d *db.DB, metric string, outputs []ask.Sampled) error
 		_, err := label.Save(tx, all...)
 		return err
 	})
+	for _, tag := range label.Tags(v.form.Get("tags")) {
+		if refusal := label.CheckName(tag); err == nil && refusal != nil {
+			err = fault.New("the rest was saved, but %w", refusal)
+		}
+	}
+	return err
 }
+
+func afterItem(v *visit) string  { return v.With("item", "as", strings.TrimSpace(v.form.Get("as"))) }
+func afterBlind(v *visit) string { return v.With("label", "at", "") }
 
 func labelItem(v *visit, d *db.DB) (next string, err error) {
 	read, err := v.readItem(ask.New(v.ctx, d))
@@ -103,8 +116,7 @@ func labelItem(v *visit, d *db.DB) (next string, err error) {
 	if output.Repeat, _ = strconv.ParseInt(v.form.Get("repeat"), 10, 64); v.form.Get("side") == "0" {
 		output.CandidateID = read.BaselineID
 	}
-	metric := strings.TrimSpace(v.form.Get("as"))
-	return v.With("item", "as", metric), v.saveLabels(d, metric, []ask.Sampled{output})
+	return afterItem(v), v.saveLabels(d, strings.TrimSpace(v.form.Get("as")), []ask.Sampled{output})
 }
 
 func drawSample(v *visit, d *db.DB) (next string, err error) {
@@ -135,7 +147,11 @@ func showBlind(v *visit, a *ask.Asker) error {
 	if err != nil {
 		return err
 	}
-	unlabelled := func(output []ask.Sampled) bool { return output[0].Value.IsNull() }
+	unlabelled := func(output []ask.Sampled) bool {
+		return output[0].Value.IsNull() && !slices.ContainsFunc(v.Saves.Waiting, func(s *save) bool {
+			return s.form.Get("id") == output[0].ID && s.form.Get("pass")+s.form.Get("rating") != ""
+		})
+	}
 	s := &blindScreen{Metric: sample.Metric, Total: len(sample.Outputs), At: cmp.Or(v.whole("at"), slices.IndexFunc(sample.Outputs, unlabelled)+1)}
 	s.Done = s.Total - len(ask.Where(sample.Outputs, unlabelled))
 	if v.Title, v.Body = "Label a sample", s; s.At < 1 || s.At > s.Total {
@@ -159,5 +175,5 @@ func labelBlind(v *visit, d *db.DB) (next string, err error) {
 	if err != nil || at < 0 {
 		return "", cmp.Or(err, error(fault.New("the sample has no such output")))
 	}
-	return v.With("label", "at", ""), v.saveLabels(d, sample.Metric, sample.Outputs[at])
+	return afterBlind(v), v.saveLabels(d, sample.Metric, sample.Outputs[at])
 }

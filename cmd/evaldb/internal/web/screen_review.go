@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"evaldb/cmd/evaldb/internal/ask"
+	"evaldb/cmd/evaldb/internal/render"
 	"evaldb/cmd/evaldb/internal/stage"
 	"evaldb/cmd/evaldb/internal/stage/match"
 	"evaldb/db"
@@ -25,15 +26,23 @@ type reviewScreen struct {
 	Harms         []harm.Metric
 	Left          int
 	Skip          string
+	Run           string // with its version, since a new one may come while a decision waits
 }
 
-func (v *visit) undecided(d *db.DB) ([]match.Undecided, error) {
-	return match.ListUndecided(&stage.Env{Ctx: v.ctx, DB: d, Note: func(string) {}}, v.Query.Get("run"))
+func (v *visit) undecided(d *db.DB, run string) ([]match.Undecided, error) {
+	return match.ListUndecided(&stage.Env{Ctx: v.ctx, DB: d, Note: func(string) {}}, run)
 }
 
 func showReview(v *visit, a *ask.Asker) error {
-	open, err := v.undecided(a.DB())
-	s := &reviewScreen{Left: len(open), Harms: harm.Metrics()}
+	version, err := a.DB().Resolve(db.RunName, v.Query.Get("run"))
+	if err != nil {
+		return err
+	}
+	open, err := v.undecided(a.DB(), v.Query.Get("run"))
+	open = slices.DeleteFunc(open, func(p match.Undecided) bool {
+		return slices.ContainsFunc(v.Saves.Waiting, func(s *save) bool { return s.form.Get("proposal") == p.Subject.ID })
+	})
+	s := &reviewScreen{Left: len(open), Harms: harm.Metrics(), Run: version.Name + "@" + strconv.Itoa(version.Number)}
 	if v.Title, v.Body = "Review the edits of "+v.Query.Get("run"), s; err != nil || len(open) == 0 {
 		return err
 	}
@@ -50,15 +59,24 @@ func showReview(v *visit, a *ask.Asker) error {
 	return err
 }
 
+func afterReview(v *visit) string { return v.With("review") }
+
 func decideProposal(v *visit, d *db.DB) (next string, err error) {
-	open, err := v.undecided(d)
+	open, err := v.undecided(d, v.form.Get("run"))
 	at := slices.IndexFunc(open, func(p match.Undecided) bool { return p.Subject.ID == v.form.Get("proposal") })
 	if err != nil || at < 0 {
 		return "", cmp.Or(err, error(fault.New("that proposal has been decided on already")))
 	}
 	answer := reviews.Answer{Item: open[at].Item, Subject: open[at].Subject, Decision: v.form.Get("decision"), Seconds: v.form.Get("seconds"), Harmed: map[harm.Metric]bool{}}
-	if answer.Decision == "changed" {
-		answer.Wording = strings.ReplaceAll(v.form.Get("wording"), "\r\n", "\n")
+	lineEnds := strings.NewReplacer("\r\n", "\n", "\r", "\n")
+	wording, shown := lineEnds.Replace(v.form.Get("wording")), lineEnds.Replace(render.Plain(*open[at].Proposed))
+	switch isOwn := v.form.Has("wording") && wording != shown; {
+	case isOwn && answer.Decision == "accepted":
+		return "", fault.New("accepting the proposal would drop your own wording").WithHint("Keep it with Change to this, or reload the page to accept the proposal as it is")
+	case answer.Decision == "changed" && isOwn:
+		answer.Wording = wording
+	case answer.Decision == "changed" && v.form.Has("wording"):
+		answer.Decision = "accepted"
 	}
 	for _, metric := range harm.Metrics() {
 		if rating := v.form.Get(string(metric)); rating != "" {
@@ -69,5 +87,5 @@ func decideProposal(v *visit, d *db.DB) (next string, err error) {
 	if err == nil {
 		v.viewer.decided.Add(1)
 	}
-	return v.With("review"), err
+	return afterReview(v), err
 }

@@ -5,9 +5,11 @@ import (
 	"crypto/rand"
 	"crypto/subtle"
 	"errors"
+	"fmt"
 	"net"
 	"net/http"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -26,11 +28,13 @@ type Viewer struct {
 	token, oneTime string
 	oneTimeUsed    atomic.Bool
 	decided        atomic.Int64
+	saves          saveQueue
 }
 
-// NewViewer prepares to serve on a loopback listener.
-func NewViewer(pool *ask.Pool, path, labeller string, listener net.Listener) *Viewer {
-	return &Viewer{pool: pool, file: filepath.Base(path), labeller: labeller, readOnly: pool.ReadOnly(), listener: listener, token: rand.Text(), oneTime: rand.Text()}
+// NewViewer prepares to serve on a loopback listener. note tells the terminal of saves that fail or are left waiting.
+func NewViewer(pool *ask.Pool, path, labeller string, listener net.Listener, note func(message string)) *Viewer {
+	return &Viewer{pool: pool, file: filepath.Base(path), labeller: labeller, readOnly: pool.ReadOnly(), listener: listener, token: rand.Text(), oneTime: rand.Text(),
+		saves: saveQueue{note: note, arrivals: map[string]chan struct{}{}}}
 }
 
 // Address is the first page's.
@@ -46,21 +50,28 @@ func (v *Viewer) OneTimeAddress() string {
 // Decided counts the proposals that were decided on here.
 func (v *Viewer) Decided() int { return int(v.decided.Load()) }
 
-// Serve answers until ctx ends.
+var errStopped = errors.New("evaldb view had been stopped")
+
+// Serve answers until ctx ends, and then finishes the saves that are waiting.
 func (v *Viewer) Serve(ctx context.Context) error {
 	server := &http.Server{Handler: v, ReadHeaderTimeout: 10 * time.Second, BaseContext: func(net.Listener) context.Context { return ctx }}
 	context.AfterFunc(ctx, func() { server.Close() })
-	if err := server.Serve(v.listener); !errors.Is(err, http.ErrServerClosed) {
-		return err
+	err := server.Serve(v.listener)
+	if failed := v.saves.finish(); failed > 0 {
+		return fmt.Errorf("%d of them could not be saved", failed)
+	} else if errors.Is(err, http.ErrServerClosed) {
+		return nil
 	}
-	return nil
+	return err
 }
 
 const (
-	contentPolicy = "default-src 'none'; style-src 'self'; script-src 'self'; img-src data:; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+	contentPolicy = "default-src 'none'; style-src 'self'; script-src 'self'; connect-src 'self'; img-src data:; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 	largestForm   = 1 << 20
 	// longestQuestion ends a query that would keep other commands from writing.
 	longestQuestion = 2 * time.Minute
+	// longestSave is how long a page waits for its save before it moves on, and shows it as waiting.
+	longestSave = 500 * time.Millisecond
 )
 
 // screens draw the pages, by path.
@@ -69,9 +80,16 @@ var screens = map[string]func(*visit, *ask.Asker) error{
 	"queries": showQueries, "sql": showSQL, "label": showBlind, "review": showReview,
 }
 
-// actions change the file, and return the page to show next.
-var actions = map[string]func(*visit, *db.DB) (next string, err error){
-	"item": labelItem, "label": labelBlind, "sample": drawSample, "review": decideProposal,
+// action changes the file.
+type action struct {
+	// write returns the page to show next.
+	write func(*visit, *db.DB) (next string, err error)
+	// meanwhile is that page while the write waits. It is nil if only the write can tell.
+	meanwhile func(*visit) string
+}
+
+var actions = map[string]action{
+	"item": {labelItem, afterItem}, "label": {labelBlind, afterBlind}, "sample": {drawSample, nil}, "review": {decideProposal, afterReview},
 }
 
 // ServeHTTP implements http.Handler.
@@ -89,8 +107,10 @@ func (v *Viewer) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		http.Redirect(w, r, "/"+v.token+"/", http.StatusSeeOther)
 	case !is(v.token):
 		http.Error(w, "Open the address that evaldb view printed.", http.StatusForbidden)
-	case r.Method == http.MethodPost && actions[path] != nil:
+	case r.Method == http.MethodPost && actions[path].write != nil:
 		v.act(w, r, path)
+	case path == "saves":
+		v.showSaves(w, r)
 	case r.Method != http.MethodGet && r.Method != http.MethodHead:
 		http.Error(w, "This page can only be read.", http.StatusMethodNotAllowed)
 	case path == "page.css" || path == "viewer.css" || path == "viewer.js":
@@ -123,22 +143,56 @@ func (v *Viewer) show(w http.ResponseWriter, r *http.Request, path string) {
 	}
 }
 
+// showSaves sends the part of every page that lists waiting and failed saves. Posting to it dismisses failures.
+func (v *Viewer) showSaves(w http.ResponseWriter, r *http.Request) {
+	if r.Method == http.MethodPost {
+		read, _ := strconv.Atoi(r.FormValue("read"))
+		v.saves.dismiss(max(0, read))
+		http.Redirect(w, r, "/"+v.token+"/"+r.FormValue("back"), http.StatusSeeOther)
+		return
+	}
+	v.saves.awaitArrival(r.FormValue("after"))
+	v.visitOf(r, "").sendTemplate(w, http.StatusOK, "saves")
+}
+
 func (v *Viewer) act(w http.ResponseWriter, r *http.Request, path string) {
 	r.Body = http.MaxBytesReader(w, r.Body, largestForm)
-	page, next := v.visitOf(r, path), ""
+	page := v.visitOf(r, path)
 	if v.readOnly {
 		page.fail(w, http.StatusForbidden, errors.New(v.file+" can only be read, so nothing was saved"))
 		return
 	}
-	err := r.ParseForm()
-	if page.form = r.PostForm; err == nil {
+	unread := r.ParseForm()
+	page.form, page.ctx = r.PostForm, context.WithoutCancel(r.Context())
+	s, act := &save{path: path, form: page.form}, actions[path]
+	isFirst := v.saves.add(s, func() (next string, err error) {
+		if unread != nil {
+			return "", unread
+		}
 		err = v.pool.Write(func(d *db.DB) (err error) {
-			next, err = actions[path](page, d)
+			next, err = act.write(page, d)
 			return err
 		})
+		return next, err
+	})
+	var next string
+	var patience <-chan time.Time
+	if act.meanwhile != nil {
+		if next, patience = act.meanwhile(page), time.After(0); isFirst {
+			patience = time.After(longestSave)
+		}
 	}
-	if err != nil {
-		page.fail(w, http.StatusUnprocessableEntity, err)
+	select {
+	case <-s.done:
+		if next = s.next; s.Err != nil {
+			page.fail(w, http.StatusUnprocessableEntity, s.Err)
+			return
+		}
+	case <-patience:
+	}
+	if s.id() != "" { // the script goes there itself
+		w.Header().Set("Location", next)
+		w.WriteHeader(http.StatusAccepted)
 	} else {
 		http.Redirect(w, r, "/"+v.token+"/"+next, http.StatusSeeOther)
 	}

@@ -24,6 +24,8 @@ type visit struct {
 	// Body is what the screen's own template sees, as .Body.
 	Body    any
 	Problem error
+	// Saves is read before the file is, so that a page misses no save that ends in between.
+	Saves saveState
 }
 
 func (v *Viewer) visitOf(r *http.Request, path string) *visit {
@@ -32,7 +34,7 @@ func (v *Viewer) visitOf(r *http.Request, path string) *visit {
 	for name, values := range query {
 		query[name] = slices.DeleteFunc(values, func(value string) bool { return value == "" })
 	}
-	return &visit{viewer: v, ctx: r.Context(), Path: path, Query: query}
+	return &visit{viewer: v, ctx: r.Context(), Path: path, Query: query, Saves: v.saves.state()}
 }
 
 func (v *visit) File() string     { return v.viewer.file }
@@ -45,8 +47,10 @@ func (v *visit) Refused() bool {
 	return refused
 }
 
-func (v *visit) send(w http.ResponseWriter, status int) {
-	page, err := execute("viewer.html", v)
+func (v *visit) send(w http.ResponseWriter, status int) { v.sendTemplate(w, status, "viewer.html") }
+
+func (v *visit) sendTemplate(w http.ResponseWriter, status int, name string) {
+	page, err := execute(name, v)
 	if err != nil {
 		http.Error(w, err.Error(), http.StatusInternalServerError)
 		return

@@ -92,11 +92,12 @@ func (r *Reading) Metrics() []string {
 // Count is how many labels the file gives.
 func (r *Reading) Count() int { return len(r.said) }
 
-// Save records the labels, and returns how many were new.
-func (r *Reading) Save(tx *db.Tx) (int, error) {
+// Save records the labels. Files that are imported together do not correct each other.
+func (r *Reading) Save(tx *db.Tx, imported []string) (Saved, error) {
+	beside := ask.Where(imported, func(path string) bool { return path != r.source })
 	var all []Given
 	for _, ofRun := range ask.GroupBy(r.said, func(s said) int64 { return s.run.ID }) {
-		given := Given{Run: ofRun[0].run, Directions: r.directions, Source: r.source}
+		given := Given{Run: ofRun[0].run, Directions: r.directions, Source: r.source, Beside: beside}
 		for _, s := range ofRun {
 			l := db.Label{Item: s.item, Repeat: s.repeat, Metric: s.metric, Value: s.value, Labeller: s.labeller}
 			if s.note != "" {

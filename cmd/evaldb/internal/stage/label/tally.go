@@ -36,7 +36,7 @@ func tally(tx *db.Tx, metric string) error {
 		return nil
 	}
 	values, labellers := map[int64][]db.Measurement{}, map[int64][]string{}
-	err := tx.EachRow(`SELECT l.run_id, i.key, l.repeat, avg(l.value), group_concat(l.labeller, char(0))
+	err := tx.EachRow(`SELECT l.run_id, i.key, l.repeat, avg(l.value ORDER BY l.value), group_concat(l.labeller, char(0))
 		FROM current_labels l JOIN items i ON i.id = l.item_id WHERE l.metric = ? AND l.value IS NOT NULL GROUP BY 1, 2, 3`, []any{metric}, func(rows *sql.Rows) error {
 		var run int64
 		var who string

@@ -36,14 +36,14 @@ const (
 	storageColumns = `packs.data loose_texts.text_id loose_texts.body`
 	// These hold names, evaldb's own words, commits, times and hashes.
 	publicColumns = `steps.kind steps.name steps.key steps.text_digest steps.digest steps.evaldb_version steps.git_commit steps.created_at
-		steps.public_params steps.rows_digest step_inputs.role names.kind names.name names.recorded_at names.git_commit texts.sha256 texts.state
+		steps.public_params steps.rows_digest step_inputs.role names.kind names.name names.recorded_at names.git_commit names.made_on texts.sha256 texts.state
 		runs.role runs.preprocessing_digest runs.inputs_digest runs.fields_digest members.revision members.fields members.guessable_fields
 		members.kept_fields attachments.role attachments.revision remarks.metric remarks.kind flags.analyzer flags.metric flags.level
 		metrics.name metrics.reference metrics.direction metrics.definition series.origin series.ci_method series.digest series.keyless_digest
 		series.own_method series.scoring review_decisions.proposal review_decisions.outcome review_ratings.subject review_ratings.metric
 		matched_records.kind matched_records.record matched_records.outcome matched_records.basis matched_records.reason matched_records.decided_as
-		matched_members.suggestion matched_harms.metric matched_harms.rule labels.labelled_at assignments.split early_results.run
-		invocations.started_at answers.key answers.scores answers.created_at import_memos.fingerprint import_memos.entries tombstones.kind
+		matched_members.suggestion matched_harms.metric matched_harms.rule labels.labelled_at labels.replaces assignments.split early_results.run
+		invocations.started_at answers.key answers.scores answers.created_at answers.unfinished import_memos.fingerprint import_memos.entries tombstones.kind
 		tombstones.digest tombstones.item tombstones.name tombstones.forgotten_at saved_queries.name saved_queries.saved_at stored_views.name`
 
 	privateSettings = `imports import.path import.repository import.revisions import.rows import.missing import.columns.id import.columns.input

@@ -112,9 +112,9 @@ func TestMergeKeepsCachedAnswersAndQueriesThatDiffer(t *testing.T) {
 	for _, change := range here.merge(there) {
 		statuses = append(statuses, change.Status)
 	}
-	wantEqual(t, "report", fmt.Sprintf("%q", statuses), `["saved later, so now current; the one here is kept as mine_`+db.HashOf("SELECT 0").String()[:8]+`" "2 new" "1 differ from those here, which stay"]`)
+	wantEqual(t, "report", fmt.Sprintf("%q", statuses), `["saved later, so now current; the one here is kept as mine_`+db.HashOf("SELECT 0").String()[:8]+`" "2 new" "1 later than those here, which they replace"]`)
 	answers := must(here.Answers([]db.Digest{db.HashOf("both"), db.HashOf("failed here")}))
-	wantEqual(t, "answers", must(here.ReadText(answers[0].Output)).Text+", "+must(here.ReadText(answers[1].Output)).Text, "answer 0, retried")
+	wantEqual(t, "answers", must(here.ReadText(answers[0].Output)).Text+", "+must(here.ReadText(answers[1].Output)).Text, "answer 1, retried")
 	here.merge(there)
 	there.merge(here)
 	for _, s := range []study{here, there} {

@@ -26,7 +26,7 @@ var sharedColumns = map[string]string{
 	"series":        "id step_id run_id metric_id origin items value value_high n ci_low ci_high ci_method digest selected_at is_current weightless keyless_digest lowest highest own_low own_high own_method scoring checksum |",
 	"item_values":   "id value weight value_high |",
 	"repeats":       "series_id item_id repeat value weight |",
-	"answers":       "| key item_id input_id output_id records_id error_id scores created_at checksum remarks_id",
+	"answers":       "| key item_id input_id output_id records_id error_id scores created_at checksum remarks_id unfinished",
 	"import_memos":  "| fingerprint entries",
 	"tombstones":    "kind digest item name version forgotten_at checksum |",
 	"saved_queries": "name sql saved_at checksum |",

@@ -5,7 +5,8 @@
 #   vocabulary/          its output vocabulary
 #   gector-2024.th       the checkpoint of 1,442,177,179 bytes; its source states no licence
 #   requirements.lock    the exact packages of your Python environment
-# Check the flags against your copy of predict.py, and add its inference settings to the command, where they are hashed.
+# Check the flags against your copy of predict.py, and add its inference settings to the command.
+# Write one as "{params.NAME}", with its value under params, to vary it with repro --set.
 id: gector-2024
 task: editing
 data: {materialization_id: gold}      # such as an imported gold.m2, whose sentences are already tokenised

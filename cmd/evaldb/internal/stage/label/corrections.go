@@ -13,6 +13,11 @@ type subject struct {
 	repeat                 int64
 }
 
+// public is the same in a shared copy, which may have stand-ins for the item, the tag and the labeller.
+func (s subject) public() subject {
+	return subject{db.PublicKey(s.item), db.PublicLabel("metric", s.metric), db.PublicLabel("labeller", s.labeller), s.repeat}
+}
+
 type statement struct {
 	value db.Number
 	note  int64
@@ -32,6 +37,7 @@ func earlierLabels(tx *db.Tx, run db.Ref) (map[subject][]earlier, error) {
 		var about subject
 		var e earlier
 		err := rows.Scan(&about.item, &about.metric, &about.labeller, &about.repeat, &e.value, &e.note, &e.at, &e.source, &e.stands)
+		about = about.public()
 		all[about] = append(all[about], e)
 		return err
 	})
@@ -50,7 +56,7 @@ func news(tx *db.Tx, given Given) (fresh []db.Label, replaced int, err error) {
 		if l.Note != nil {
 			said.note = l.Note.ID
 		}
-		seen := slices.DeleteFunc(slices.Clone(held[subject{l.Item, l.Metric, l.Labeller, l.Repeat}]), func(e earlier) bool {
+		seen := slices.DeleteFunc(slices.Clone(held[subject{l.Item, l.Metric, l.Labeller, l.Repeat}.public()]), func(e earlier) bool {
 			return e.stands && (slices.Contains(given.Beside, e.source) || given.AddsNotes && l.Note != nil && e.statement != said)
 		})
 		// A row that its file has given before is no correction of what others said meanwhile.

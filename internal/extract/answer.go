@@ -20,6 +20,8 @@ var (
 	// A retraction withdraws what was stated. A second thought does so only if another answer is stated after it.
 	retractions    = oneOf("no, wait|no wait|wait, no|wait no|hmm no|hmm, no|i made a mistake|i made an error|i was wrong|wait, that's wrong|wait, that is wrong|wait, that's not|scratch that")
 	secondThoughts = oneOf("wait,|wait.|wait:|actually,|correction|mistake|on second thought|reconsider|re-evaluate|recalculate|apologize")
+	// hearsay opens what others would answer.
+	hearsay = pattern(`\b(?:many|some|most|people|students|others) (?:would |may |often |wrongly |mistakenly )?(?:think|believe|assume|say|guess)\b`)
 	// A model that was shown examples may go on to make up the next one.
 	nextQuestions = oneOf("\nq:|\nquestion:|\nproblem:")
 )
@@ -68,7 +70,7 @@ func (p page) standing(statements []statement) (kept []statement) {
 	first := len(p.text)
 	for _, s := range statements {
 		if !s.enclosed {
-			if sentence, _ := firstSentence(p.lowerOf(s.span)); strings.HasSuffix(sentence, "?") || otherAnswers.close(s.lead) || doubts.in(s.lead[strings.LastIndex(s.lead, ", so")+1:]) {
+			if sentence, _ := firstSentence(p.lowerOf(s.span)); strings.HasSuffix(sentence, "?") || otherAnswers.close(s.lead) || doubts.in(s.lead[strings.LastIndex(s.lead, ", so")+1:]) || isHearsay(s.lead) {
 				continue
 			} else if s.rank == stated && !s.final && conditions.in(s.lead) {
 				s.rank = implied
@@ -91,6 +93,14 @@ func (p page) standing(statements []statement) (kept []statement) {
 	}
 	p.lower = p.lower[:end]
 	return p.unretracted(slices.DeleteFunc(kept, func(s statement) bool { return s.start > end }))
+}
+
+var contrasts = oneOf("but|yet|however|though|so")
+
+// isHearsay reports a text that ends within what others would answer.
+func isHearsay(lead string) bool {
+	places := hearsay().FindAllStringIndex(lead, -1)
+	return len(places) > 0 && !contrasts.in(lead[places[len(places)-1][1]:])
 }
 
 func (p page) unretracted(statements []statement) []statement {

@@ -115,6 +115,9 @@ func (n numbers) read(s statement) (Number, error) {
 	}
 	text = plainNumerals(text)
 	found := quantities(text)
+	if s.rank == concluded {
+		found = slices.DeleteFunc(found, func(q quantity) bool { return isAboutTheAnswer(text, q) })
+	}
 	if len(found) == 0 {
 		if value := slices.Index(numberWords, strings.Trim(text, dress+bold+".\n")); value >= 0 {
 			return Number{numberWords[value], big.NewRat(int64(value), 1)}, nil
@@ -135,6 +138,19 @@ func (n numbers) read(s statement) (Number, error) {
 	}
 	found = slices.DeleteFunc(found, func(q quantity) bool { return q.start >= end || denials.close(leadOf(text, q)) })
 	return pickNumber(text[:end], lastStep(text[:end], found))
+}
+
+var (
+	confidenceLabel = pattern(`\bconfidence(?: score| level)?[*_]*:$`)
+	certainties     = oneOf("confident|sure|certain")
+	precisions      = oneOf("decimal|decimals|significant|d.p|s.f")
+)
+
+// isAboutTheAnswer reports a number that says how sure or how precise the answer is, or what others would answer.
+func isAboutTheAnswer(text string, q quantity) bool {
+	lead, after := leadOf(text, q), strings.TrimLeft(text[q.end:], dress+bold+"%")
+	return confidenceLabel().MatchString(lead) || certainties.open(after) || precisions.open(after) && (phrases{"to"}).close(lead) ||
+		isHearsay(lead) && answerNouns.in(lead)
 }
 
 var (

@@ -150,6 +150,7 @@ func (p page) announcedVerdicts() (own, aspects []statement) {
 		above := strings.TrimRight(label[:strings.LastIndex(label, "\n")+1], dress+"\n")
 		nested := s.enclosed && depth > 1 || s.lead == "-" && strings.HasSuffix(above, ":") && !s.final
 		switch {
+		case (phrases{"confidence"}).close(s.lead): // how sure the judge is says nothing of the output
 		case ownLead().MatchString(s.lead) && !nested && !(phrases{"total"}).close(label):
 			own = append(own, s)
 		case s.rank == marked:

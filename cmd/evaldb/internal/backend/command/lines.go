@@ -64,6 +64,21 @@ func (p *Program) arguments() []string {
 	return args
 }
 
+// argumentsWithFiles fills in {input} and {output} where the command has them, and not where a parameter's value does.
+func (p *Program) argumentsWithFiles(input, output string) []string {
+	pairs := []string{"{input}", input, "{output}", output}
+	for name, value := range p.spec.Params {
+		pairs = append(pairs, "{params."+name+"}", asText(value))
+	}
+	args := slices.Clone(p.args)
+	for i, written := range p.spec.Command {
+		if i > 0 && (strings.Contains(written, "{input}") || strings.Contains(written, "{output}")) {
+			args[i] = strings.NewReplacer(pairs...).Replace(written)
+		}
+	}
+	return args
+}
+
 // ParamsOutsideCommand lists the parameters that a `lines` program gets only through its environment.
 func (p *Program) ParamsOutsideCommand() []string {
 	command := strings.Join(p.spec.Command[1:], " ")
@@ -127,13 +142,8 @@ func (j job) rewrite(ctx context.Context, input []string) ([]string, error) {
 	if err := os.WriteFile(inputPath, []byte(text), 0o600); err != nil {
 		return nil, err
 	}
-	args := slices.Clone(j.args)
 	j.env[ParamsVariable] = string(db.JSON(j.spec.Params))
-	placeholders := strings.NewReplacer("{input}", inputPath, "{output}", outputPath)
-	for i := 1; i < len(args); i++ {
-		args[i] = placeholders.Replace(args[i])
-	}
-	proc, err := j.start(args, false)
+	proc, err := j.start(j.argumentsWithFiles(inputPath, outputPath), false)
 	if err != nil {
 		return nil, err
 	}

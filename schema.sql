@@ -385,7 +385,7 @@ CREATE TABLE answers (
   created_at TEXT NOT NULL,
   checksum   INTEGER NOT NULL,
   remarks_id INTEGER REFERENCES texts,  -- JSON: its metadata and explanation, and a judge's reply
-  unfinished BLOB                       -- the hash of the command that asked with --fresh, until that ends
+  unfinished BLOB                       -- the hash of the command that asked with --fresh, until that ends; then a fixed mark on a failure
 ) STRICT, WITHOUT ROWID;
 
 CREATE TABLE import_memos (

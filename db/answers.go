@@ -19,9 +19,12 @@ type Answer struct {
 	Remarks                       *Text // a JSON object of texts
 	Scores                        map[string]float64
 	CreatedAt                     string
-	// Unfinished identifies the command that asked with --fresh, until that command ends.
+	// Unfinished identifies the command that asked with --fresh, until that command ends. A failure is then Owed.
 	Unfinished Digest
 }
+
+// Owed marks a failure of a --fresh that has ended. Until the question is answered, no earlier answer may take its place.
+var Owed = HashOf("owed by --fresh")
 
 // Answers returns the cached answer for each key, or nil where there is none.
 func (d *DB) Answers(keys []Digest) ([]*Answer, error) {
@@ -165,7 +168,7 @@ func (d *DB) UnfinishedAnswers(command, other Digest) (u Unfinished, err error) 
 
 // HandOverAnswers makes the unfinished answers of one command another's, or with the zero digest no command's.
 func (tx *Tx) HandOverAnswers(from, to Digest) error {
-	return tx.exec("UPDATE answers SET unfinished = ? WHERE unfinished = ?", to.orNull(), from[:])
+	return tx.exec("UPDATE answers SET unfinished = coalesce(?, iif(error_id IS NULL, NULL, ?)) WHERE unfinished = ?", to.orNull(), Owed[:], from[:])
 }
 
 // GivenSince reports whether an answer came between a time and now. One from another machine may be dated later.
@@ -174,7 +177,7 @@ func (a *Answer) GivenSince(t time.Time) bool {
 }
 
 // Outranks reports whether an answer should take the place of another to the same question, when two caches meet.
-// The later one wins, but a failure beats an answer only as part of an unfinished --fresh.
+// The later one wins, but a failure beats an answer only if --fresh set that answer aside.
 func (a *Answer) Outranks(other *Answer) bool {
 	counts := func(a *Answer) bool { return a.Error == nil || !a.Unfinished.IsZero() }
 	if counts(a) != counts(other) {

@@ -111,6 +111,63 @@ func TestFreshShardsMakeOneFreshRun(t *testing.T) {
 	}
 }
 
+func TestAMergeBringsBackNoAnswerThatFreshSetAside(t *testing.T) {
+	var answer atomic.Value
+	m := newModelProject(t, 3, func(r chattest.Request) chattest.Response {
+		if answer.Load() == "second" && firstNumber(r) == 0 {
+			return chattest.Response{Status: http.StatusBadRequest, Body: `{"error": {"code": "context_length_exceeded"}}`}
+		}
+		return r.Say(answer.Load().(string))
+	})
+	answer.Store("first")
+	m.pays(3, "run", "r.yaml")
+	m.run("share", "old.db", "--with-text")
+	answer.Store("second")
+	m.pays(3, "run", "r.yaml", "--fresh")
+	for range 2 {
+		m.run("merge", "old.db")
+		m.pays(1, "run", "r.yaml")
+		m.wantRows(answersOfR, "second,2")
+	}
+	answer.Store("third")
+	m.pays(1, "run", "r.yaml")
+	m.wantRows(answersOfR, "second,2; third,1")
+	m.run("verify")
+}
+
+func TestAnEarlierRunDoesNotReturnOverLaterAnswers(t *testing.T) {
+	m := newModelProject(t, 3, func(r chattest.Request) chattest.Response {
+		return r.Say(map[bool]string{true: "old", false: "new"}[r.Number <= 3])
+	})
+	m.pays(3, "run", "r.yaml")
+	m.importSums(4)
+	m.pays(4, "run", "r.yaml", "--fresh")
+	m.importSums(3)
+	m.pays(0, "run", "r.yaml")
+	m.wantRows(answersOfR, "new,3")
+}
+
+func TestAProgramIsSentOnlyWhatCanBePaidFor(t *testing.T) {
+	testenv.Program(t, "sh")
+	m := newModelProject(t, 20, adds)
+	log := filepath.Join(t.TempDir(), "requests")
+	// It reads all its requests before it answers one.
+	m.write("dear.sh", `cat > all; cat all >> '`+log+`'; sed 's/{"id":\("[^"]*"\).*/{"id": \1, "output": "x", "scores": {"cost_usd": 0.25}}/' all`)
+	m.write("r.yaml", "{id: r, data: {materialization_id: sums}, backend: {type: command, command: [sh, dear.sh]}, jobs: 2}")
+	wantSent := func(want int) {
+		t.Helper()
+		if sent, _ := os.ReadFile(log); strings.Count(string(sent), "\n") != want {
+			t.Errorf("want %d requests, got:\n%s", want, sent)
+		}
+	}
+	m.wantRefusal("$1 is spent", "run", "r.yaml", "--max-cost", "1")
+	wantSent(4)
+	m.wantIn(m.pays(0, "run", "r.yaml", "--max-cost", "4"), "$4 spent on 16 calls")
+	wantSent(20)
+	m.wantRefusal("$0.5 is spent", "run", "r.yaml", "--recheck", "10", "--max-cost", "0.5")
+	wantSent(22)
+}
+
 func TestTwoCommandsAtOnceShareTheirAnswers(t *testing.T) {
 	var held atomic.Pointer[chan bool]
 	m := newModelProject(t, 12, func(r chattest.Request) chattest.Response {

@@ -35,11 +35,14 @@ type requestLine struct {
 }
 
 // Answer starts the program once for each job and repeat, since the ids that one process sees must be distinct.
+// Under a limit on cost it may be started more often.
 func (p *Program) Answer(ctx context.Context, batch backend.Batch) error {
 	defer p.noteChangedFiles(batch.Note)
 	defer p.noteUnknownFields(batch.Note)
+	spent := spending{budget: batch.Budget, left: len(batch.Items)}
+	batch.Deliver = spent.counting(batch.Deliver)
 	for from, to := 0, 0; from < len(batch.Items); from = to {
-		for to < len(batch.Items) && batch.Items[to].Repeat == batch.Items[from].Repeat {
+		for end := from + spent.affordable(); to < end && batch.Items[to].Repeat == batch.Items[from].Repeat; {
 			to++
 		}
 		if err := p.answerOnce(ctx, batch.Slice(from, to)); err != nil {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"sync"
-	"sync/atomic"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -60,7 +59,6 @@ func (a *Asker) askAndCache(label string, questions []*Question, accept Accept) 
 	defer stop()
 	var file sync.Mutex
 	var commitErr error
-	var arrived atomic.Int64
 	arrivals := make(chan arrival, backlog)
 	kept := 0
 	go func() {
@@ -88,7 +86,6 @@ func (a *Asker) askAndCache(label string, questions []*Question, accept Accept) 
 		if err := accept(q, answer, input); err != nil {
 			return err
 		}
-		isLast := arrived.Add(1) == int64(len(questions))
 		select {
 		case arrivals <- arrival{q, answer}:
 		case <-ctx.Done():
@@ -96,7 +93,7 @@ func (a *Asker) askAndCache(label string, questions []*Question, accept Accept) 
 		if ctx.Err() != nil {
 			return commitErr
 		}
-		return a.countCostOfProgram(answer, isLast)
+		return nil
 	})
 	close(arrivals)
 	<-ctx.Done()
@@ -107,18 +104,6 @@ func (a *Asker) askAndCache(label string, questions []*Question, accept Accept) 
 		a.Notef("%s: kept %d of the %d answers that were wanted; repeat the command to go on from there", label, kept, len(questions))
 	}
 	return err
-}
-
-// countCostOfProgram holds a program that reports its cost to the budget. A hosted model's backend counts its own.
-func (a *Asker) countCostOfProgram(answer backend.Answer, isLast bool) error {
-	dollars, reported := answer.Scores[backend.Cost]
-	if a.Model != "" || !reported {
-		return nil
-	}
-	if a.Budget.Spend(dollars, true); isLast {
-		return nil
-	}
-	return a.Budget.Check()
 }
 
 // AskUncached hands each answer to deliver, one at a time, and caches none.
@@ -227,6 +212,9 @@ func (a *Asker) cacheArrivals(tx *db.Tx, group []arrival) error {
 		// An item that has only fields is known by its metadata.
 		cached := &db.Answer{Key: got.Key, Item: got.Member.Item, Input: cmp.Or(got.Output, got.Member.Input, got.Member.Metadata), Scores: got.answer.Scores,
 			Records: store(RecordsOf(got.answer)), Error: store(secrets.FromText(got.answer.Error)), Remarks: store(remarksOf(got.answer)), Unfinished: mark}
+		if before := got.Question.Answer; mark.IsZero() && cached.Error != nil && before != nil && !before.Unfinished.IsZero() {
+			cached.Unfinished = db.Owed
+		}
 		if got.answer.Output != nil {
 			cached.Output = tx.StoreLooseText(*got.answer.Output)
 		}

@@ -254,7 +254,7 @@ func (p *Plan) checkReplaceable(current db.Version) error {
 }
 
 // completeRun returns the run with the plan's key that was recorded last, the current one if it is, unless an item failed in it.
-// An earlier one does not count, since --fresh may have been meant to replace its answers.
+// Any but the current one counts only if the cache has no later answer, since --fresh was meant to replace the earlier.
 func (p *Plan) completeRun(current db.Version) (db.Ref, error) {
 	latest := current.Ref
 	if current.Key != p.step.Key {
@@ -267,6 +267,12 @@ func (p *Plan) completeRun(current db.Version) (db.Ref, error) {
 	header, err := p.env.DB.LoadHeader(latest.ID)
 	if err != nil || header.Run.FailedItems > 0 {
 		return db.Ref{}, err
+	}
+	if current.Key != p.step.Key {
+		isLater := func(q *answers.Question) bool { return q.Answer != nil && q.Answer.CreatedAt > header.Stamp.CreatedAt }
+		if err := p.asker.LookUp(p.questions); err != nil || slices.ContainsFunc(p.questions, isLater) {
+			return db.Ref{}, p.refused(err)
+		}
 	}
 	return latest, nil
 }

@@ -21,7 +21,7 @@ func isPrivateKey(key string) bool {
 
 // mayBePrivate is an SQL condition that spares Go most of a column's values. It holds for every private key and stand-in.
 func mayBePrivate(column string) string {
-	return fmt.Sprintf("(%[1]s GLOB '*[^!-9;-?A-~]*' OR %[1]s GLOB '[/+(]*' OR %[1]s GLOB '[0-9][0-9]*[-.]*[-.]*')", column)
+	return fmt.Sprintf("(%[1]s GLOB '*[^!-9;-?A-~]*' OR %[1]s GLOB '/*' OR %[1]s GLOB 'www.*' OR %[1]s GLOB '*[+(]*' OR %[1]s GLOB '*[0-9][-.][0-9]*[-.][0-9]*')", column)
 }
 
 // Item is a row of items.

@@ -3,9 +3,7 @@ package content
 import (
 	"crypto/sha256"
 	"encoding/hex"
-	"net/netip"
 	"regexp"
-	"slices"
 	"strings"
 	"sync"
 	"unicode"
@@ -38,41 +36,27 @@ func IsPrivate(key string) bool { return IsProseKey(key) || IsAddress(key) }
 
 var emailAddress = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[^\s@]@(?:[\pL\pN-]+\.)+\pL{2}`) })
 
-// IsAddress reports a way to reach or identify someone: an e-mail address or URL anywhere in
-// the text, or a whole phone number, US social security number, IP address or path in a home folder.
+// These go by punctuation, since digits alone are most datasets' ids. An address with one digit first, as 1.2.3.4, is more often a section.
+var personalNumber = sync.OnceValue(func() *regexp.Regexp {
+	const octet = `(?:25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)`
+	return regexp.MustCompile(`(?:^|[^\pL\pN.])(?:\d{3}-\d{2,3}-\d{4}|\d{3}\.\d{3}\.\d{4}|\(\d{3}\) ?\d{3}-\d{4}|\+(?:[-.() ]*\d){8,15}|` +
+		`(?:25[0-5]|2[0-4]\d|1\d\d|[1-9]\d)(?:\.` + octet + `){3})(?:$|[^\pL\pN.]|\.(?:$|\D))`)
+})
+
+// IsAddress reports a way to reach or identify someone: an e-mail address, URL, phone number,
+// US social security number or IP address anywhere in the text, or a path in a home folder.
 func IsAddress(text string) bool {
 	if len(text) < len("a@b.cd") {
 		return false
 	}
-	if strings.Contains(text, "://") || strings.Contains(text, "@") && emailAddress().MatchString(text) {
-		return true
-	}
-	switch first := text[0]; {
-	case first == '/' || text[1] == ':':
-		return strings.HasPrefix(text, "/home/") || strings.HasPrefix(text, "/Users/") || strings.HasPrefix(text[2:], `\Users\`)
-	case first == '+' || first == '(' || first >= '0' && first <= '9':
-		return isPersonalNumber(text)
-	}
-	return false
+	return strings.Contains(text, "://") || strings.HasPrefix(text, "www.") || strings.Contains(text, "@") && emailAddress().MatchString(text) ||
+		strings.HasPrefix(text, "/home/") || strings.HasPrefix(text, "/Users/") || strings.HasPrefix(text[1:], `:\Users\`) ||
+		mayHoldNumber(text) && personalNumber().MatchString(text)
 }
 
-// isPersonalNumber goes by punctuation, since digits alone are most datasets' ids.
-func isPersonalNumber(text string) bool {
-	if len(text) > len("+000 (000) 000-000-0000") || !strings.ContainsAny(text, "+-.") || strings.Trim(text, "0123456789+-.() ") != "" {
-		return false
-	}
-	shape := strings.Map(func(r rune) rune {
-		if r >= '0' && r <= '9' {
-			return '0'
-		}
-		return r
-	}, text)
-	if strings.Count(text, ".") == 3 && text[1] != '.' { // 1.2.3.4 is more often a section
-		_, err := netip.ParseAddr(text)
-		return err == nil
-	}
-	return text[0] == '+' && strings.Count(shape, "0") >= 8 ||
-		slices.Contains([]string{"000-00-0000", "000-000-0000", "000.000.0000", "(000) 000-0000", "(000)000-0000"}, shape)
+// mayHoldNumber spares most ids the pattern, which is slow.
+func mayHoldNumber(text string) bool {
+	return strings.ContainsAny(text, "+(") || strings.Count(text, "-") >= 2 || strings.Count(text, ".") >= 2
 }
 
 // IsProseKey reports whether an item's key reads as a sentence, and so is private text.

@@ -1,41 +1,52 @@
 package transfer
 
 import (
+	"cmp"
+
 	"evaldb/db"
 	"evaldb/internal/secrets"
 )
 
-// Files of formats 1 and 2 may hold keys and passwords in errors and settings. No copy takes them along.
+// Files of formats 1 and 2 may hold keys and passwords in errors, fields and settings. No copy takes them along.
 
-// withholdSecrets cleans a record's settings, and returns the places of its errors that hold a secret.
-// A digest covers an error's text, so such an error is withheld whole.
+// withholdSecrets cleans a record's settings, and returns the places of its errors and items' fields that hold a secret.
+// A digest covers such a text, so it is withheld whole.
 func (c *Copier) withholdSecrets(r *db.Record, keepTexts bool) (withheld map[**db.Text]bool, err error) {
 	if r.Params, err = secrets.FromParams(r.Params); err != nil || !keepTexts {
 		return nil, err
 	}
-	places := map[int64][]**db.Text{}
-	var errors []*db.Text
-	add := func(place **db.Text) {
-		if *place != nil {
-			places[(*place).ID], errors = append(places[(*place).ID], place), append(errors, *place)
-		}
-	}
+	var errors, fields []**db.Text
 	for i := range r.Outputs {
-		add(&r.Outputs[i].Error)
+		errors = append(errors, &r.Outputs[i].Error)
 	}
 	for i := range r.Remarks {
 		if r.Remarks[i].Kind == db.RemarkError {
-			add(&r.Remarks[i].Text)
+			errors = append(errors, &r.Remarks[i].Text)
 		}
 	}
+	for i := range r.Members {
+		fields = append(fields, &r.Members[i].Metadata)
+	}
 	withheld = map[**db.Text]bool{}
-	return withheld, eachContent(c.from, errors, func(text *db.Text, content db.Content) error {
-		if secrets.In(content.Text) {
-			for _, place := range places[text.ID] {
-				withheld[place] = true
+	return withheld, cmp.Or(c.markSecrets(withheld, errors, secrets.In), c.markSecrets(withheld, fields, secrets.InFields))
+}
+
+func (c *Copier) markSecrets(marked map[**db.Text]bool, candidates []**db.Text, holdsSecret func(string) bool) error {
+	places := map[int64][]**db.Text{}
+	var texts []*db.Text
+	for _, place := range candidates {
+		if text := *place; text != nil {
+			if places[text.ID] = append(places[text.ID], place); len(places[text.ID]) == 1 {
+				texts = append(texts, text)
 			}
 		}
-		delete(places, text.ID)
+	}
+	return eachContent(c.from, texts, func(text *db.Text, content db.Content) error {
+		if holdsSecret(content.Text) {
+			for _, place := range places[text.ID] {
+				marked[place] = true
+			}
+		}
 		return nil
 	})
 }

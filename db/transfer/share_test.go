@@ -113,3 +113,19 @@ func TestWithheldParams(t *testing.T) {
 		wantEqual(t, c[0], string(PublicParams(&step)), c[2])
 	}
 }
+
+func TestACopyWithTextWithholdsFieldsThatHoldASecret(t *testing.T) {
+	s := fullStudy(t)
+	check(t, s.Write(func(tx *db.Tx) error {
+		b := tx.NewRun(db.Step{Kind: "import", Name: "calls"}, db.Run{Role: db.RoleRun})
+		for key, fields := range map[string]string{
+			"old": `{"command":"login --password abc"}`, "cleaned": `{"command":"login --password [secret]"}`, "about": `{"lesson":"login --password abc"}`,
+		} {
+			check(t, b.AddResult(db.Result{Member: db.Member{Item: key, Metadata: tx.StoreText(fields)}, Output: tx.StoreText("done")}))
+		}
+		_, err := b.Save()
+		return err
+	}))
+	wantRows(t, s.share(Sharing{AllText: true}).DB, `SELECT i.key FROM steps s JOIN members m ON m.step_id = s.id JOIN items i ON i.id = m.item_id
+		JOIN texts x ON x.id = m.metadata_id WHERE s.name = 'calls' AND x.state = 'withheld'`, "old")
+}

@@ -59,6 +59,20 @@ func hashOfSecret(hash string) string {
 // SameHash compares a hash of a stored fingerprint with that of a setting.
 func SameHash(stored, hash string) bool { return stored == hash || stored == hashOfSecret(hash) }
 
+// InFields reports whether an item's fields hold a credential that FromField would remove.
+func InFields(fields string) bool {
+	var named map[string]jsontext.Value
+	if !mayHoldSecret(fields) || json.Unmarshal([]byte(fields), &named, jsontext.AllowInvalidUTF8(true)) != nil {
+		return false
+	}
+	for name, value := range named {
+		if bytes.Count(FromField(name, value), []byte(removed)) > bytes.Count(value, []byte(removed)) {
+			return true
+		}
+	}
+	return false
+}
+
 // FromField cleans an item's field if its name says that it is about a call, such as stderr or judge_error.
 // Any other field is the item's content, which may well be about passwords.
 func FromField(name string, value jsontext.Value) jsontext.Value {

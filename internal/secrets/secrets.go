@@ -45,7 +45,7 @@ var (
 		return regexp.MustCompile(`(?i)((?:api[_ -]?key|passw(?:or)?d|(?:access|auth)[_ -]?token)(?: provided)?(?:: *| )["']?)([\w.~+/=*-]{7,}[\w=])`)
 	})
 	embedded = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)(://)[^/\s]+(@)|([?&](?:key|sig|signature|x-amz-signature)=)[^&\s"']+|(\bBearer )[\w.~+/=-]{12,}|` +
+		return regexp.MustCompile(`(?i)(://)[^/\s]+(@)|([?&](?:key|sig|signature|x-amz-signature)=)[^&\s"']+|(\bBearer )[\w.~+/=-]{12,}|(\bcookie: *)[\w.-]+=[^\s;"']*(?:; *[\w.-]+=[^\s;"']*)*|` +
 			`\b(?:(?:sk|xai|pplx|nvapi|glpat|xox[abp])-[\w-]{16,}|(?:hf|gh[pousr]|gsk|r8|sk_live|sk_test)_[a-z0-9]{20,}|github_pat_\w{20,}|` +
 			`(?-i:eyJ)[\w-]{10,}\.[\w-]{10,}\.[\w-]+|AIza[\w-]{30,}|(?-i:AKIA[A-Z0-9]{16}))`)
 	})
@@ -78,7 +78,7 @@ func FromText(text string) string {
 		return text
 	}
 	text = headerLine().ReplaceAllString(text, "${1}"+removed)
-	text = embedded().ReplaceAllString(text, "${1}${3}${4}"+removed+"${2}")
+	text = embedded().ReplaceAllString(text, "${1}${3}${4}${5}"+removed+"${2}")
 	text = assignment().ReplaceAllStringFunc(text, func(match string) string {
 		parts := assignment().FindStringSubmatch(match)
 		if !isName(parts[1]) {

@@ -20,6 +20,7 @@ func TestFromJSON(t *testing.T) {
 		`["API key provided: abcd1234.","API key: required"]`:        `["API key provided: [secret].","API key: required"]`,
 		`{"params":{"key":"abcd1234"},"key":"item0001"}`:             `{"params":{"key":"[secret]"},"key":"item0001"}`,
 		`{"https://a:b@x.org":1,"https://a:c@x.org":2}`:              `{"https://[secret]@x.org 0":1,"https://[secret]@x.org 1":2}`,
+		`["curl -H 'Cookie: a=1; sid=abc' x","cookie: not set"]`:     `["curl -H 'Cookie: [secret]' x","cookie: not set"]`,
 		`{"seed":12345678901234567890}`:                              `{"seed":12345678901234567890}`,
 	} {
 		got, err := FromJSON([]byte(given))

@@ -98,6 +98,8 @@ type Written struct {
 	Fuller []*Record
 	// Refused has the forgotten texts that were offered again, as far as memory allows.
 	Refused []string
+	// Revived has those that were stored instead, being so short that they may be another item's. Settling decides.
+	Revived []int64
 
 	refusedBytes int
 }
@@ -116,12 +118,12 @@ func (tx *Tx) TakeWritten() (written Written) {
 
 // MayHoldForgotten reports whether what the transaction records can bring forgotten text with it.
 func (tx *Tx) MayHoldForgotten() bool {
-	return len(tx.written.Refused) > 0 || tx.find("SELECT 1 FROM tombstones WHERE kind = 'text'", nil, new(int))
+	return len(tx.written.Refused)+len(tx.written.Revived) > 0 || tx.find("SELECT 1 FROM tombstones WHERE kind = 'text'", nil, new(int))
 }
 
 func (tx *Tx) settle() error {
 	switch {
-	case len(tx.written.Steps) == 0:
+	case len(tx.written.Steps)+len(tx.written.Revived) == 0:
 		return tx.Err()
 	case tx.options.Settle != nil:
 		return tx.options.Settle(tx, tx.TakeWritten())

@@ -13,6 +13,9 @@ import (
 // MaxTextSize is the largest single text that a file holds.
 const MaxTextSize = 64 << 20
 
+// ShortestDistinctText is the size below which two items have the same text by chance, as with "yes" or "42".
+const ShortestDistinctText = 8
+
 // TextState says whether a file holds a text, and if not, why.
 type TextState string
 
@@ -136,7 +139,7 @@ type knownText struct {
 }
 
 // StoreText stores content once, compressed in a shared pack. A failure sticks
-// to the transaction; see Err. Forgotten text stays forgotten.
+// to the transaction; see Err. Forgotten text stays forgotten; see Written.
 func (tx *Tx) StoreText(content string) *Text {
 	return tx.store(content, Packed)
 }
@@ -168,7 +171,9 @@ func (tx *Tx) store(content string, state TextState) *Text {
 	}
 	text, found := tx.lookUpText(sha256.Sum256([]byte(content)))
 	text.Size, text.hasCRLF = int64(len(content)), strings.Contains(content, "\r\n")
-	if found && text.state == Forgotten {
+	if found && text.state == Forgotten && len(content) < ShortestDistinctText {
+		tx.written.Revived, text.state = append(tx.written.Revived, text.ID), Withheld
+	} else if found && text.state == Forgotten {
 		tx.written.refuse(content)
 	}
 	if found && text.state != Declared && text.state != Withheld {

@@ -9,6 +9,8 @@ import (
 	"testing"
 
 	_ "modernc.org/sqlite"
+
+	"evaldb/internal/chatapi/chattest"
 )
 
 func TestForgetClearsAWriteAheadLogOrFails(t *testing.T) {
@@ -41,4 +43,36 @@ func TestForgetClearsAWriteAheadLogOrFails(t *testing.T) {
 		t.Errorf("while another program reads: %s", message)
 	}
 	reading.Rollback()
+}
+
+func TestForgettingWhatAJudgeAlsoReadTakesItsReplies(t *testing.T) {
+	m := newModelProject(t, 1, func(r chattest.Request) chattest.Response { return r.Say("I read " + r.Prompt + "\nVerdict: A") })
+	m.write("two.csv", "id,run,input,output\n1,old,q,ZQOLD1\n1,new,q,first\n2,old,p,ZQOLD2\n2,new,p,second\n")
+	m.write("gold.csv", "id,output\n1,ZQGOLD1\n2,ZQGOLD2\n")
+	m.run("import", "two.csv")
+	m.run("import", "gold.csv", "--as", "reference")
+	m.write("pair.yaml", "metric: wins\n"+m.backend("prompt: '{{output_a}} or {{output_b}}'"))
+	m.write("right.yaml", "metric: right\nchoices: {A: 1, B: 0}\n"+m.backend("prompt: '{{output}} is {{reference}}'"))
+	m.write("tone.yaml", "metric: tone\nchoices: {A: 1, B: 0}\n"+m.backend("prompt: '{{output}} alone'"))
+	m.write("unjudged.db", m.read("eval.db"))
+	m.pays(4, "score", "new", "--judge", "pair.yaml", "--against", "old")
+	m.pays(2, "score", "new", "--judge", "right.yaml", "--reference", "gold")
+	m.pays(2, "score", "new", "--judge", "tone.yaml")
+	for _, c := range []struct{ target, gone, kept string }{
+		{"old 1", "ZQOLD1", "second or ZQOLD2"}, {"old --text", "ZQOLD", "first is ZQGOLD1"},
+		{"old", "ZQOLD", "first is ZQGOLD1"}, {"gold 1", "ZQGOLD1", "first or ZQOLD1"},
+	} {
+		for _, start := range []string{"eval.db", "unjudged.db"} {
+			m.write("f.db", m.read(start))
+			m.run(append([]string{"forget", "--yes", "--db", "f.db"}, strings.Fields(c.target)...)...)
+			m.wantNo("f.db", c.gone)
+			m.run("merge", "eval.db", "--db", "f.db")
+			m.wantNo("f.db", c.gone)
+			m.run("verify", "--db", "f.db")
+			m.pays(0, "score", "new", "--judge", "tone.yaml", "--db", "f.db")
+			if !m.holds("f.db", c.kept) {
+				t.Errorf("forget %s took %q", c.target, c.kept)
+			}
+		}
+	}
 }

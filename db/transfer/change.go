@@ -17,6 +17,7 @@ type change struct {
 	revealedIDs        map[db.Digest]db.Digest
 	forgottenIDs       standIns
 	refused            []string          // forgotten texts that were offered again
+	revived            []int64           // short ones, which were stored again
 	forgottenElsewhere map[int64]bool    // texts that a merged file has forgotten
 	quoting            map[int64]bool    // steps that hold a forgotten text within one of their own
 	quotingAnswers     map[itemText]bool // and such texts of the cache
@@ -54,6 +55,9 @@ func (tx *change) noteWritten(written db.Written) {
 		tx.touched[step] = true
 	}
 	tx.refused = append(tx.refused, written.Refused...)
+	tx.revived = append(tx.revived, written.Revived...)
 }
 
-func (tx *change) mayHoldForgotten() bool { return len(tx.refused) > 0 || tx.MayHoldForgotten() }
+func (tx *change) mayHoldForgotten() bool {
+	return len(tx.refused)+len(tx.revived) > 0 || tx.MayHoldForgotten()
+}

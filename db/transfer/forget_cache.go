@@ -15,9 +15,15 @@ type itemText struct {
 
 // answered tells which cached answers belong to some records. A run keeps no
 // answer's key, so they are known by their item and texts.
-type answered struct{ inputs, results map[itemText]bool }
+type answered struct {
+	inputs, results map[itemText]bool
+	remarks         map[itemText][]*db.Text // by the output that they are about
+	replies         map[db.Digest]bool      // the keys of the answers that those came from
+}
 
-func newAnswered() answered { return answered{map[itemText]bool{}, map[itemText]bool{}} }
+func newAnswered() answered {
+	return answered{map[itemText]bool{}, map[itemText]bool{}, map[itemText][]*db.Text{}, map[db.Digest]bool{}}
+}
 
 func (a answered) add(item string, c db.Cell) {
 	if text, isText := c.Text(); isText && c.Kind() == db.InputCell {
@@ -52,6 +58,12 @@ func answeredByRuns(d *db.DB, steps map[int64]bool) (answered, error) {
 			return a, err
 		}
 		a.addRun(r)
+		if err := a.addRemarks(d, r, func(step int64, _ string) bool { return steps[step] }); err != nil {
+			return a, err
+		}
+	}
+	if err := a.findReplies(d); err != nil {
+		return a, err
 	}
 	var texts []int64
 	for result := range a.results {
@@ -80,8 +92,8 @@ func answeredByRuns(d *db.DB, steps map[int64]bool) (answered, error) {
 
 func (a answered) holds(answer *db.CachedAnswer) bool {
 	texts := answer.Texts()
-	if len(texts) == 0 {
-		return false
+	if len(texts) == 0 || a.replies[answer.Key] {
+		return len(texts) > 0
 	}
 	input, result := itemText{answer.Item, texts[0].ID}, itemText{item: answer.Item}
 	if len(texts) > 1 && texts[1] != answer.Remarks {

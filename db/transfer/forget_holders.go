@@ -22,7 +22,7 @@ import (
 type sought struct {
 	hashes map[db.Digest]bool // of inputs, which outlast them
 	// These are known only until the texts are erased.
-	byItem    map[string][]string // inputs, and fields that are sentences
+	byItem    map[string][]string // inputs, and fields that are sentences and no boilerplate
 	sentences []string            // inputs that no text holds by chance: sorted, and none starts with another
 	starts    map[string]bool     // their first bytes
 }
@@ -48,15 +48,24 @@ func (tx *change) soughtIn(s *scope) (*sought, error) {
 	if err = cmp.Or(err, textsErr); err != nil {
 		return nil, err
 	}
-	err = eachContent(tx.DB, texts, func(text *db.Text, held db.Content) error {
-		own := slices.DeleteFunc(stringsIn(held.Text), func(field string) bool { return !content.IsSentence(field) })
+	var boilerplate map[string]bool
+	err = eachContent(tx.DB, texts, func(text *db.Text, held db.Content) (err error) {
+		own := sentencesIn(held.Text)
+		if len(own) > 0 && boilerplate == nil {
+			if boilerplate, err = tx.boilerplateOf(s); err != nil {
+				return err
+			}
+		}
+		own = slices.DeleteFunc(own, func(field string) bool { return boilerplate[field] })
 		if input := strings.TrimSpace(held.Text); s.inputs[text.ID] && len(input) >= shortestQuotedText {
 			if own = append(own, input); len(input) >= shortestExcerpt && content.IsPrivate(input) {
 				found.sentences, found.starts[input[:shortestExcerpt]] = append(found.sentences, input), true
 			}
 		}
 		for _, item := range items[text.ID] {
-			found.byItem[item] = append(found.byItem[item], own...)
+			if len(own) > 0 {
+				found.byItem[item] = append(found.byItem[item], own...)
+			}
 		}
 		return nil
 	})
@@ -84,6 +93,13 @@ func (s *sought) anyIn(text string) bool {
 		}
 	}
 	return false
+}
+
+// sentencesIn returns an item's fields that are sentences, each once.
+func sentencesIn(fields string) []string {
+	sentences := slices.DeleteFunc(stringsIn(fields), func(field string) bool { return !content.IsSentence(field) })
+	slices.Sort(sentences)
+	return slices.Compact(sentences)
 }
 
 // stringsIn returns the string values of a JSON object or array, at any depth.

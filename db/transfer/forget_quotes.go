@@ -14,7 +14,7 @@ import (
 
 // Shorter strings match by chance.
 const (
-	shortestQuotedText = 8
+	shortestQuotedText = db.ShortestDistinctText
 	shortestExcerpt    = 16
 )
 

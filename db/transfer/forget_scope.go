@@ -21,6 +21,7 @@ type scope struct {
 	steps  map[int64]*node
 	items  map[int64]map[string]bool // by step
 	inputs map[int64]bool            // texts that are forgotten by their hash, wherever they are used
+	common map[int64]bool            // inputs that stay, being short and another item's output
 	// named has the steps with a tombstone, and made those too that were made from one.
 	named, made map[int64]bool
 	privateKeys map[string]db.Item // by their stand-ins
@@ -51,6 +52,9 @@ func (tx *change) forgottenScope() (*scope, error) {
 		return nil, err
 	}
 	maps.Copy(s.inputs, tx.forgottenElsewhere)
+	for _, text := range tx.revived {
+		s.inputs[text] = true
+	}
 	var ofRuns []holding
 	err := tx.EachRow("SELECT id, item FROM tombstones t JOIN steps USING (digest) WHERE t.kind = 'text'", nil, func(rows *sql.Rows) error {
 		var h holding
@@ -71,7 +75,7 @@ func (tx *change) forgottenScope() (*scope, error) {
 		s.add(h.step, h.item)
 	}
 	s.addWhatWasMade()
-	return s, tx.Fail(err)
+	return s, tx.Fail(cmp.Or(err, tx.spareCommonInputs(s)))
 }
 
 func (s *scope) addWhatWasMade() {

@@ -3,6 +3,7 @@ package transfer
 import (
 	"cmp"
 	"database/sql"
+	"maps"
 	"slices"
 
 	"evaldb/db"
@@ -126,10 +127,12 @@ func noAnswer(*db.CachedAnswer) bool { return false }
 func (m *merger) answersOfRemovedRuns() (answered, error) {
 	removed := map[int64]bool{}
 	for _, n := range m.steps {
-		if n.isRun && !m.checked.damagedSteps[n.ID] && m.to.BuriedAt(db.RunTombstone, n.Digest) != "" {
+		if n.isRun && m.to.BuriedAt(db.RunTombstone, n.Digest) != "" {
 			removed[n.ID] = true
 		}
 	}
+	addDescendants(m.steps, removed)
+	maps.DeleteFunc(removed, func(step int64, _ bool) bool { return m.checked.damagedSteps[step] })
 	return answeredByRuns(m.from, removed)
 }
 
@@ -147,11 +150,14 @@ func (m *merger) answersOfForgottenTexts() (answered, error) {
 		if err != nil {
 			return a, err
 		}
+		if err := a.addRemarks(m.from, r, func(step int64, item string) bool { return scope.covers(m.copied[step].ID, item) }); err != nil {
+			return a, err
+		}
 		r.EachRow(func(_, item string, cells []db.Cell) {
 			for i := 0; i < len(cells) && scope.covers(here.ID, item); i++ {
 				a.add(item, cells[i])
 			}
 		})
 	}
-	return a, nil
+	return a, a.findReplies(m.from)
 }

@@ -242,6 +242,9 @@ func (d *DB) disconnect() error {
 
 // Close releases the file. It may be called twice.
 func (d *DB) Close() error {
+	if d.conn != nil && !d.access.reads() {
+		d.endAbandonedTurns()
+	}
 	if d.Created && d.conn != nil {
 		d.removeIfUnused()
 	}

@@ -199,6 +199,16 @@ func TestTwoCommandsAtOnceShareTheirAnswers(t *testing.T) {
 	}
 }
 
+func TestTheLockFileOfAKilledCommandIsRemoved(t *testing.T) {
+	m := newModelProject(t, 1, adds)
+	m.write("eval.db-asking-0123456789abcdef", "")
+	m.write("eval.db-asking-notes", "mine")
+	m.pays(1, "run", "r.yaml")
+	if left, _ := filepath.Glob(filepath.Join(m.dir, "eval.db?*")); len(left) != 1 || !strings.HasSuffix(left[0], "notes") {
+		t.Errorf("left behind: %v", left)
+	}
+}
+
 func TestAJudgesReplyIsBoughtOnce(t *testing.T) {
 	var verdict atomic.Value
 	verdict.Store("Verdict: good")

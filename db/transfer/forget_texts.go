@@ -58,8 +58,8 @@ func (tx *change) forgetTexts(only map[int64]bool) error {
 		return err
 	}
 	tx.FlushTexts()
-	if len(fresh)+len(f.twins)+len(f.runInputs) > 0 {
-		if err := cmp.Or(f.spareOtherHolders(fresh), f.reportUnlinked(), tx.dropAnswers(f.coversAnswer)); err != nil {
+	if len(fresh)+len(f.twins)+len(f.runInputs) > 0 || only == nil && len(scope.common) > 0 {
+		if err := cmp.Or(f.answered.findReplies(tx.DB), f.spareOtherHolders(slices.AppendSeq(slices.Clone(fresh), maps.Keys(scope.common))), f.reportUnlinked(), tx.dropAnswers(f.coversAnswer)); err != nil {
 			return err
 		}
 	}
@@ -89,6 +89,9 @@ func (f *forgetting) forgetIn(n *node) error {
 	if err != nil {
 		return err
 	}
+	if err := f.answered.addRemarks(f.DB, r, f.covers); err != nil {
+		return err
+	}
 	tables, items := map[string]bool{}, map[string]bool{}
 	r.EachRow(func(table, item string, cells []db.Cell) {
 		if !f.covers(n.ID, item) {
@@ -107,7 +110,7 @@ func (f *forgetting) forgetIn(n *node) error {
 				*text, tables[table], items[item] = f.twinOf(*text), true, true
 			} else if f.inputs[(*text).ID] {
 				items[item] = true
-			} else if (*text).Size > 0 {
+			} else if (*text).Size > 0 && !f.common[(*text).ID] {
 				f.runInputs[(*text).ID] = true
 			}
 		}
@@ -213,7 +216,7 @@ func (f *forgetting) reportUnlinked() error {
 }
 
 func (f *forgetting) coversAnswer(a *db.CachedAnswer) bool {
-	if a.Uses(f.inputs) || a.Uses(f.runInputs) || f.answered.holds(a) {
+	if a.Uses(f.inputs) || a.Uses(f.runInputs) || f.answered.holds(a) || f.asksCommonInput(a) {
 		return true
 	}
 	if slices.ContainsFunc(a.Texts(), func(text *db.Text) bool { return f.quotingAnswers[itemText{a.Item, text.ID}] }) {

@@ -133,7 +133,13 @@ func (c *forgetCmd) target(d *db.DB) (transfer.Target, error) {
 	if strings.Contains(c.Name, "@") {
 		return target, nil
 	}
-	if target.Versions, err = d.VersionsOf(kind, c.Name); len(target.Versions) > 1 && !target.Text && !c.AllVersions {
+	target.Versions, err = d.VersionsOf(kind, c.Name)
+	if kind == db.ReviewName && err == nil { // what a merge set apart was decided under this name too
+		var reviews []db.Version
+		reviews, err = d.Versions(kind)
+		target.Versions = append(target.Versions, slices.DeleteFunc(reviews, func(v db.Version) bool { return v.Name == c.Name || db.ReviewFamily(v.Name) != c.Name })...)
+	}
+	if len(target.Versions) > 1 && !target.Text && !c.AllVersions {
 		return target, exitWith(statusUsage, fault.New("%s has %d versions", c.Name, len(target.Versions)).
 			WithHint("Name one, such as the current %s@%d, or add --all-versions", c.Name, version.Number))
 	}
@@ -146,7 +152,14 @@ func printEffects(out render.Output, effects []transfer.Effect) error {
 		return nil
 	}
 	rows := &tabular.Table{Columns: []string{"name", "kind", "items", "effect"}}
+	listed := map[[3]string]bool{}
 	for _, e := range effects {
+		// Each save of labels is a step, and their rows would be alike.
+		row := [3]string{e.Name, e.Kind, string(e.Action)}
+		if e.Items == 0 && listed[row] {
+			continue
+		}
+		listed[row] = true
 		var items tabular.Cell
 		if e.Items > 0 {
 			items = count(e.Items)

@@ -90,6 +90,10 @@ func TestDecisionsMadeApartAllCount(t *testing.T) {
 	forgetful.run("forget", "review", "--all-versions", "--yes")
 	forgetful.merge(third)
 	forgetful.wantRows("SELECT count(*) FROM decisions WHERE item IN ('b', 'c')", "0")
+	joined := first.copied()
+	joined.merge(second)
+	joined.run("forget", "review", "--all-versions", "--yes")
+	joined.wantRows(allDecisions, "")
 
 	first.wantIn(first.merge(second, third), "2 decisions added", "1 decision added", "disagree with others on 1 point, and all count: b")
 	first.run("score")

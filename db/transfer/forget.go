@@ -24,19 +24,20 @@ type Target struct {
 type Action string
 
 const (
-	Removed         Action = "removed"
-	NameRemoved     Action = "name removed"
-	SameRunStays    Action = "has the same results, which stay"
-	TextForgotten   Action = "text forgotten"
-	SameTextGone    Action = "holds the same text, which is forgotten too"
-	SameTextStays   Action = "holds an equal output or metadata, which stays"
-	SameInputStays  Action = "has the same inputs, which stay"
-	KeysForgotten   Action = "private keys forgotten"
-	LabelsForgotten Action = "private ones forgotten"
-	LabelsStay      Action = "private ones stay, as other items have them"
-	UnlinkedStays   Action = "has the same item keys but names no dataset, so its text stays"
-	SourceStays     Action = "is the source, and keeps its text"
-	ParamsScrubbed  Action = "settings that quote it forgotten"
+	Removed           Action = "removed"
+	NameRemoved       Action = "name removed"
+	SameRunStays      Action = "has the same results, which stay"
+	TextForgotten     Action = "text forgotten"
+	SameTextGone      Action = "holds the same text, which is forgotten too"
+	SameTextStays     Action = "holds an equal output or metadata, which stays"
+	SameInputStays    Action = "has the same inputs, which stay"
+	KeysForgotten     Action = "private keys forgotten"
+	LabelsForgotten   Action = "private ones forgotten"
+	LabelsStay        Action = "private ones stay, as other items have them"
+	CarriedLabelsStay Action = "keeps the labels on its equal outputs"
+	UnlinkedStays     Action = "has the same item keys but names no dataset, so its text stays"
+	SourceStays       Action = "is the source, and keeps its text"
+	ParamsScrubbed    Action = "settings that quote it forgotten"
 )
 
 // Effect is one consequence of forgetting.
@@ -50,7 +51,7 @@ type Effect struct {
 
 // IsLoss reports whether something leaves the file.
 func (e Effect) IsLoss() bool {
-	return !slices.Contains([]Action{SameRunStays, SameTextStays, SameInputStays, UnlinkedStays, SourceStays, LabelsStay}, e.Action)
+	return !slices.Contains([]Action{SameRunStays, SameTextStays, SameInputStays, UnlinkedStays, SourceStays, LabelsStay, CarriedLabelsStay}, e.Action)
 }
 
 func (tx *change) affect(n *node, action Action, items int) {
@@ -183,11 +184,14 @@ func (tx *change) removeRuns() error {
 	if err != nil || len(doomed) == 0 {
 		return err
 	}
-	order, _, err := graph(tx.DB)
+	order, byID, err := graph(tx.DB)
 	if err != nil {
 		return err
 	}
 	addDescendants(order, doomed)
+	if _, err := tx.keepCarriedLabels(byID, func(given, reached int64, _ string) bool { return doomed[given] && !doomed[reached] }); err != nil {
+		return err
+	}
 	answered, err := answeredByRuns(tx.DB, doomed)
 	if err != nil {
 		return err

@@ -34,13 +34,20 @@ func (tx *change) forgetTexts(only map[int64]bool) error {
 	if err != nil {
 		return err
 	}
-	if grew, err := tx.buryHolders(scope, wanted); err != nil {
-		return err
-	} else if grew {
-		if scope, err = tx.forgottenScope(); err != nil {
+	keepLabels := func() (bool, error) {
+		return tx.keepCarriedLabels(scope.steps, func(given, reached int64, item string) bool {
+			return scope.covers(given, item) != scope.covers(reached, item)
+		})
+	}
+	for _, widen := range []func() (bool, error){func() (bool, error) { return tx.buryHolders(scope, wanted) }, keepLabels} {
+		if grew, err := widen(); err != nil {
 			return err
+		} else if grew {
+			if scope, err = tx.forgottenScope(); err != nil {
+				return err
+			}
+			only = nil
 		}
-		only = nil
 	}
 	f := &forgetting{change: tx, scope: scope, sought: wanted, twins: map[int64]*db.Text{}, runInputs: map[int64]bool{}, answered: newAnswered()}
 	if f.forgotten, err = forgottenTexts(tx.DB); err != nil {

@@ -142,6 +142,11 @@ func (c *Copier) share(sharing Sharing, advance func()) (shared Shared, err erro
 			shared.Records = append(shared.Records, SharedRecord{n.kind, cmp.Or(labelsAsked(sharing.Runs, n.ID), n.label), sharing.AllText || withText[n.ID]})
 		}
 	}
+	if len(sharing.Runs) > 0 {
+		if err := c.shareCarriedLabels(chosen, withText, sharing.AllText); err != nil {
+			return shared, err
+		}
+	}
 	if len(sharing.TextOf)+len(sharing.KeepFields) > 0 { // some records have a label that others withhold
 		c.to.RevealLabels()
 	}

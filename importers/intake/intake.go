@@ -64,8 +64,11 @@ type Shape struct {
 	Missing []string
 	// Repeats numbers an item's rows in the order that they come.
 	Repeats bool
-	// Verdicts takes every column of words such as yes and no for a score.
-	Verdicts bool
+	// Labels reads what people said of outputs. Every column of words such as yes and no is a score, there
+	// may be no score at all, and the run column that is named holds the labeller, who may be left out.
+	Labels bool
+	// Words names columns that are no scores, whatever they hold, unless a flag says so.
+	Words []string
 	// AllRows keeps rows that look like totals.
 	AllRows bool
 }
@@ -121,6 +124,7 @@ type Format struct {
 type Entry struct {
 	db.Saved
 	Kind, Task     string
+	RunCell        string // what its rows have in a table's run column, as written
 	Items, Missing int
 	Metrics        []string
 	HasRecords     bool // findings or proposals

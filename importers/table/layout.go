@@ -122,11 +122,11 @@ func (l *layout) sortColumns() error {
 	var marks mark
 	for _, c := range l.columns {
 		c.label, c.direction = l.labelOf(c), cmp.Or(l.directions[c.name], l.tool.directionOf(c.name))
-		expected := l.isExpected(c) || l.job.Shape.Verdicts && c.counts[verdict] > c.counts[words]
+		expected := l.isExpected(c) || l.job.Shape.Labels && c.counts[verdict] > c.counts[words]
 		mayBeMetric := !l.isDataset && !describesItems(c) && (expected || !c.namedAsIndex() && !content.IsField(c.name) && (l.tool.name == "" || c.direction != ""))
 		switch {
-		case l.taken[c] == "metadata":
-			l.metadata = append(l.metadata, c)
+		case l.taken[c] == "metadata" || l.taken[c] == "" && slices.Contains(l.job.Shape.Words, c.name) && !l.isExpected(c):
+			l.taken[c], l.metadata = "metadata", append(l.metadata, c)
 		case l.taken[c] != "":
 		case isUnnamed(c.name) && !c.notWhole:
 			if !c.empty() {
@@ -211,6 +211,8 @@ func (l *layout) String() string {
 	for _, c := range l.columns {
 		switch role := l.taken[c]; {
 		case role == "" || role == "metadata":
+		case role == "run" && l.job.Shape.Labels && l.flags.Run != "":
+			parts = append(parts, fmt.Sprintf("labeller from %q", c.name))
 		case c.name == partColumn:
 			parts = append(parts, "each column of numbers is one "+strings.Replace(role, "id", "item", 1))
 		case c.name != role:

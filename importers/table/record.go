@@ -40,7 +40,7 @@ func (l *layout) keyOf(r row) (resultKey, error) {
 	} else if l.ids == nil {
 		key.item = db.Digest(sha256.Sum256([]byte(strings.ReplaceAll(input.text, "\r\n", "\n")))).Short()
 	}
-	if key.run == "" && l.run != nil && !l.run.empty() {
+	if key.run == "" && l.run != nil && !l.run.empty() && !l.job.Shape.Labels {
 		return key, fault.New("column %q is empty", l.run.name).WithHint("Name the run on every row")
 	}
 	if repeat := r.at(l.repeat); !repeat.blank() {
@@ -181,8 +181,11 @@ func recordRuns(job *intake.Job, l *layout, header intake.Header) error {
 		job.Note("%s: rows with neither output nor error, whose output counts as missing: %d", l.place, rec.withoutOutput)
 	}
 	for _, name := range slices.Sorted(maps.Keys(rec.runs)) {
+		reported := len(job.Entries)
 		if _, err := job.Save(rec.runs[name].Builder); err != nil {
 			return err
+		} else if len(job.Entries) > reported {
+			job.Entries[reported].RunCell = name
 		}
 	}
 	return l.recordReference(header, db.Ref{})

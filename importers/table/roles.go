@@ -178,7 +178,7 @@ func (l *layout) findUsualNames() error {
 func (l *layout) settleKind() error {
 	isAnswer := func(c *column) bool { return content.IsReference(c.name) || c.name == "answer" }
 	hasResults := slices.ContainsFunc(l.metrics, func(c *column) bool { return !isAnswer(c) && (l.isExpected(c) || !isAmong(c.name, questionFacts)) }) || cmp.Or(l.output, l.failure, l.metric) != nil
-	if l.isDataset || l.job.As == "" && l.job.On == "" && !hasResults && cmp.Or(l.run, l.repeat) == nil {
+	if l.isDataset || l.job.As == "" && l.job.On == "" && !l.job.Shape.Labels && !hasResults && cmp.Or(l.run, l.repeat) == nil {
 		for _, name := range []string{content.MainField(labelsOf(l.metadata)), "inputs", "prompt"} {
 			l.take("input", &l.input, l.named(name))
 		}
@@ -218,7 +218,7 @@ func (l *layout) findKey() error {
 			hint += "\nIf each row is a run and each column an item, add --wide items"
 		}
 		return fault.New("%w, and items are never paired by position", errNoID).WithHint("%s", hint)
-	case !l.isDataset && len(l.metrics) == 0 && cmp.Or(l.output, l.failure, l.metric) == nil:
+	case !l.isDataset && !l.job.Shape.Labels && len(l.metrics) == 0 && cmp.Or(l.output, l.failure, l.metric) == nil:
 		return fault.New("no column holds outputs or numbers").
 			WithHint("Name one with --output-column, for a dataset --input-column, or for a score in words --metric: %s", l.listing())
 	}

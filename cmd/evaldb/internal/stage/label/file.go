@@ -80,7 +80,7 @@ type locate func(key string, repeat int64) ([]target, error)
 // Read turns the file into labels. Texts are stored when they are saved.
 func (f File) Read(env *stage.Env) (*Reading, error) {
 	options, sample := f.Options, sampleOf(f.Path)
-	options.Shape.Verdicts = true
+	options.Shape.Labels, options.Shape.Words = true, slices.Concat(noteColumns, tagColumns)
 	var find locate
 	var onto *db.Record
 	var err error
@@ -103,13 +103,17 @@ func (f File) Read(env *stage.Env) (*Reading, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &Reading{source: f.Path, directions: map[string]db.Direction{}}
+	if options.Columns.Run == "" && len(job.Entries) > 1 {
+		return nil, fault.At(f.Path, "has rows of several runs, and labels go onto one").
+			WithHint("Import each run's rows apart, with its own --onto. If a column says who gave the labels, name it labeller")
+	}
+	r := &Reading{source: f.Path, directions: map[string]db.Direction{}, places: map[place]int{}}
 	err = rehearsal.Write(func(tx *db.Tx) error {
 		for _, entry := range job.Entries {
 			rows, err := tx.LoadRows(entry.ID)
 			labeller := f.Labeller
 			if options.Columns.Run != "" {
-				labeller = entry.Name
+				labeller = cmp.Or(entry.RunCell, labeller)
 			}
 			if err == nil {
 				err = cmp.Or(checkOutputs(rows, onto), r.addScores(rows, labeller, find), r.addWords(tx, rows, labeller, find))

@@ -11,25 +11,40 @@ import (
 
 	"evaldb/cmd/evaldb/internal/ask"
 	"evaldb/db"
+	"evaldb/internal/fault"
 )
 
 // Reading is the labels in a file.
 type Reading struct {
 	source     string
 	said       []said
+	places     map[place]int // in said
 	directions map[string]db.Direction
 }
 
-type said struct {
+// place has room for one label.
+type place struct {
 	target
-	metric, labeller, note string
-	value                  db.Number
+	metric, labeller string
+}
+
+type said struct {
+	place
+	note  string
+	value db.Number
 }
 
 func (r *Reading) add(find locate, key string, repeat int64, s said) error {
 	targets, err := find(key, repeat)
 	for _, s.target = range targets {
-		r.said = append(r.said, s)
+		switch at, filled := r.places[s.place]; {
+		case !filled:
+			r.places[s.place], r.said = len(r.said), append(r.said, s)
+		case r.said[at].value != s.value:
+			return fault.New("%s gives item %q two values of %s", s.labeller, key, s.metric).WithHint("Keep one, or say who gave each in a column named labeller")
+		case r.said[at].note != s.note:
+			r.said[at].note += "\n" + s.note
+		}
 	}
 	return err
 }
@@ -38,7 +53,7 @@ func (r *Reading) addScores(rows *db.Record, labeller string, find locate) error
 	for _, s := range rows.Series {
 		for _, m := range s.ByRepeat() {
 			r.directions[s.Metric.Name] = s.Metric.Direction
-			if err := r.add(find, m.Item, m.Repeat, said{metric: s.Metric.Name, labeller: labeller, value: db.Known(m.Value)}); err != nil {
+			if err := r.add(find, m.Item, m.Repeat, said{place: place{metric: s.Metric.Name, labeller: labeller}, value: db.Known(m.Value)}); err != nil {
 				return err
 			}
 		}
@@ -56,14 +71,16 @@ func (r *Reading) addWords(tx *db.Tx, rows *db.Record, labeller string, find loc
 		for _, name := range slices.Sorted(maps.Keys(fields)) {
 			var words string
 			var tags []string
-			if json.Unmarshal(fields[name], &words) != nil {
+			if fields[name].Kind() == '0' {
+				words = fields[name].String()
+			} else if json.Unmarshal(fields[name], &words) != nil {
 				json.Unmarshal(fields[name], &tags) // a JSON file may list them
 			}
 			if name = strings.ToLower(name); slices.Contains(noteColumns, name) && strings.TrimSpace(words) != "" {
-				err = cmp.Or(err, r.add(find, o.Item, o.Repeat, said{metric: Note, labeller: labeller, note: words}))
+				err = cmp.Or(err, r.add(find, o.Item, o.Repeat, said{place: place{metric: Note, labeller: labeller}, note: words}))
 			} else if slices.Contains(tagColumns, name) {
 				for _, tag := range Tags(strings.Join(append(tags, words), ",")) {
-					err = cmp.Or(err, r.add(find, o.Item, o.Repeat, said{metric: tag, labeller: labeller, value: db.Known(1)}))
+					err = cmp.Or(err, r.add(find, o.Item, o.Repeat, said{place: place{metric: tag, labeller: labeller}, value: db.Known(1)}))
 				}
 			}
 		}

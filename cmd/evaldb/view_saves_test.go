@@ -132,12 +132,13 @@ func TestStoppingTheViewerFinishesItsSavesInOrder(t *testing.T) {
 	}
 	defer cmd.Process.Kill()
 	address, _ := bufio.NewReader(printed).ReadString('\n')
-	ids := rowsOf[struct{ IDs string }](p, "sql", "SELECT format('%d-%d-1', step_id, step_id) AS ids FROM versions WHERE name = 'new'")[0].IDs
+	run := rowsOf[struct{ IDs, Digest string }](p, "sql", "SELECT format('%d-%d-1', step, step) AS ids, digest FROM provenance WHERE name = 'new'")[0]
 	release, answered := p.occupy(), make(chan error)
 	// The second save overtakes the first.
 	for _, form := range []url.Values{{"save": {"two"}, "after": {"one"}, "rating": {"2"}}, {"save": {"one"}, "rating": {"1"}}} {
+		form.Set("run", run.Digest)
 		go func() {
-			response, err := http.PostForm(strings.TrimSpace(address)+"item?ids="+ids, form)
+			response, err := http.PostForm(strings.TrimSpace(address)+"item?ids="+run.IDs, form)
 			if err == nil {
 				err = response.Body.Close()
 			}
@@ -162,4 +163,24 @@ func TestStoppingTheViewerFinishesItsSavesInOrder(t *testing.T) {
 	}
 	p.wantIn(said, "finishing these saves", "all were saved")
 	p.wantRows(allLabels, "q00,rating,2,")
+}
+
+func TestALabelNeverGoesToTheRunThatTookAForgottenOnesPlace(t *testing.T) {
+	t.Parallel()
+	b, p := startBrowser(t), newProject(t)
+	importTables(p, map[string]string{"new": "id,output,correct\na,Rome,1\n"})
+	address, _ := p.view()
+	b.open(address + "items?baseline=new")
+	b.follow(`document.querySelector("article a").click()`)
+	for _, note := range []string{"One.", "Two."} {
+		b.fill("n", note)
+		b.save("p")
+	}
+	b.expect("what can be taken back", `[...document.querySelectorAll("[name=withdraw]")].map(b => b.value).sort().join()`, `"human,note"`)
+	p.run("forget", "new", "--yes")
+	importTables(p, map[string]string{"third": "id,output,correct\na,Milan,0\n"})
+	p.wantRows("SELECT step_id FROM versions WHERE name = 'third'", "1")
+	b.call("Input.dispatchKeyEvent", `{"type": "keyDown", "key": "f"}`)
+	b.awaitSaves("the run was forgotten", true)
+	p.wantRows("SELECT count(*) FROM run_labels", "0")
 }

@@ -90,6 +90,15 @@ func (a *Asker) RunsOf(item ItemRef, baseline, candidate string) (labels []strin
 	return labels
 }
 
+// DigestsOf identifies the runs on an item's two sides for good. The id of a forgotten run may go to another.
+func (a *Asker) DigestsOf(item ItemRef) []string {
+	digests := make([]string, 2)
+	for i, id := range []int64{item.BaselineID, item.CandidateID} {
+		a.db.ScanRow("SELECT lower(hex(digest)) FROM steps WHERE id = ?", []any{id}, &digests[i]) // it may be gone
+	}
+	return digests
+}
+
 // ProposesEdits reports whether a run has been matched, and so has edits to review.
 func (a *Asker) ProposesEdits(run string) bool {
 	return a.db.ScanRow("SELECT 1 FROM current_matches WHERE run = ?", []any{run}, new(int)) == nil

@@ -116,6 +116,7 @@ type itemScreen struct {
 	item
 	Previous, Next string
 	Forms          []labelForm
+	Digests        []string // of each side's run
 }
 
 func showItem(v *visit, a *ask.Asker) error {
@@ -126,7 +127,7 @@ func showItem(v *visit, a *ask.Asker) error {
 	s := &itemScreen{item: itemOf(read, a.RunsOf(read.ItemRef, v.Query.Get("baseline"), cmp.Or(v.Query.Get("candidate"), v.Query.Get("baseline"))), itemCharacters)}
 	v.Title, v.Body = cut(s.Key, 80), s
 	if !v.ReadOnly() {
-		s.Forms = labelFormsOf(s.item)
+		s.Forms, s.Digests = labelFormsOf(s.item), a.DigestsOf(read.ItemRef)
 	}
 	for step, address := range map[int]*string{-1: &s.Previous, 1: &s.Next} {
 		if at := v.whole("at") + step; at >= 0 && v.Query.Get("at") != "" {

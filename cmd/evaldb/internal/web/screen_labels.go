@@ -41,6 +41,12 @@ func labelFormsOf(shown item) (forms []labelForm) {
 	return forms
 }
 
+// Withdrawable names what a labeller can take back on the form's output. Their notes go together.
+func (f labelForm) Withdrawable(labels []ask.Detail, labeller string) []string {
+	own := ask.Where(labels, func(l ask.Detail) bool { return l.State == labeller && l.Repeat == f.Repeat })
+	return ask.Distinct(own, func(l ask.Detail) string { return l.Name })
+}
+
 // postedLabels reads what a form says: a value under the name pass or rating, and any note and tags.
 func (v *visit) postedLabels(tx *db.Tx, metric string) (given label.Given, err error) {
 	given.Directions, given.AddsNotes = map[string]db.Direction{}, true
@@ -108,12 +114,17 @@ func afterItem(v *visit) string  { return v.With("item", "as", strings.TrimSpace
 func afterBlind(v *visit) string { return v.With("label", "at", "") }
 
 func labelItem(v *visit, d *db.DB) (next string, err error) {
-	read, err := v.readItem(ask.New(v.ctx, d))
+	a := ask.New(v.ctx, d)
+	read, err := v.readItem(a)
 	if err != nil {
 		return "", err
 	}
+	side := slices.Index(a.DigestsOf(read.ItemRef), v.form.Get("run"))
+	if side < 0 {
+		return "", fault.New("the run was forgotten after this page was opened").WithHint("Choose one from the list of runs")
+	}
 	output := ask.Sampled{ItemRef: read.ItemRef, Item: read.Key}
-	if output.Repeat, _ = strconv.ParseInt(v.form.Get("repeat"), 10, 64); v.form.Get("side") == "0" {
+	if output.Repeat, _ = strconv.ParseInt(v.form.Get("repeat"), 10, 64); side == 0 {
 		output.CandidateID = read.BaselineID
 	}
 	return afterItem(v), v.saveLabels(d, strings.TrimSpace(v.form.Get("as")), []ask.Sampled{output})

@@ -564,11 +564,12 @@ WHERE v.kind = 'review' AND v.is_current;
 CREATE VIEW label_history AS
 -- Every label that was given to each run's output. It carries over to an equal output of the same item in another run.
 -- A label stands until one under the same name replaces it, so those that were given apart stand side by side.
--- What one step says of several equal outputs counts once.
+-- What one step says of several equal outputs counts once. So does a label that forget or share gave to a second run.
 SELECT coalesce(o.step_id, i.input_id) AS run_id, l.item_id, coalesce(o.repeat, l.repeat) AS repeat, l.metric, l.value, l.labeller, l.labelled_at,
        l.note_id, l.step_id AS step, i.input_id AS given_run_id, l.repeat AS given_repeat,
        coalesce(l.value, l.note_id) IS NOT NULL
-         AND NOT instr(coalesce(group_concat(l.replaces) OVER same_name, ''), l.labelled_at) AS stands
+         AND NOT instr(coalesce(group_concat(l.replaces) OVER same_name, ''), l.labelled_at)
+         AND lead(l.labelled_at || coalesce(l.value, l.note_id)) OVER same_name IS NOT l.labelled_at || coalesce(l.value, l.note_id) AS stands
 FROM labels l
 CROSS JOIN step_inputs i ON i.step_id = l.step_id AND i.role = 'run'
 CROSS JOIN members item ON item.step_id = i.input_id AND item.item_id = l.item_id
@@ -581,7 +582,8 @@ WHERE (o.step_id IS NOT NULL OR own.output_id IS NULL)
                   WHERE equal.step_id = own.step_id AND equal.item_id = l.item_id AND equal.repeat != l.repeat AND equal.output_id = own.output_id
                     AND (later.step_id, later.item_id, later.repeat, later.metric, later.labeller) = (l.step_id, l.item_id, equal.repeat, l.metric, l.labeller)
                     AND (later.labelled_at, -coalesce(later.value, 0), later.repeat) > (l.labelled_at, -coalesce(l.value, 0), l.repeat))
-WINDOW same_name AS (PARTITION BY coalesce(o.step_id, i.input_id), l.item_id, coalesce(o.repeat, l.repeat), l.metric, l.labeller);
+WINDOW same_name AS (PARTITION BY coalesce(o.step_id, i.input_id), l.item_id, coalesce(o.repeat, l.repeat), l.metric, l.labeller
+                     ORDER BY l.labelled_at, l.value, l.note_id, l.step_id DESC ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING);
 
 CREATE VIEW current_labels AS
 SELECT run_id, item_id, repeat, metric, value, labeller, labelled_at, note_id, step FROM label_history WHERE stands;

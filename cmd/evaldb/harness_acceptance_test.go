@@ -167,7 +167,7 @@ func TestInspectAcceptance(t *testing.T) {
 		p := newProject(t)
 		p.run("import", testenv.Data(t, "harness/inspect", pair.A), "--name", "a")
 		p.run("import", testenv.Data(t, "harness/inspect", pair.B), "--name", "b")
-		if got := checkHarnessPair(p, "a", "b", pair.Metric, pair); strings.Contains(got.Note, "prompt") {
+		if got := checkHarnessPair(p, "a", "b", pair.Metric, pair); notesAnotherPrompt(p.compareNotes("a", "b", pair.Metric)) {
 			t.Errorf("%s against %s: %s", pair.A, pair.B, got.Note)
 		}
 	}
@@ -243,7 +243,7 @@ func TestLMEvalAcceptance(t *testing.T) {
 				suffix = "." + filter
 			}
 			got := checkHarnessPair(p, "a"+suffix, "b"+suffix, metric, pair)
-			if strings.Contains(got.Note, "prompt") != (pair.PromptHashDiffers > 0) {
+			if notesAnotherPrompt(p.compareNotes("a"+suffix, "b"+suffix, metric)) != (pair.PromptHashDiffers > 0) {
 				t.Errorf("%d prompts differ, and the note is %q", pair.PromptHashDiffers, got.Note)
 			}
 		})

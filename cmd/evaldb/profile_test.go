@@ -210,8 +210,9 @@ func TestAPathIsMeasuredAsTheRecordedProfileWasAndChangesNoFile(t *testing.T) {
 	}
 	p.run("analyze", "one", "--name", "trusted", "--gripper-dims=-1", "--action-type=velocity", "--action-range=-2,2")
 	before, _ := os.ReadFile(database)
+	itself := p.drift("trusted", "trusted")
 	for metric, row := range p.drift("trusted", "one") {
-		if row.Inputs != "identical" || row.Delta != 0 || strings.Contains(row.Note, "differs") {
+		if row.Inputs != "identical" || row.Delta != 0 || row.Note != itself[metric].Note {
 			t.Errorf("%s: %+v", metric, row)
 		}
 	}

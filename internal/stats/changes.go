@@ -23,14 +23,31 @@ func FindChanges(ctx context.Context, recordings []Sample, layout Layout, o Opti
 	if o, err = o.withDefaults(); err != nil {
 		return nil, err
 	}
+	recordings = slices.Clone(recordings)
 	figures := make([]float64, len(recordings))
-	for i, recording := range recordings {
+	var ones []float64
+	for i := range recordings {
+		recording := &recordings[i]
+		if recording.Weights == nil {
+			if ones == nil {
+				ones = slices.Repeat([]float64{1}, len(recording.Values))
+			}
+			recording.Weights = ones
+		}
+		if !finite(recording.Values...) || !finite(recording.Weights...) {
+			return nil, errNotFinite
+		}
 		figures[i] = WeightedMean(recording.Values, recording.Weights)
 	}
+	tested := map[[3]int]Change{}
 	test := func(from, at, to int) (Change, error) {
+		if known, ok := tested[[3]int{from, at, to}]; ok {
+			return known, nil
+		}
 		pairs, shared := pairStretches(recordings[from:at], recordings[at:to], layout)
 		r, err := PairedTest(ctx, pairs, shared, o)
 		r.P = min(1, r.P*float64(o.Family))
+		tested[[3]int{from, at, to}] = Change{at, r}
 		return Change{at, r}, err
 	}
 	bounds := []int{0, len(recordings)}
@@ -89,6 +106,7 @@ func pairStretches(before, after []Sample, layout Layout) (pairs []Pair, shared 
 		value, weight = sum.figure()
 		return value, weight / float64(present)
 	}
+	pairs = make([]Pair, 0, len(before[0].Values))
 	for item := range before[0].Values {
 		var p Pair
 		p.Baseline, p.BaselineWeight = over(before, item)

@@ -1,9 +1,6 @@
 package stats
 
-import (
-	"math"
-	"slices"
-)
+import "math"
 
 // Pair is one item as both runs scored it. An unweighted item has weights of 1.
 type Pair struct{ Baseline, Candidate, BaselineWeight, CandidateWeight float64 }
@@ -12,9 +9,10 @@ func (p Pair) differs() bool {
 	return p.Baseline != p.Candidate || p.BaselineWeight != p.CandidateWeight
 }
 
+func (p Pair) unweighted() bool { return p.BaselineWeight == 1 && p.CandidateWeight == 1 }
+
 func (p Pair) rightOrWrong() bool {
-	return (p.Baseline == 0 || p.Baseline == 1) && (p.Candidate == 0 || p.Candidate == 1) &&
-		p.BaselineWeight == 1 && p.CandidateWeight == 1
+	return (p.Baseline == 0 || p.Baseline == 1) && (p.Candidate == 0 || p.Candidate == 1) && p.unweighted()
 }
 
 // pairedSample is a checked pair for each cell. Its methods scale values and weights to be near 1.
@@ -41,21 +39,28 @@ func newPairedSample(items []Pair, c cells) (*pairedSample, error) {
 			return nil, errNotFinite
 		}
 	}
-	s := &pairedSample{cells: c, pairs: c.pool(items), sameWeights: true, lowest: math.Inf(1), highest: math.Inf(-1),
+	s := &pairedSample{cells: c, pairs: c.pool(items), sameWeights: true,
 		rightOrWrong: !c.clustered && len(c.strataEnds) == 1}
 	var largest, heaviest float64
+	lowest, highest := math.Inf(1), math.Inf(-1)
 	for _, p := range s.pairs {
+		s.rightOrWrong = s.rightOrWrong && p.rightOrWrong()
+		if p.unweighted() { // then the extremes give the largest
+			lowest, highest = min(lowest, min(p.Baseline, p.Candidate)), max(highest, max(p.Baseline, p.Candidate))
+			heaviest = max(heaviest, 1)
+			continue
+		}
 		largest = max(largest, math.Abs(p.Baseline), math.Abs(p.Candidate))
 		heaviest = max(heaviest, p.BaselineWeight, p.CandidateWeight)
-		s.rightOrWrong = s.rightOrWrong && p.rightOrWrong()
 		s.sameWeights = s.sameWeights && p.BaselineWeight == p.CandidateWeight
 		if p.BaselineWeight > 0 {
-			s.lowest, s.highest = min(s.lowest, p.Baseline), max(s.highest, p.Baseline)
+			lowest, highest = min(lowest, p.Baseline), max(highest, p.Baseline)
 		}
 		if p.CandidateWeight > 0 {
-			s.lowest, s.highest = min(s.lowest, p.Candidate), max(s.highest, p.Candidate)
+			lowest, highest = min(lowest, p.Candidate), max(highest, p.Candidate)
 		}
 	}
+	s.lowest, s.highest, largest = lowest, highest, max(largest, -lowest, highest)
 	if !finite(largest, heaviest) {
 		return nil, errNotFinite
 	}
@@ -99,7 +104,7 @@ func (s *pairedSample) fit() (figures, []stratum) {
 	whole := figures{mean(baseline), mean(candidate), mean(delta)}
 	if s.unitOf != nil && finite(whole.delta) {
 		// Strata that share units are not independent, so they count as one.
-		return whole, []stratum{{whole, s.byUnit(influence), s.byUnit(share)}}
+		return whole, []stratum{{figures: whole, influence: s.byUnit(influence), share: s.byUnit(share)}}
 	}
 	return whole, strata
 }
@@ -138,7 +143,8 @@ func (s *pairedSample) fitStratum(t *stratum, pairs []Pair, strata float64) {
 func (t stratum) spread(whole float64, strata int) spread {
 	n := float64(len(t.influence))
 	s := spread{units: n, effective: effectiveUnits(t.share), share: 1 / float64(strata)}
-	s.lowest, s.highest = float64(n*slices.Min(t.influence)), float64(n*slices.Max(t.influence))
+	lowest, highest := extremes(t.influence)
+	s.lowest, s.highest = float64(n*lowest), float64(n*highest)
 	if n == 1 { // one unit shows no spread, so its distance from the other strata stands in
 		s.se = math.Abs(t.delta-whole) * s.share
 		return s
@@ -158,7 +164,7 @@ func (t stratum) spread(whole float64, strata int) spread {
 
 // effectiveUnits is Kish's: how many units of equal weight would be as informative.
 func effectiveUnits(weights []float64) float64 {
-	if slices.Min(weights) == slices.Max(weights) {
+	if allEqual(weights) {
 		return float64(len(weights))
 	}
 	ratio := total(weights) / norm(weights)

@@ -111,6 +111,36 @@ func TestRanksSeparateOnlyWhatDiffers(t *testing.T) {
 	}
 }
 
+// Weights of 2 say what none do, but take the path that copies the values.
+func TestRanksAndChangesWithoutWeights(t *testing.T) {
+	random := seeded()
+	for trial := range 60 {
+		n, layout := 20+random.IntN(100), Layout{}
+		for i := 0; trial%2 == 1 && i < n; i++ {
+			layout.Stratum = append(layout.Stratum, 3*i/n)
+		}
+		var plain, weighted []Sample
+		for run := range 6 {
+			values := passing(random, n, 0.2+0.1*float64(run)).Values
+			plain, weighted = append(plain, Sample{Values: values}), append(weighted, Sample{Values: values, Weights: slices.Repeat([]float64{2}, n)})
+		}
+		got, err := RankRanges(t.Context(), plain, layout, Options{})
+		if want, _ := RankRanges(t.Context(), weighted, layout, Options{}); err != nil || !slices.Equal(got, want) {
+			t.Errorf("ranks %v (%v), want %v", got, err, want)
+		}
+		changes, err := FindChanges(t.Context(), plain, layout, Options{})
+		want, _ := FindChanges(t.Context(), weighted, layout, Options{})
+		if err != nil || !slices.EqualFunc(changes, want, func(a, b Change) bool { return a.At == b.At && a.Delta == b.Delta }) {
+			t.Errorf("changes %v (%v), want %v", changes, err, want)
+		}
+		plain[trial%6].Values[0] = nan
+		_, ranking := RankRanges(t.Context(), plain, layout, Options{})
+		if _, finding := FindChanges(t.Context(), plain, layout, Options{}); ranking == nil || finding == nil {
+			t.Errorf("NaN gave %v and %v", ranking, finding)
+		}
+	}
+}
+
 func TestChangesAreFoundWhereTheyHappened(t *testing.T) {
 	random := seeded()
 	var nights []Sample

@@ -1,9 +1,6 @@
 package stats
 
-import (
-	"cmp"
-	"slices"
-)
+import "slices"
 
 // Layout says how items hang together. In the zero value they are independent, and one sample.
 type Layout struct {
@@ -17,66 +14,102 @@ type Layout struct {
 
 // cells arranges items for a test. A cell is the items of one unit in one stratum.
 type cells struct {
-	items      [][]int // of each cell; nil if cells and items are the same, and in the same order
-	strataEnds []int   // cells are in order of stratum, and each stratum ends at one of these
-	unitOf     []int   // of each cell; nil unless some unit reaches into several strata
+	order      []int // the items, cell by cell; nil if cells and items are the same, and in the same order
+	ends       []int // where each cell ends in order
+	strataEnds []int // cells are in order of stratum, and each stratum ends at one of these
+	unitOf     []int // of each cell; nil unless some unit reaches into several strata
 	units      int
 	clustered  bool // some item names a unit
 }
 
 func (l Layout) arrange(n int) cells {
-	at := func(numbers []int, i int) int {
-		if numbers == nil {
-			return 0
-		}
-		return numbers[i]
-	}
-	c := cells{clustered: slices.ContainsFunc(l.Unit, func(unit int) bool { return unit != 0 })}
-	if n == 0 || !c.clustered && (l.Stratum == nil || slices.Min(l.Stratum) == slices.Max(l.Stratum)) {
+	c := cells{units: n, clustered: slices.ContainsFunc(l.Unit, func(unit int) bool { return unit != 0 })}
+	if n == 0 || !c.clustered && l.Stratum == nil {
 		return cells{strataEnds: []int{n}, units: n}
 	}
-	order := make([]int, n)
-	for i := range order {
-		order[i] = i
+	stratum, strata := make([]int, n), 1
+	if l.Stratum != nil {
+		stratum, strata = renumber(l.Stratum, false)
 	}
-	compare := func(i, j int) int {
-		return cmp.Or(cmp.Compare(at(l.Stratum, i), at(l.Stratum, j)), cmp.Compare(at(l.Unit, i), at(l.Unit, j)))
+	if !c.clustered && slices.IsSorted(stratum) {
+		c.strataEnds = groupEnds(stratum, strata)
+		return c
 	}
-	slices.SortStableFunc(order, compare)
-	numbered := map[int]int{}
-	for start, end := 0, 0; start < n; start = end {
-		first := order[start]
-		unit := at(l.Unit, first)
-		for end = start + 1; unit != 0 && end < n && compare(first, order[end]) == 0; {
-			end++
+	unit := make([]int, n)
+	for i := range unit {
+		unit[i] = i
+	}
+	c.order = unit
+	if c.clustered {
+		unit, c.units = renumber(l.Unit, true)
+		c.order = groupBy(c.order, unit, c.units)
+	}
+	c.order = groupBy(c.order, stratum, strata)
+	c.ends, c.unitOf = make([]int, 0, c.units), make([]int, 0, c.units)
+	for i, item := range c.order {
+		endsStratum := i+1 == n || stratum[c.order[i+1]] != stratum[item]
+		if endsStratum || unit[c.order[i+1]] != unit[item] {
+			c.ends, c.unitOf = append(c.ends, i+1), append(c.unitOf, unit[item])
 		}
-		number, seen := numbered[unit]
-		if !seen {
-			number = c.units
-			c.units++
-			if unit != 0 {
-				numbered[unit] = number
-			}
-		}
-		c.items, c.unitOf = append(c.items, order[start:end]), append(c.unitOf, number)
-		if end == n || at(l.Stratum, order[end]) != at(l.Stratum, first) {
-			c.strataEnds = append(c.strataEnds, len(c.items))
+		if endsStratum {
+			c.strataEnds = append(c.strataEnds, len(c.ends))
 		}
 	}
-	if c.units == len(c.items) {
+	if c.units == len(c.ends) {
 		c.unitOf = nil
 	}
 	return c
 }
 
+// renumber numbers the groups from 0, in the order in which they first appear.
+func renumber(labels []int, zeroStandsAlone bool) (group []int, groups int) {
+	group = make([]int, len(labels))
+	numbered := map[int]int{}
+	for i, label := range labels {
+		number, seen := numbered[label]
+		if !seen {
+			number = groups
+			groups++
+			if label != 0 || !zeroStandsAlone {
+				numbered[label] = number
+			}
+		}
+		group[i] = number
+	}
+	return group, groups
+}
+
+// groupEnds returns where each group would end if its members stood together.
+func groupEnds(group []int, groups int) []int {
+	ends := make([]int, groups)
+	for _, number := range group {
+		ends[number]++
+	}
+	for i := 1; i < groups; i++ {
+		ends[i] += ends[i-1]
+	}
+	return ends
+}
+
+// groupBy is a stable counting sort of all items by their group.
+func groupBy(items, group []int, groups int) []int {
+	sorted, ends := make([]int, len(items)), groupEnds(group, groups)
+	for _, item := range slices.Backward(items) {
+		ends[group[item]]--
+		sorted[ends[group[item]]] = item
+	}
+	return sorted
+}
+
 // pool gives each cell its items' weighted mean and summed weight.
 func (c cells) pool(pairs []Pair) []Pair {
-	if c.items == nil {
+	if c.order == nil {
 		return pairs
 	}
-	pooled := make([]Pair, len(c.items))
-	for cell, items := range c.items {
-		if len(items) == 1 {
+	pooled, start := make([]Pair, len(c.ends)), 0
+	for cell, end := range c.ends {
+		items := c.order[start:end]
+		if start = end; len(items) == 1 {
 			pooled[cell] = pairs[items[0]]
 			continue
 		}
@@ -98,16 +131,14 @@ func (c cells) pool(pairs []Pair) []Pair {
 
 // byUnit adds up a number for each cell into one for each unit.
 func (c cells) byUnit(x []float64) []float64 {
-	if c.unitOf == nil {
-		return x
-	}
-	grouped := make([][]float64, c.units)
+	grouped, starts := make([]float64, len(x)), groupEnds(c.unitOf, c.units)
 	for cell, unit := range c.unitOf {
-		grouped[unit] = append(grouped[unit], x[cell])
+		starts[unit]--
+		grouped[starts[unit]] = x[cell]
 	}
-	totals := make([]float64, c.units)
-	for unit, terms := range grouped {
-		totals[unit] = total(terms)
+	totals, end := make([]float64, c.units), len(x)
+	for unit, start := range slices.Backward(starts) {
+		totals[unit], end = total(grouped[start:end]), start
 	}
 	return totals
 }

@@ -74,26 +74,25 @@ func mcNemar(r *Result, alpha float64) {
 // swapTest asks how often swapping the runs within units gives a difference as large as Delta.
 // It returns the smallest p that the test could have given.
 func (s *pairedSample) swapTest(ctx context.Context, r *Result, o Options) (smallestP float64, err error) {
-	var swaps swapper
-	switch {
-	case r.Strata == 1 && !s.sameWeights:
-		swaps = newRatioSwapper(s, r)
-	case s.unitOf == nil:
-		swaps = newSumSwapper(s.swapTerms())
-	default:
-		terms, rounding := s.swapTerms()
+	terms, rounding := s.swapTerms()
+	if s.unitOf != nil {
 		terms = s.byUnit(terms)
 		r.Differing, r.Higher, r.Lower = 0, 0, 0
 		for _, term := range terms {
 			r.count(term != 0, term)
 		}
-		swaps = newSumSwapper(terms, rounding)
+	}
+	linear := newSumSwapper(terms, rounding)
+	var swaps swapper = linear
+	if r.Strata == 1 && !s.sameWeights {
+		swaps = newRatioSwapper(s, r)
 	}
 	r.Method, smallestP = PairedExact, smallestPairedP(r.Differing)
 	if swaps.size() > maxEnumeratedUnits {
 		r.Method, smallestP = PairedResampled, max(smallestP, 1/float64(o.mostDraws()+1))
 	}
-	r.P, r.Draws, err = swapP(ctx, swaps, o)
+	// Where swaps move weight, the bound is that of the linearised difference, which is as valid a statistic and nearly the same one.
+	r.P, r.Draws, err = swapP(ctx, swaps, linear.tailBound(), o)
 	return smallestP, err
 }
 

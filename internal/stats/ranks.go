@@ -18,10 +18,16 @@ type RankRange struct{ Best, Worst int }
 
 // rankedRun is a run's figure and its units' influence on it, in the metric's own scale.
 type rankedRun struct {
-	figure    float64
-	strata    []stratum
-	effective []float64 // units of each stratum
-	counted   []float64 // units of each stratum that have weight
+	figure float64
+	strata []rankedStratum
+}
+
+// rankedStratum gives a unit's influence as value·scale − offset, so that an unweighted run needs no copy of its values.
+type rankedStratum struct {
+	figure             float64
+	values, share      []float64
+	scale, offset      float64
+	effective, counted float64 // units, and those that have weight
 }
 
 // finding is a pair of runs whose p is small enough to matter.
@@ -95,31 +101,61 @@ func RankRanges(ctx context.Context, runs []Sample, layout Layout, o Options) ([
 
 // fitRuns returns the runs and their worst value, all scaled alike to be near 1.
 func fitRuns(runs []Sample, layout Layout, o Options) ([]rankedRun, float64, error) {
-	c, largest := layout.arrange(len(runs[0].Values)), 0.0
-	for _, run := range runs {
-		largest = max(largest, maxAbs(run.Values))
-	}
-	factor, _ := scaleFor(largest)
-	ranked := make([]rankedRun, len(runs))
-	lowest, highest := math.Inf(1), math.Inf(-1)
+	c := layout.arrange(len(runs[0].Values))
+	lows, highs := make([]float64, len(runs)), make([]float64, len(runs))
 	for i, run := range runs {
+		lows[i], highs[i] = extremes(run.Values)
+	}
+	factor, _ := scaleFor(max(maxAbs(lows), maxAbs(highs)))
+	ranked := make([]rankedRun, len(runs))
+	var plain []rankedStratum // of the last unweighted run, whose shares serve the next
+	for i, run := range runs {
+		unweighted := !slices.ContainsFunc(run.Weights, func(weight float64) bool { return weight != 1 })
+		// A smaller factor could lose its last bits in a scale.
+		if unweighted && c.order == nil && finite(lows[i], highs[i]) && factor > 0x1p-900 {
+			ranked[i] = fitPlainRun(run.Values, c, factor, plain)
+			plain = ranked[i].strata
+			continue
+		}
 		s, err := run.asPairs(c)
 		if err != nil {
 			return nil, 0, err
 		}
-		s.valueFactor, lowest, highest = factor, min(lowest, s.lowest), max(highest, s.highest)
+		s.valueFactor, lows[i], highs[i] = factor, s.lowest, s.highest
 		whole, strata := s.fit()
-		ranked[i] = rankedRun{figure: whole.delta, strata: strata}
+		ranked[i].figure = whole.delta
 		for _, t := range strata {
 			counted := 0
 			for _, share := range t.share {
 				counted += oneIf(share > 0)
 			}
-			ranked[i].effective = append(ranked[i].effective, effectiveUnits(t.share))
-			ranked[i].counted = append(ranked[i].counted, float64(counted))
+			ranked[i].strata = append(ranked[i].strata, rankedStratum{figure: t.delta, values: t.influence, share: t.share,
+				scale: 1, effective: effectiveUnits(t.share), counted: float64(counted)})
 		}
 	}
-	return ranked, scaledWorst(o.worst(lowest, highest), factor), nil
+	return ranked, scaledWorst(o.worst(slices.Min(lows), slices.Max(highs)), factor), nil
+}
+
+// fitPlainRun fits values that have no weights and are already in order. It takes its shares from like, if that is not nil.
+func fitPlainRun(values []float64, c cells, factor float64, like []rankedStratum) rankedRun {
+	strata, figures, start := make([]rankedStratum, len(c.strataEnds)), make([]float64, len(c.strataEnds)), 0
+	for i, end := range c.strataEnds {
+		var sum exactSum
+		for _, value := range values[start:end] {
+			sum.add(value * factor)
+		}
+		n := float64(end - start)
+		share := 1 / (n * float64(len(strata)))
+		figures[i] = sum.over(n)
+		strata[i] = rankedStratum{figure: figures[i], values: values[start:end], scale: factor * share, offset: figures[i] * share, effective: n, counted: n}
+		if like != nil {
+			strata[i].share = like[i].share
+		} else {
+			strata[i].share = slices.Repeat([]float64{share}, end-start)
+		}
+		start = end
+	}
+	return rankedRun{mean(figures), strata}
 }
 
 // pairJudge compares runs as PairedTest does, but from their fitted strata and in one pass.
@@ -128,6 +164,7 @@ type pairJudge struct {
 	worst, z float64
 	critical map[float64]float64 // of t, by whole degrees of freedom
 	samples  []spread
+	terms    []float64
 }
 
 func (j *pairJudge) compare(ctx context.Context, a, b *rankedRun) (finding, error) {
@@ -139,29 +176,18 @@ func (j *pairJudge) compare(ctx context.Context, a, b *rankedRun) (finding, erro
 	swapVariance := 0.0
 	for i := range a.strata {
 		x, y := &a.strata[i], &b.strata[i]
-		change := x.delta - y.delta
-		var squares, cubes, lowest, highest float64
-		theirs, share := y.influence[:len(x.influence)], x.share[:len(x.influence)]
-		for u, influence := range x.influence {
-			d := influence - theirs[u]
-			square, term := float64(d*d), d+float64(share[u]*change)
-			squares, cubes, swapVariance = squares+square, cubes+float64(square*d), swapVariance+float64(term*term)
-			if d < lowest {
-				lowest = d
-			}
-			if d > highest {
-				highest = d
-			}
-		}
-		n := max(a.counted[i], b.counted[i])
-		s := spread{units: n, effective: min(a.effective[i], b.effective[i]), share: 1 / float64(len(a.strata)), lowest: n * lowest, highest: n * highest}
+		change := x.figure - y.figure
+		squares, cubes, lowest, highest, swapSquares := x.less(y)
+		swapVariance += swapSquares
+		n := max(x.counted, y.counted)
+		s := spread{units: n, effective: min(x.effective, y.effective), share: 1 / float64(len(a.strata)), lowest: n * lowest, highest: n * highest}
 		if cube := squares * math.Sqrt(squares); n == 1 {
 			s.se = math.Abs(change-delta) * s.share
 		} else if cube > 0 {
 			s.se, s.skew = math.Sqrt(n/(n-1)*squares), math.Sqrt(n)*cubes/cube
 		}
-		s.allowFor(j.worst - y.delta - change)
-		s.allowFor(x.delta - j.worst - change)
+		s.allowFor(j.worst - y.figure - change)
+		s.allowFor(x.figure - j.worst - change)
 		j.samples = append(j.samples, s)
 	}
 	z := math.Abs(delta) / math.Sqrt(swapVariance)
@@ -169,12 +195,28 @@ func (j *pairJudge) compare(ctx context.Context, a, b *rankedRun) (finding, erro
 	// A difference within one standard deviation of the swaps is not worth drawing for.
 	if j.o.Family <= maxSwappedPairs && z > 1 && f.p*float64(j.o.Family) > j.o.Alpha {
 		var err error
-		if f.p, _, err = swapP(ctx, swapsBetween(a, b), j.o); err != nil {
+		swaps := j.swapsBetween(a, b)
+		if f.p, _, err = swapP(ctx, swaps, swaps.tailBound(), j.o); err != nil {
 			return f, err
 		}
 	}
 	f.clear = f.p <= j.o.Alpha && j.excludesZero(delta)
 	return f, nil
+}
+
+// less sums up the differences in influence, and the squares of the terms that a swap negates. Ranking spends most of its time here.
+func (x *rankedStratum) less(y *rankedStratum) (squares, cubes, lowest, highest, swapSquares float64) {
+	change, offset, ourScale, theirScale := x.figure-y.figure, x.offset-y.offset, x.scale, y.scale
+	theirs, share := y.values[:len(x.values)], x.share[:len(x.values)]
+	// Extremes need no branch as bits: unsigned, those of the lowest negative number are the largest; signed, those of the highest positive one.
+	low, high := uint64(1<<63), int64(0)
+	for u, value := range x.values {
+		d := float64(value*ourScale) - float64(theirs[u]*theirScale) - offset
+		square, term := float64(d*d), d+float64(share[u]*change)
+		squares, cubes, swapSquares = squares+square, cubes+float64(square*d), swapSquares+float64(term*term)
+		low, high = max(low, math.Float64bits(d)), max(high, int64(math.Float64bits(d)))
+	}
+	return squares, cubes, math.Float64frombits(low), math.Float64frombits(uint64(high)), swapSquares
 }
 
 func (j *pairJudge) excludesZero(delta float64) bool {
@@ -193,16 +235,18 @@ func (j *pairJudge) excludesZero(delta float64) bool {
 	return math.Abs(delta) > j.critical[df]*widened
 }
 
-func swapsBetween(a, b *rankedRun) *sumSwapper {
-	var terms []float64
+func (j *pairJudge) swapsBetween(a, b *rankedRun) *sumSwapper {
+	j.terms = j.terms[:0]
 	for i, x := range a.strata {
 		y := b.strata[i]
-		for u, influence := range x.influence {
+		j.terms = slices.Grow(j.terms, len(x.values))
+		for u, value := range x.values {
+			d := float64(value*x.scale) - float64(y.values[u]*y.scale) - (x.offset - y.offset)
 			// A tie comes out as rounding noise, which must not count as a difference.
-			if term := influence - y.influence[u] + float64(x.share[u]*(x.delta-y.delta)); math.Abs(term) > 16*roundoff*x.share[u] {
-				terms = append(terms, term)
+			if term := d + float64(x.share[u]*(x.figure-y.figure)); math.Abs(term) > 16*roundoff*x.share[u] {
+				j.terms = append(j.terms, term)
 			}
 		}
 	}
-	return newSumSwapper(terms, 16*roundoff)
+	return newSumSwapper(j.terms, 16*roundoff)
 }

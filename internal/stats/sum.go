@@ -2,7 +2,8 @@ package stats
 
 import (
 	"math"
-	"math/big"
+	"math/bits"
+	"slices"
 )
 
 // exactSum adds finite numbers without rounding, so their order cannot matter.
@@ -34,16 +35,48 @@ func (s *exactSum) minus(other *exactSum) (difference exactSum) {
 
 // over returns the sum divided by a positive number, rounded once.
 func (s *exactSum) over(divisor float64) float64 {
-	var total, part big.Int
-	for i, limb := range s {
-		if limb != 0 {
-			total.Add(&total, part.Lsh(part.SetInt64(limb), uint(32*i)))
+	first, end := 0, len(s)
+	for first < end && s[first] == 0 {
+		first++
+	}
+	for first < end && s[end-1] == 0 {
+		end--
+	}
+	// Carrying turns the limbs into the digits of the sum's size. Those below the first are padding.
+	const padding = 4
+	var digits [padding + len(s) + 1]uint32
+	carryAll := func(sign int64) (carry int64) {
+		for i := first; i < end; i++ {
+			carry += sign * s[i]
+			digits[padding+i], carry = uint32(carry), carry>>32
+		}
+		digits[padding+end] = uint32(carry)
+		return carry
+	}
+	sign := 1.0
+	if carryAll(1) < 0 {
+		sign = -1
+		carryAll(-1)
+	}
+	top := padding + end
+	for ; digits[top] == 0; top-- {
+		if top <= padding+first {
+			return 0
 		}
 	}
-	sum := new(big.Float).SetInt(&total)
-	sum.SetMantExp(sum, -1074)
-	quotient, _ := new(big.Float).SetPrec(53).Quo(sum, big.NewFloat(divisor)).Float64()
-	return quotient
+	// The leading 127 bits over a divisor of 64 give a quotient of 63 or 64.
+	word := func(at int) uint64 { return uint64(digits[at])<<32 | uint64(digits[at-1]) }
+	high, low, rest := word(top), word(top-2), uint64(digits[top-4])<<32
+	shift := bits.LeadingZeros64(high)
+	high, low, rest = high<<shift|low>>(64-shift), low<<shift|rest>>(64-shift), rest<<shift
+	fraction, exp := math.Frexp(min(divisor, math.MaxFloat64))
+	quotient, remainder := bits.Div64(high>>1, high<<63|low>>1, uint64(fraction*0x1p53)<<11)
+	dropped := remainder | low&1 | rest
+	for i := padding + first; i < top-4; i++ {
+		dropped |= uint64(digits[i])
+	}
+	// The last bit stands for all that was dropped, so that the conversion sees no false tie.
+	return sign * math.Ldexp(float64(quotient|min(dropped, 1)), 32*(top-3-padding)-1074-shift+1-(exp-64))
 }
 
 func (s *exactSum) value() float64 { return s.over(1) }
@@ -72,9 +105,17 @@ func mean(x []float64) float64 {
 }
 
 // ratioSum accumulates Σ value·weight / Σ weight.
-type ratioSum struct{ products, weights exactSum }
+type ratioSum struct {
+	products, weights exactSum
+	ones              int // weights of 1, which are quicker to count than to add
+}
 
 func (s *ratioSum) add(value, weight float64) {
+	if weight == 1 {
+		s.products.add(value)
+		s.ones++
+		return
+	}
 	// The product's rounding error is added too, so that equal values have just that mean.
 	product := float64(value * weight)
 	s.products.add(product)
@@ -86,6 +127,8 @@ func (s *ratioSum) add(value, weight float64) {
 
 // figure returns the ratio, NaN if there is no weight, and the summed weight.
 func (s *ratioSum) figure() (ratio, weight float64) {
+	s.weights.add(float64(s.ones))
+	s.ones = 0
 	if weight = s.weights.value(); weight == 0 {
 		return math.NaN(), 0
 	}
@@ -142,6 +185,21 @@ func maxAbs(x []float64) float64 {
 		}
 	}
 	return largest
+}
+
+// extremes returns the lowest and the highest of x, or NaN if one is NaN.
+func extremes(x []float64) (lowest, highest float64) {
+	lowest, highest = math.Inf(1), math.Inf(-1)
+	for _, v := range x {
+		if !(v > lowest && v < highest) { // seldom, and min and max are slow
+			lowest, highest = min(lowest, v), max(highest, v)
+		}
+	}
+	return lowest, highest
+}
+
+func allEqual(x []float64) bool {
+	return !slices.ContainsFunc(x, func(v float64) bool { return v != x[0] })
 }
 
 func finite(x ...float64) bool {

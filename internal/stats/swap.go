@@ -5,6 +5,7 @@ import (
 	"context"
 	"math"
 	"slices"
+	"sync"
 )
 
 // A swapper counts hits: the ways of swapping runs within units whose difference
@@ -17,19 +18,17 @@ type swapper interface {
 	resample(ctx context.Context, first, count int) int
 	// size is the number of terms.
 	size() int
-	// tailBound is an upper bound on p that needs no draws.
-	tailBound() float64
 }
 
-// swapP enumerates the swaps of few units, and draws among those of many.
-func swapP(ctx context.Context, swaps swapper, o Options) (p float64, draws int, err error) {
+// swapP enumerates the swaps of few units, and draws among those of many. bound is an upper bound on p.
+func swapP(ctx context.Context, swaps swapper, bound float64, o Options) (p float64, draws int, err error) {
 	switch n := swaps.size(); {
 	case n == 0:
 		return 1, 0, nil
 	case n <= maxEnumeratedUnits:
 		return math.Ldexp(float64(swaps.enumerate()), 1-n), 0, nil
 	default:
-		return resampledP(ctx, o, n, swaps.tailBound(), swaps.resample)
+		return resampledP(ctx, o, n, bound, swaps.resample)
 	}
 }
 
@@ -48,21 +47,28 @@ func swapTailBound(z float64) float64 {
 type sumSwapper struct {
 	terms     []float64
 	threshold float64
+	sd        float64   // of the sum under random signs
+	sorting   sync.Once // put off, as a p often needs no swaps
 }
 
 // newSumSwapper takes over terms, of which those that are 0 are ties.
 func newSumSwapper(terms []float64, rounding float64) *sumSwapper {
-	terms = slices.DeleteFunc(terms, func(term float64) bool { return term == 0 })
-	observed := total(terms)
-	for i, term := range terms {
-		terms[i] = math.Abs(term)
+	observed, differing := total(terms), 0
+	for _, term := range terms {
+		terms[differing] = math.Abs(term)
+		differing += oneIf(term != 0)
 	}
-	sortMagnitudes(terms)
-	return &sumSwapper{terms, float64(math.Abs(observed)*(1-tieTolerance)) - rounding}
+	terms = terms[:differing]
+	return &sumSwapper{terms: terms, threshold: float64(math.Abs(observed)*(1-tieTolerance)) - rounding, sd: norm(terms)}
 }
 
 func (s *sumSwapper) size() int          { return len(s.terms) }
-func (s *sumSwapper) tailBound() float64 { return swapTailBound(s.threshold / norm(s.terms)) }
+func (s *sumSwapper) tailBound() float64 { return swapTailBound(s.threshold / s.sd) }
+
+func (s *sumSwapper) sorted() []float64 {
+	s.sorting.Do(func() { sortMagnitudes(s.terms) })
+	return s.terms
+}
 
 // sortMagnitudes sorts numbers that are not negative, and so are ordered as their bits are.
 func sortMagnitudes(x []float64) {
@@ -89,7 +95,7 @@ func sortMagnitudes(x []float64) {
 }
 
 func (s *sumSwapper) enumerate() (hits int) {
-	lows, highs := halfSums(s.terms)
+	lows, highs := halfSums(s.sorted())
 	for _, high := range highs {
 		for _, low := range lows {
 			hits += oneIf(math.Abs(high+low) >= s.threshold)
@@ -99,7 +105,7 @@ func (s *sumSwapper) enumerate() (hits int) {
 }
 
 func (s *sumSwapper) resample(ctx context.Context, first, count int) (hits int) {
-	for _, sum := range randomSignSums(ctx, s.terms, first, count) {
+	for _, sum := range randomSignSums(ctx, s.sorted(), first, count) {
 		hits += oneIf(math.Abs(sum) >= s.threshold)
 	}
 	return hits
@@ -121,13 +127,9 @@ type ratioSwapper struct {
 	product, weight float64 // summed over both runs
 	magnitude       float64 // Σ |value·weight|, which bounds rounding error
 	threshold       float64
-	sample          *pairedSample
 }
 
 func (s *ratioSwapper) size() int { return len(s.terms) }
-
-// tailBound is that of the linearised difference, which is as valid a statistic and nearly the same one.
-func (s *ratioSwapper) tailBound() float64 { return newSumSwapper(s.sample.swapTerms()).tailBound() }
 
 func newRatioSwapper(s *pairedSample, r *Result) *ratioSwapper {
 	terms := make([]complex128, 0, r.Differing)
@@ -147,7 +149,7 @@ func newRatioSwapper(s *pairedSample, r *Result) *ratioSwapper {
 		}
 	}
 	slices.SortFunc(terms, compareTerms)
-	return &ratioSwapper{terms, product.value(), weight.value(), magnitude.value(), math.Abs(r.Delta) * (1 - tieTolerance), s}
+	return &ratioSwapper{terms, product.value(), weight.value(), magnitude.value(), math.Abs(r.Delta) * (1 - tieTolerance)}
 }
 
 func compareTerms(a, b complex128) int {

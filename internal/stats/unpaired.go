@@ -62,7 +62,7 @@ func UnpairedTest(ctx context.Context, baseline, candidate Sample, o Options) (R
 
 // equalised returns values of equal weight that have the sample's figure and standard error, as Welch's t takes no weights.
 func (s *pairedSample) equalised(t stratum) []float64 {
-	values, even := make([]float64, len(s.pairs)), slices.Min(t.share) == slices.Max(t.share)
+	values, even := make([]float64, len(s.pairs)), allEqual(t.share)
 	for i, p := range s.pairs {
 		if values[i] = s.scale(p).Candidate; !even {
 			values[i] = t.delta + float64(float64(len(values))*t.influence[i])

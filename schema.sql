@@ -235,6 +235,15 @@ CREATE TABLE item_values (
   CONSTRAINT finite_value CHECK (abs(value) < 9e999)
 ) STRICT;
 
+CREATE TABLE series_columns (
+  -- A series' rows of item_values again, packed, which is how evaldb reads them. It is derived, and verify checks it.
+  series_id INTEGER PRIMARY KEY REFERENCES series,
+  spans     BLOB NOT NULL,              -- two varints for each stretch of item ids: the gap before it, and its length
+  scores    BLOB NOT NULL,              -- 8-byte floats, little-endian
+  weights   BLOB,                       -- NULL if all are 1
+  highs     BLOB                        -- NULL if no value has an upper bound
+) STRICT;
+
 CREATE TABLE repeats (
   -- The values behind each measurement of a series that repeats its items.
   series_id INTEGER NOT NULL REFERENCES series,
@@ -606,6 +615,75 @@ SELECT n.kind, n.name, n.version, n.recorded_at, n.git_commit, n.git_dirty,
             ELSE 'result' END AS commit_of,
        n.step_id AS step, n.made_on
 FROM names n CROSS JOIN steps s ON s.id = n.step_id;
+
+CREATE VIEW _runs AS
+-- Every version of every run, with the dataset behind its inputs (corpus_id) and that dataset's cohort.
+SELECT v.label AS run, v.name, v.is_current, v.source, v.git_commit, r.step_id, r.role, r.dataset_id, r.task, r.items, r.known_items, r.failed_items,
+       r.inputs_digest, r.fields_digest, r.preprocessing, r.preprocessing_digest, r.clustered, r.clustered OR r.copied_items > 0 AS grouped,
+       coalesce(d.source_id, d.step_id) AS corpus_id,
+       -- Equal datasets have several names. Where an earlier format did not record which one a run was made on, all are given.
+       (SELECT coalesce(group_concat(n.label, ' or ')
+                          FILTER (WHERE v.made_on = n.name OR coalesce(v.made_on = n.name || '/' || n.made_on, instr(v.made_on, n.name || '/') = 1)),
+                        group_concat(n.label, ' or '))
+        FROM (SELECT * FROM versions WHERE kind = 'dataset' AND step_id = r.dataset_id ORDER BY label) n) AS dataset,
+       -- A run without a dataset is split by item key, if the file has just one cohort. Of equal datasets' cohorts, its own comes first.
+       (SELECT iif(r.dataset_id OR count(*) = 1,
+                   coalesce(max(c.step_id) FILTER (WHERE substr('/' || v.made_on, -length(c.name) - 1) = '/' || c.name), max(c.step_id)))
+        FROM versions c
+        WHERE c.kind = 'cohort' AND c.is_current AND (r.dataset_id IS NULL OR c.name IN (
+          SELECT name FROM names WHERE kind = 'dataset' AND step_id = coalesce(d.source_id, d.step_id)))) AS cohort_id
+FROM versions v
+CROSS JOIN runs r ON r.step_id = v.step_id
+LEFT JOIN datasets d ON d.step_id = r.dataset_id
+WHERE v.kind = 'run';
+
+CREATE VIEW _step_settings AS
+-- Each step's parameters, a row for each value, under names such as adapter.id. A value that was withheld, forgotten or
+-- secret is not known, so it is neither equal to another nor different. shown says of a hash that it is one.
+SELECT s.id AS step, replace(substr(j.fullkey, 3), '"', '') AS setting,
+       iif(j.type IN ('true', 'false'), j.type, j.atom) AS value,
+       j.type != 'text' OR NOT (j.atom IN ('(withheld)', '(forgotten)') OR instr(j.atom, '[secret]') OR j.key = 'others' AND j.atom = 'withheld') AS known,
+       iif(j.type IN ('true', 'false'), j.type,
+           iif(length(j.atom) = 64 AND (j.path IN ('$.fingerprint', '$.outside_programs', '$."outside_programs"') OR j.fullkey = '$.producer'), 'sha256:' || j.atom, j.atom)) AS shown
+FROM steps s, json_tree(s.params) j
+WHERE j.type NOT IN ('object', 'array', 'null');
+
+CREATE VIEW run_settings AS
+-- Every setting of each run. The usual ones have the same name whichever tool or config they came from,
+-- and the others go by their path. value is NULL where it is withheld, so that no two are taken for equal.
+WITH usual (name, spellings) AS (VALUES
+  ('model', 'model model_name model_id pretrained model_name_or_path models[0] model.source'), ('provider', 'provider provider.id backend model_source'),
+  ('temperature', 'temperature'), ('top_p', 'top_p'), ('top_k', 'top_k'), ('seed', 'seed random_seed'),
+  ('max_tokens', 'max_tokens max_new_tokens max_gen_toks max_completion_tokens max_output_tokens num_predict'),
+  ('task', 'task'), ('shots', 'shots num_fewshot'), ('limit', 'limit'), ('repeats', 'repeats epochs'),
+  ('prompt', 'prompt'), ('system', 'system system_prompt system_instruction system_message'), ('revision', 'revision'), ('format', 'format')),
+spellings AS MATERIALIZED (SELECT u.name, '.' || s.value AS ending FROM usual u, json_each('["' || replace(u.spellings, ' ', '","') || '"]') s),
+found AS (
+  SELECT v.label AS run, iif(p.known, p.value) AS value, p.setting AS path, v.step_id AS step,
+         -- These hold hashes, and the settings of graders.
+         iif(p.setting NOT GLOB 'fingerprint*' AND NOT (instr(p.setting, 'scorers') OR instr(p.setting, 'assert') OR instr(p.setting, 'default_test')
+                                                        OR instr(p.setting, 'model_roles') OR instr(p.setting, 'metric_list')),
+             (SELECT name FROM spellings WHERE substr('.' || p.setting, -length(ending)) = ending)) AS usual_name
+  FROM versions v CROSS JOIN _step_settings p ON p.step = v.step_id WHERE v.kind = 'run')
+SELECT run,
+       -- Of several that could have a usual name, the nearest has it. A path that is itself a usual name gives way.
+       iif(usual_name IS NOT NULL AND row_number() OVER (PARTITION BY run, usual_name ORDER BY path NOT GLOB 'settings.*', length(path), path) = 1,
+           usual_name, iif(path = usual_name, 'run.' || path, path)) AS setting,
+       value, path, step
+FROM found;
+
+CREATE VIEW run_details AS
+-- What each run is, for grouping and joining. A run on a materialization has the dataset that it was made from.
+SELECT r.run, r.role,
+       iif(d.source_id, (SELECT group_concat(label, ' or ') FROM versions
+                         WHERE kind = 'dataset' AND step_id = d.source_id AND name = coalesce(m.made_on, name)), r.dataset) AS dataset,
+       iif(d.source_id, r.dataset) AS materialization,
+       coalesce(r.preprocessing, (SELECT coalesce(params ->> '$.adapter.id', 'none') FROM steps WHERE id = d.step_id AND d.source_id)) AS preprocessing,
+       s.value AS model, r.git_commit, NULL AS author, r.step_id AS step
+FROM _runs r
+LEFT JOIN datasets d ON d.step_id = r.dataset_id
+LEFT JOIN versions m ON m.kind = 'dataset' AND m.label = r.dataset
+LEFT JOIN run_settings s ON s.run = r.run AND s.setting = 'model';
 
 CREATE VIEW lineage AS
 -- Every step that a step depends on, at its shortest distance.

@@ -17,7 +17,7 @@ import (
 // PublicViews lists the views that every file has for its users, as against those that only other views build on.
 func PublicViews() (names []string) {
 	for _, o := range objectsOf(FormatVersion()) {
-		if o.Kind == migrations.View && !slices.Contains([]string{"versions", "measurements", "label_history"}, o.Name) && !strings.HasPrefix(o.Name, "current_") {
+		if o.Kind == migrations.View && !slices.Contains([]string{"versions", "measurements", "label_history"}, o.Name) && !strings.HasPrefix(o.Name, "current_") && o.Name[0] != '_' {
 			names = append(names, o.Name)
 		}
 	}

@@ -4,11 +4,14 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"math"
 	"reflect"
 
 	"modernc.org/libc"
 	"modernc.org/sqlite"
 	sqlite3 "modernc.org/sqlite/lib"
+
+	"evaldb/db/reader"
 )
 
 // The driver cannot turn off triggers or run a query within another, and stops a query only until
@@ -51,30 +54,94 @@ func (h handle) interrupt() {
 	sqlite3.Xsqlite3_interrupt(tls, uintptr(h))
 }
 
-// eachValue reads a series from within an SQL function, which is several times as fast as passing it a row at a time.
-func (h handle) eachValue(series int64, visit func(item int64, value, weight float64) error) error {
-	const pointerBytes = 8
+// errorOffset is the place in the statement that has just failed, or -1 if SQLite gives none.
+func (h handle) errorOffset() int {
 	tls := libc.NewTLS()
 	defer tls.Close()
-	query, err := libc.CString(fmt.Sprintf("SELECT id, value, weight FROM main.item_values WHERE id BETWEEN %d AND %[1]d + 0xffffffff", series<<32))
-	if err != nil {
-		return err
-	}
-	defer libc.Xfree(tls, query)
-	out := tls.Alloc(pointerBytes)
-	defer tls.Free(pointerBytes)
-	code := sqlite3.Xsqlite3_prepare_v2(tls, uintptr(h), query, -1, out, 0)
-	statement := libc.AtomicLoadPUintptr(out)
-	defer sqlite3.Xsqlite3_finalize(tls, statement)
-	for err == nil && (code == sqlite3.SQLITE_OK || code == sqlite3.SQLITE_ROW) {
-		if code = sqlite3.Xsqlite3_step(tls, statement); code == sqlite3.SQLITE_ROW {
-			err = visit(sqlite3.Xsqlite3_column_int64(tls, statement, 0)&0xffffffff, sqlite3.Xsqlite3_column_double(tls, statement, 1), sqlite3.Xsqlite3_column_double(tls, statement, 2))
+	return int(sqlite3.Xsqlite3_error_offset(tls, uintptr(h)))
+}
+
+// nestedQueries run while another statement does, as those of an SQL function must. They also take a fraction of the driver's time a row.
+type nestedQueries struct {
+	handle
+	tls      *libc.TLS
+	prepared map[string]uintptr
+}
+
+// each takes arguments that are int64 or string.
+func (n *nestedQueries) each(query string, args []any, visit func(reader.Row)) error {
+	statement, code := n.prepare(query)
+	for i := 0; i < len(args) && code == sqlite3.SQLITE_OK; i++ {
+		if text, isText := args[i].(string); isText {
+			held, _ := libc.CString(text)
+			defer libc.Xfree(n.tls, held)
+			code = sqlite3.Xsqlite3_bind_text(n.tls, statement, int32(i+1), held, int32(len(text)), 0)
+		} else {
+			code = sqlite3.Xsqlite3_bind_int64(n.tls, statement, int32(i+1), args[i].(int64))
 		}
 	}
-	if err == nil && code != sqlite3.SQLITE_DONE {
-		return fmt.Errorf("cannot read series %d: SQLite error %d", series, code)
+	defer sqlite3.Xsqlite3_reset(n.tls, statement)
+	var row reader.Row = nestedRow{n.tls, statement}
+	for code == sqlite3.SQLITE_OK || code == sqlite3.SQLITE_ROW {
+		if code = sqlite3.Xsqlite3_step(n.tls, statement); code == sqlite3.SQLITE_ROW {
+			visit(row)
+		}
 	}
-	return err
+	if code != sqlite3.SQLITE_DONE {
+		return fmt.Errorf("%s (%w)", libc.GoString(sqlite3.Xsqlite3_errmsg(n.tls, uintptr(n.handle))), fileError(code))
+	}
+	return nil
+}
+
+func (n *nestedQueries) prepare(query string) (statement uintptr, code int32) {
+	const pointerBytes = 8
+	if n.tls == nil {
+		n.tls, n.prepared = libc.NewTLS(), map[string]uintptr{}
+	}
+	if n.prepared[query] == 0 {
+		text, _ := libc.CString(query)
+		defer libc.Xfree(n.tls, text)
+		out := n.tls.Alloc(pointerBytes)
+		defer n.tls.Free(pointerBytes)
+		code = sqlite3.Xsqlite3_prepare_v2(n.tls, uintptr(n.handle), text, -1, out, 0)
+		n.prepared[query] = libc.AtomicLoadPUintptr(out)
+	}
+	return n.prepared[query], code
+}
+
+func (n *nestedQueries) close() {
+	for _, statement := range n.prepared {
+		sqlite3.Xsqlite3_finalize(n.tls, statement)
+	}
+	if n.tls != nil {
+		n.tls.Close()
+	}
+	n.tls, n.prepared = nil, nil
+}
+
+type nestedRow struct {
+	tls       *libc.TLS
+	statement uintptr
+}
+
+func (r nestedRow) Int(column int) int64 {
+	return sqlite3.Xsqlite3_column_int64(r.tls, r.statement, int32(column))
+}
+
+func (r nestedRow) Float(column int) float64 {
+	if sqlite3.Xsqlite3_column_type(r.tls, r.statement, int32(column)) == sqlite3.SQLITE_NULL {
+		return math.NaN()
+	}
+	return sqlite3.Xsqlite3_column_double(r.tls, r.statement, int32(column))
+}
+
+func (r nestedRow) Text(column int) string { return string(r.Bytes(column)) }
+
+func (r nestedRow) Bytes(column int) []byte {
+	if start := sqlite3.Xsqlite3_column_blob(r.tls, r.statement, int32(column)); start != 0 {
+		return libc.GoBytes(start, int(sqlite3.Xsqlite3_column_bytes(r.tls, r.statement, int32(column))))
+	}
+	return nil
 }
 
 // backUp copies a database page by page, which is several times as fast as VACUUM INTO.

@@ -4,25 +4,31 @@ import (
 	"context"
 	"database/sql/driver"
 	"slices"
+	"sync"
 
 	"modernc.org/sqlite"
 
+	"evaldb/db/reader"
 	"evaldb/db/sqlfunc"
 )
 
-// FunctionNames lists the SQL functions that evaldb adds.
-func FunctionNames() []string {
-	return slices.Sorted(slices.Values(append(sqlfunc.Names(), "unpack")))
-}
+// FunctionNames lists the public SQL functions that evaldb adds.
+func FunctionNames() []string { return sqlfunc.Names() }
+
+// IsTableFunction reports one of evaldb's own, whether public or private.
+func IsTableFunction(name string) bool { return slices.Contains(tableFunctions(), name) }
+
+var tableFunctions = sync.OnceValue(sqlfunc.TableNames)
 
 func (d *DB) registerFunctions(into *sqlite.Driver) error {
-	if err := sqlfunc.Register(into, sqlfunc.Statement{Context: d.queryContext, Param: d.param,
-		EachValue: func(series int64, visit func(int64, float64, float64) error) error {
-			return d.handle.eachValue(series, visit)
-		}}); err != nil {
+	d.functions = &sqlfunc.Connection{Context: d.queryContext, Param: d.param,
+		Source: func(query string, args []any, visit func(reader.Row)) error {
+			return d.explain(d.nested.each(query, args, visit))
+		}}
+	if err := d.functions.Register(into); err != nil {
 		return err
 	}
-	return into.RegisterFunction("unpack", &sqlite.FunctionImpl{NArgs: 5, Scalar: d.unpack})
+	return into.RegisterFunction("_unpack", &sqlite.FunctionImpl{NArgs: 5, Scalar: d.unpack})
 }
 
 func (d *DB) queryContext() context.Context {

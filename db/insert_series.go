@@ -4,7 +4,10 @@ import (
 	"cmp"
 	"database/sql"
 	"fmt"
+	"math"
 	"slices"
+
+	"evaldb/db/reader"
 )
 
 func (tx *Tx) insertAllSeries(r *Record) {
@@ -67,7 +70,14 @@ func (tx *Tx) insertSeries(step int64, s *Series, items map[string]int64) {
 	if plain {
 		rows = tx.newBatch(into, "(?, ?, 1, NULL)")
 	}
-	for _, p := range tx.place(s.Metric, s.Values, items) {
+	placed := tx.place(s.Metric, s.Values, items)
+	tx.insertColumns(s.ID, reader.Pack(len(placed), func(i int) (item int64, value, weight, high float64) {
+		if high = math.NaN(); placed[i].High.Valid {
+			high = placed[i].High.V
+		}
+		return placed[i].item, placed[i].Value, placed[i].Weight, high
+	}))
+	for _, p := range placed {
 		if id := s.ID<<32 + p.item; plain {
 			rows.add(id, p.Value)
 		} else {

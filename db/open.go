@@ -20,6 +20,7 @@ import (
 
 	"modernc.org/sqlite"
 
+	"evaldb/db/sqlfunc"
 	"evaldb/internal/fault"
 )
 
@@ -58,22 +59,24 @@ type DB struct {
 	// Created is true if opening made the file.
 	Created bool
 
-	ctx     context.Context
-	options Options
-	access  Access
-	file    string      // what SQLite has open: Path, or its decompressed copy
-	opened  fs.FileInfo // to notice that another process removed the file
-	scratch string      // a temporary folder to remove on Close
-	pool    *sql.DB
-	conn    *sql.Conn
-	handle  handle
-	altered []alteration         // as found on opening
-	idle    map[string]*sql.Stmt // prepared queries that are not in use
-	tx      *Tx                  // the open transaction, if any
-	reading bool                 // within Read
-	untidy  bool                 // rows were left that nothing uses
-	packs   packCache
-	headers map[int64]*Record // by step
+	ctx       context.Context
+	options   Options
+	access    Access
+	file      string      // what SQLite has open: Path, or its decompressed copy
+	opened    fs.FileInfo // to notice that another process removed the file
+	scratch   string      // a temporary folder to remove on Close
+	pool      *sql.DB
+	conn      *sql.Conn
+	handle    handle
+	nested    nestedQueries
+	functions *sqlfunc.Connection
+	altered   []alteration         // as found on opening
+	idle      map[string]*sql.Stmt // prepared queries that are not in use
+	tx        *Tx                  // the open transaction, if any
+	reading   bool                 // within Read
+	untidy    bool                 // rows were left that nothing uses
+	packs     packCache
+	headers   map[int64]*Record // by step
 	// dataVersion is SQLite's count of other processes' commits when the caches were last checked.
 	dataVersion int64
 	query       *runningQuery // set while a user's SQL runs
@@ -199,6 +202,7 @@ func (d *DB) connect(access Access) error {
 	if d.handle, err = handleOf(d.conn); err != nil {
 		return err
 	}
+	d.nested = nestedQueries{handle: d.handle}
 	return errors.Join(d.handle.disableTriggers(), d.installGuards())
 }
 
@@ -226,6 +230,7 @@ func (c connector) Connect(context.Context) (driver.Conn, error) { return c.driv
 func (c connector) Driver() driver.Driver                        { return c.driver }
 
 func (d *DB) disconnect() error {
+	d.nested.close()
 	for statement := range maps.Values(d.idle) {
 		statement.Close()
 	}
@@ -235,6 +240,9 @@ func (d *DB) disconnect() error {
 	}
 	if d.pool != nil {
 		err = errors.Join(err, d.pool.Close())
+	}
+	if d.functions != nil {
+		*d.functions = sqlfunc.Connection{} // the driver keeps every connection's table functions for ever, and with them all that they refer to
 	}
 	d.conn, d.pool, d.idle = nil, nil, nil
 	return err

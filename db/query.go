@@ -18,6 +18,8 @@ import (
 
 // Query is SQL from a user or a saved query. It can only read.
 type Query struct {
+	// Tables become temporary tables, by name.
+	Tables map[string]*tabular.Table
 	// Setup holds CREATE TEMP VIEW and CREATE TEMP TABLE statements, and
 	// INSERTs into those tables. Their effects last for this query alone.
 	Setup []string
@@ -31,6 +33,8 @@ type runningQuery struct {
 	ctx       context.Context
 	params    map[string]tabular.Cell
 	settingUp bool
+	// The statement that is running, as an index into Setup or else its length, and where SQLite found fault with it.
+	statement, offset int
 }
 
 // ErrNotReadOnly reports SQL that tried to do more than read.
@@ -43,19 +47,22 @@ func (d *DB) Query(ctx context.Context, q Query, sink tabular.Sink) error {
 		if err := d.exec("SAVEPOINT query"); err != nil {
 			return err
 		}
-		d.query = &runningQuery{ctx, q.Params, true}
+		d.query = &runningQuery{ctx: ctx, params: q.Params, settingUp: true}
 		stopWatching := d.interruptWhenDone(ctx)
 		err := d.stream(ctx, q, sink)
 		stopWatching()
-		d.query = nil
-		if len(q.Setup) > 0 {
+		ran := d.query
+		if d.query = nil; err != nil {
+			d.functions.Forget()
+		}
+		if len(q.Setup)+len(q.Tables) > 0 {
 			d.exec("ROLLBACK TO query")
 		}
 		d.exec("RELEASE query")
 		if ctx.Err() != nil && err != nil {
 			return ctx.Err()
 		}
-		return d.explainQuery(q, err)
+		return d.explainQuery(q, ran, err)
 	})
 }
 
@@ -79,14 +86,21 @@ func (d *DB) stream(ctx context.Context, q Query, sink tabular.Sink) error {
 	for name, value := range q.Params {
 		args = append(args, sql.Named(name, driverValue(value)))
 	}
-	for _, statement := range q.Setup {
-		if _, err := d.conn.ExecContext(ctx, statement, args...); err != nil {
+	for name, table := range q.Tables {
+		if err := d.createTable(ctx, name, table); err != nil {
 			return err
 		}
 	}
+	for _, statement := range q.Setup {
+		if _, err := d.conn.ExecContext(ctx, statement, args...); err != nil {
+			d.query.offset = d.handle.errorOffset()
+			return err
+		}
+		d.query.statement++
+	}
 	d.query.settingUp = false
 	rows, err := d.conn.QueryContext(ctx, q.Select, args...)
-	if err != nil {
+	if d.query.offset = d.handle.errorOffset(); err != nil {
 		return err
 	}
 	defer rows.Close()
@@ -114,6 +128,31 @@ func (d *DB) stream(ctx context.Context, q Query, sink tabular.Sink) error {
 		}
 	}
 	return rows.Err()
+}
+
+func (d *DB) createTable(ctx context.Context, name string, table *tabular.Table) error {
+	var columns []string
+	for _, column := range table.Columns {
+		columns = append(columns, quoted(column))
+	}
+	if _, err := d.conn.ExecContext(ctx, fmt.Sprintf("CREATE TEMP TABLE %s (%s)", name, strings.Join(columns, ", "))); err != nil {
+		return err
+	}
+	insert, err := d.conn.PrepareContext(ctx, fmt.Sprintf("INSERT INTO temp.%s VALUES (%s)", name, repeatList("?", len(columns))))
+	if err != nil {
+		return err
+	}
+	defer insert.Close()
+	values := make([]any, len(columns))
+	for _, row := range table.Rows {
+		for i, cell := range row {
+			values[i] = driverValue(cell)
+		}
+		if _, err := insert.Exec(values...); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func cellOf(value driver.Value) tabular.Cell {
@@ -149,12 +188,14 @@ type StatementError struct {
 	Message string
 	// Name is the table, column or function that it ends with, if any.
 	Name string
+	// Statement is an index into the query's Setup, or else its length. Offset is a place in that statement, or -1.
+	Statement, Offset int
 }
 
 func (e *StatementError) Error() string { return e.Message }
 
 // explainQuery leaves what SQLite says of a statement, without the driver's wrapping.
-func (d *DB) explainQuery(q Query, err error) error {
+func (d *DB) explainQuery(q Query, ran *runningQuery, err error) error {
 	switch resultCode(err) & 0xff {
 	case sqlite3.SQLITE_AUTH:
 		return ErrNotReadOnly
@@ -163,7 +204,8 @@ func (d *DB) explainQuery(q Query, err error) error {
 		if regexp.MustCompile(`(?is)^(\s|--[^\n]*\n|/\*.*?\*/)*(insert|replace|update|delete|drop|alter|vacuum)\b`).MatchString(q.Select) {
 			return ErrNotReadOnly
 		}
-		complaint := &StatementError{Message: regexp.MustCompile(`^SQL logic error: | \(1\)$`).ReplaceAllString(err.Error(), "")}
+		complaint := &StatementError{Message: regexp.MustCompile(`^SQL logic error: | \(1\)$`).ReplaceAllString(err.Error(), ""),
+			Statement: ran.statement, Offset: ran.offset}
 		if name := regexp.MustCompile(`: (?:\w+\.)*(\w+)$`).FindStringSubmatch(complaint.Message); name != nil {
 			complaint.Name = name[1]
 		}
@@ -193,6 +235,8 @@ func (d *DB) authorize(action sqlite.AuthorizerActionCode, subject, argument, da
 		allowed = true
 	case sqlite.AuthCreateTempView, sqlite.AuthCreateTempTable, sqlite.AuthCreateTempIndex:
 		allowed = allowed || d.query.settingUp
+	case sqlite.AuthCreateVTable:
+		allowed = allowed || d.query.settingUp && database == "temp" && IsTableFunction(argument)
 	case sqlite.AuthInsert, sqlite.AuthUpdate, sqlite.AuthReindex:
 		// Creating one writes to sqlite_temp_master; SQLite itself refuses a direct write.
 		allowed = allowed || subject == "sqlite_temp_master" || d.query.settingUp && database == "temp"

@@ -76,6 +76,7 @@ func (d *DB) Read(look func() error) error {
 	d.reading = true
 	defer func() {
 		d.reading = false
+		d.functions.Forget()
 		d.exec("RELEASE reading")
 	}()
 	if err := d.dropCachesIfChanged(); err != nil {

@@ -9,7 +9,6 @@
 -- heading: a, b, reference, confusion, disputed
 -- detail: left_out
 -- data: notes
--- uses: chosen_runs, paired_values
 WITH per_item AS MATERIALIZED (
   SELECT * FROM current_series
   WHERE metric IN (:a, :b) AND items IS NOT NULL AND (:reference IS NULL OR coalesce(reference_name, :reference) = :reference)),
@@ -17,11 +16,11 @@ matched AS MATERIALIZED (
   SELECT r.run, r.items, r.clustered, a.series_id AS a_series, b.series_id AS b_series, coalesce(a.reference, b.reference) AS reference,
          iif(a.reference != b.reference, note('other_reference', :b, b.reference)) AS other_reference,
          a.value_high > a.value OR b.value_high > b.value AS bounded
-  FROM chosen_runs r
+  FROM _chosen_runs r
   LEFT JOIN per_item a ON a.run_id = r.step_id AND a.metric = :a
   LEFT JOIN per_item b ON b.run_id = r.step_id AND b.metric = :b
   WHERE :run IS NOT NULL OR a.series_id AND b.series_id),
-weighed AS NOT MATERIALIZED (SELECT * FROM paired_values WHERE baseline_weight > 0 AND candidate_weight > 0),
+weighed AS NOT MATERIALIZED (SELECT * FROM _paired_values WHERE baseline_weight > 0 AND candidate_weight > 0),
 measured AS MATERIALIZED (
   SELECT *, (SELECT json_object('n', count(*), 'pearson', pearson(baseline_value, candidate_value), 'spearman', spearman(baseline_value, candidate_value))
              FROM weighed WHERE baseline_series = m.a_series AND candidate_series = m.b_series) AS correlation,
@@ -45,7 +44,7 @@ noted AS (
 -- With no run that has both, say which runs have each.
 apart AS (
   SELECT note('metrics_apart', :a, json_group_array(run) FILTER (WHERE s.metric = :a), :b, json_group_array(run) FILTER (WHERE s.metric = :b)) AS notes
-  FROM chosen_runs r JOIN per_item s ON s.run_id = r.step_id)
+  FROM _chosen_runs r JOIN per_item s ON s.run_id = r.step_id)
 SELECT :a AS a, :b AS b, reference, run, n, items - n AS left_out, pearson, interval ->> 'ci_low' AS ci_low, interval ->> 'ci_high' AS ci_high,
        correlation ->> 'spearman' AS spearman, labels ->> 'equal' AS equal, labels ->> 'kappa' AS kappa, words(notes) AS note,
        labels ->> 'confusion' AS confusion, nullif(labels ->> 'disputed', '') AS disputed, notes

@@ -2,7 +2,6 @@ package queries
 
 import (
 	"database/sql"
-	"io/fs"
 	"math"
 	"slices"
 	"strings"
@@ -76,24 +75,22 @@ func wholeScans(b bench, q *Query) (found []string) {
 	if err := b.Query(b.DB.Context(), db.Query{Select: "SELECT rootpage FROM sqlite_schema WHERE tbl_name IN ('item_values', 'members', 'repeats')"}, &roots); err != nil {
 		b.Fatal(err)
 	}
-	p, _ := q.planFor(b.DB)
-	statements := append(p.setup(), p.statement)
+	planned := q.planFor(b.DB).forSQLite()
+	statements := append(planned.Setup, planned.Select)
 	for i, statement := range statements {
 		switch h := headOf(statement); {
 		case h.action == fills:
 			statement = statement[strings.Index(statement, "\nSELECT"):]
 		case h.action == createsTable && h.body > 0:
 			statement = statement[h.body:]
-		case h.action != reads:
+		case h.action != reads || h.firstWord == "create" || h.firstWord == "explain":
 			continue // a view is planned with what reads it
 		}
-		earlier, err := Parse(q.Name, strings.Join(append(statements[:i:i], statement), "\n;"))
-		if err != nil {
-			b.Fatalf("%s: %v", q.Name, err)
+		program, unset := &tabular.Table{}, map[string]tabular.Cell{}
+		for _, p := range q.Params {
+			unset[p.Name] = tabular.Cell{}
 		}
-		earlier.Params = q.Params
-		program, err := earlier.dryRun(b.DB.Context(), b.DB, "EXPLAIN ")
-		if err != nil {
+		if err := b.Query(b.DB.Context(), db.Query{Setup: statements[:i], Select: "EXPLAIN " + statement, Params: unset}, program); err != nil {
 			b.Fatalf("%s: %v", q.Name, err)
 		}
 		large := map[string]bool{}
@@ -168,8 +165,7 @@ func TestEveryQueryIsDescribedAndCanBeCopied(t *testing.T) {
 		if err != nil {
 			t.Fatalf("%s: %v", name, err)
 		}
-		shown, _ := copied.planFor(b.DB)
-		if declared, _ := q.planFor(b.DB); len(shown.setup()) != len(declared.setup()) || copied.Description != q.Description || copied.Needs() != q.Needs() {
+		if !slices.Equal(copied.Views(), q.Views()) || copied.Description != q.Description || copied.Needs() != q.Needs() {
 			t.Errorf("%s: what --show prints is another query", name)
 		}
 		result, err := copied.dryRun(t.Context(), b.DB, "")
@@ -184,38 +180,26 @@ func TestEveryQueryIsDescribedAndCanBeCopied(t *testing.T) {
 	}
 }
 
-func TestEachFileDeclaresWhatItUses(t *testing.T) {
-	for _, pattern := range []string{"*.sql", "views/*.sql"} {
-		paths, _ := fs.Glob(files, pattern)
-		for _, path := range paths {
-			source, _ := files.ReadFile(path)
-			statements, _ := Split(string(source))
-			var own, read []string
-			for _, statement := range statements {
-				own = append(own, headOf(statement).name)
-				for _, name := range relationsIn(statement) {
-					read = append(read, name.lower())
-				}
-			}
-			read = slices.DeleteFunc(read, func(name string) bool { return ViewSource(name) == "" || slices.Contains(own, name) })
-			if declared := slices.Sorted(slices.Values(usesOf(string(source)))); !slices.Equal(slices.Compact(slices.Sorted(slices.Values(read))), declared) {
-				t.Errorf("%s declares %v, and reads %v", path, declared, read)
-			}
+func TestThePolicyIsShortEnoughToRead(t *testing.T) {
+	for name, most := range map[string]int{"compare": 120, "leaderboard": 150, "scorecard": 200} {
+		q, _ := Builtin(name)
+		lines := slices.Collect(strings.Lines(q.Show()))
+		if widest := slices.MaxFunc(lines, func(a, b string) int { return len(a) - len(b) }); len(lines) > most || len(widest) > 101 {
+			t.Errorf("%s has %d lines, and may have %d of 100 columns. The widest is:\n%s", name, len(lines), most, widest)
 		}
 	}
 }
 
 func TestOnlyWhatIsReadIsBuilt(t *testing.T) {
 	for sql, want := range map[string]int{
-		"select count(*) as checks from scores":                     0,
-		"with tests as (select 1) select * from tests":              0,
-		"select a.gates, 'from tests' from scores a, main.verdicts": 0,
-		"select * from scores s, (text_values) order by 1, gates":   1,
-		"select 1 where 2 in text_values":                           1,
+		"select count(*) as results from scores":                       0,
+		"with results as (select 1) select * from results":             0,
+		"select a.results, 'from results' from scores a, main.results": 0,
+		"select * from scores s, (text_values) order by 1, results":    1,
+		"select 1 where 2 in text_values":                              1,
 	} {
-		q, _ := Parse("sql", sql)
-		if p, _ := q.planFor(nil); len(p.definitions) != want {
-			t.Errorf("%s: %d definitions", sql, len(p.definitions))
+		if q, _ := Parse("sql", sql); len(q.Views()) != want {
+			t.Errorf("%s reads %v", sql, q.Views())
 		}
 	}
 }

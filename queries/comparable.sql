@@ -4,20 +4,16 @@
 -- param: run  run?  the run to check the others against
 -- heading: against
 -- data: notes
--- uses: named_runs, run_pairs, input_checks, input_notes
-CREATE TEMP TABLE request AS
-SELECT row_number() OVER () AS pair,
-       coalesce(:run, min(run) OVER (PARTITION BY inputs_digest, fields_digest, preprocessing_digest, role,
-                                                iif(items = 0 OR coalesce(known_items, 0) < items, task))) AS baseline, run AS candidate,
-       NULL AS metrics, NULL AS only_reference, NULL AS split, 0.05 AS alpha, 0.05 AS interval_alpha, 0 AS best_effort
-FROM named_runs WHERE is_current AND role != 'reference' AND run IS NOT :run;
-
-WITH checked AS (
-  SELECT p.baseline, p.candidate, k.inputs, k.candidate_members, k.shared, count(*) OVER (PARTITION BY p.baseline) AS runs,
+WITH asked AS MATERIALIZED (
+  SELECT coalesce(:run, min(run) OVER (PARTITION BY inputs_digest, fields_digest, preprocessing_digest, role,
+                                                   iif(items = 0 OR coalesce(known_items, 0) < items, task))) AS against, run, items
+  FROM _runs WHERE is_current AND role != 'reference' AND run IS NOT :run),
+checked AS (
+  SELECT p.baseline, p.candidate, p.inputs, a.items, p.shared, count(*) OVER (PARTITION BY p.baseline) AS runs,
          p.baseline = p.candidate AND count(*) OVER (PARTITION BY p.baseline) = 1 AS alone,
-         notes(iif(k.inputs != 'identical', note('causes', n.causes)), iif(k.inputs != 'different', n.conditions)) AS notes
-  FROM run_pairs p CROSS JOIN input_checks k ON k.part = p.rowid CROSS JOIN input_notes n ON n.part = p.rowid)
-SELECT iif(NOT alone, baseline) AS against, candidate AS run, iif(NOT alone, inputs) AS inputs, candidate_members AS items,
+         notes(iif(p.inputs != 'identical', note('causes', p.causes)), iif(p.inputs != 'different', p.conditions)) AS notes
+  FROM asked a, _run_pairs(a.against, a.run) p)
+SELECT iif(NOT alone, baseline) AS against, candidate AS run, iif(NOT alone, inputs) AS inputs, items,
        iif(NOT alone AND inputs != 'independent', shared) AS shared,
        words(iif(alone, note('unique_inputs'), notes)) AS note, iif(alone, note('unique_inputs'), notes) AS notes
 FROM checked

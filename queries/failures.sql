@@ -3,8 +3,7 @@
 -- param: run    runs?     only these; the default is every current run
 -- param: limit  count=20  items to show for each run
 -- heading: run, total
--- uses: chosen_runs, text_values, remark_texts
-WITH chosen AS MATERIALIZED (SELECT * FROM chosen_runs),
+WITH chosen AS MATERIALIZED (SELECT * FROM _chosen_runs),
 partial AS MATERIALIZED (
   SELECT s.run_id, s.series_id, s.metric, count(*) OVER (PARTITION BY s.run_id) AS series
   FROM runs r CROSS JOIN current_series s ON s.run_id = r.step_id AND s.items < r.items
@@ -37,6 +36,6 @@ SELECT run, total, item, repeat, problem,
          WHEN 'no value' THEN concat_ws(': ', (
            SELECT 'for ' || group_concat(DISTINCT p.metric ORDER BY p.metric) FROM partial p
            WHERE p.run_id = n.run_id AND NOT EXISTS (SELECT 1 FROM measurements WHERE series_id = p.series_id AND item_id = n.item_id)), (
-           SELECT coalesce(text, '(' || state || ')') FROM remark_texts WHERE run_id = n.run_id AND item_id = n.item_id AND kind = 'error'))
+           SELECT coalesce(text, '(' || state || ')') FROM _remark_texts WHERE run_id = n.run_id AND item_id = n.item_id AND kind = 'error'))
        END AS message
 FROM numbered n WHERE rank <= :limit ORDER BY run, rank;

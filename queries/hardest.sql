@@ -8,12 +8,11 @@
 -- param: limit      count=20  items to show for each set of runs that compare
 -- heading: metric, reference, scope, left_out
 -- detail: board
--- uses: boards
 WITH taken AS MATERIALIZED (
   SELECT *, coalesce(unranked, iif(NOT per_item, note('lacks_items')), iif(is_profile AND board_runs > 1, note('episodes_unpaired'))) AS excuse
-  FROM boards),
+  FROM _boards),
 counted AS MATERIALIZED (
-  SELECT board, reference, words(min(scope_notes)) AS scope, good_sign, count(*) FILTER (WHERE excuse IS NULL) AS runs,
+  SELECT board, reference, scope, good_sign, count(*) FILTER (WHERE excuse IS NULL) AS runs,
          words(notes(group_concat(iif(excuse IS NOT NULL, note('left_off', run, excuse)), '' ORDER BY run))) AS left_out
   FROM taken GROUP BY board),
 pooled AS (

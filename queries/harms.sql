@@ -5,10 +5,9 @@
 -- param: item    text?    only this document
 -- heading: run, metric
 -- detail: proposal_id, step
--- uses: named_runs, harm_texts
 WITH chosen AS (
   SELECT r.run, r.step_id AS run_id, r.items, c.step_id
-  FROM named_runs r LEFT JOIN current_matches c ON c.run = r.run
+  FROM _runs r LEFT JOIN current_matches c ON c.run = r.run
   WHERE iif(:run IS NULL, c.is_current, r.run = :run)),
 kinds(metric) AS (VALUES ('factual_changes'), ('terminology_changes'), ('voice_changes'), ('regressions')),
 -- Where nothing was looked for, an empty list would read as no harm.
@@ -23,7 +22,7 @@ SELECT run, metric, item, line, rule, edit, saw, outcome, proposal_id, step
 FROM (
   SELECT c.run, h.metric, i.key AS item, h.line, h.rule || iif(h.overruled, ' (overruled)', '') AS rule, h.edit, h.saw, h.outcome,
          h.proposal_id, h.step_id AS step, h.number, h.position
-  FROM chosen c CROSS JOIN harm_texts h ON h.step_id = c.step_id JOIN items i ON i.id = h.item_id
+  FROM chosen c CROSS JOIN _harm_texts h ON h.step_id = c.step_id JOIN items i ON i.id = h.item_id
   WHERE i.key = coalesce(:item, i.key)
   UNION ALL
   SELECT run, metric, :item, NULL, 'unmeasured', NULL, format('no value for %d of %d items', lacking, items), NULL, NULL, step_id, NULL, NULL

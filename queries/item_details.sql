@@ -1,7 +1,6 @@
 -- All that there is to read about some items: a row for each text, score, remark and label.
 -- internal
 -- param: items  json  a JSON array of [baseline step, candidate step, item id]
--- uses: text_values, remark_texts
 WITH chosen AS MATERIALIZED (SELECT key AS place, value ->> 0 AS baseline_id, value ->> 1 AS candidate_id, value ->> 2 AS item_id FROM json_each(:items)),
 sides AS MATERIALIZED (
   SELECT c.place, c.item_id, j.key AS side, j.value AS run_id, (SELECT dataset_id FROM runs WHERE step_id = j.value) AS dataset_id
@@ -10,7 +9,7 @@ SELECT c.place, NULL AS side, 'key' AS kind, NULL AS name, 0 AS repeat, i.key AS
 FROM chosen c JOIN items i ON i.id = c.item_id
 UNION ALL
 SELECT s.place, s.side, 'input', NULL, 0,
-       describe_item((SELECT params ->> 'format' FROM steps WHERE id = s.run_id), t.text,
+       _describe_item((SELECT params ->> 'format' FROM steps WHERE id = s.run_id), t.text,
                      (SELECT text FROM text_values WHERE id = coalesce(d.metadata_id, m.metadata_id))), t.state, NULL
 FROM sides s CROSS JOIN members m ON m.step_id = s.run_id AND m.item_id = s.item_id
 LEFT JOIN members d ON d.step_id = s.dataset_id AND d.item_id = s.item_id
@@ -27,7 +26,7 @@ SELECT s.place, s.side, 'score', r.metric, 0, r.direction, NULL, x.value
 FROM sides s CROSS JOIN current_series r ON r.run_id = s.run_id CROSS JOIN item_values x ON x.id = (r.series_id << 32) + s.item_id AND x.weight > 0
 UNION ALL
 SELECT s.place, s.side, 'remark', concat_ws(' of ', r.kind, r.metric), r.repeat, r.text, r.state, NULL
-FROM sides s CROSS JOIN remark_texts r ON r.run_id = s.run_id AND r.item_id = s.item_id
+FROM sides s CROSS JOIN _remark_texts r ON r.run_id = s.run_id AND r.item_id = s.item_id
 UNION ALL
 SELECT s.place, s.side, 'label', l.metric, l.repeat, (SELECT coalesce(text, '(' || state || ')') FROM text_values WHERE id = l.note_id), l.labeller, l.value
 FROM sides s JOIN current_labels l ON l.run_id = s.run_id AND l.item_id = s.item_id

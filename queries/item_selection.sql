@@ -1,22 +1,17 @@
 -- How many items a reader has selected, and the difference on them.
 -- It is exploratory: a selection that is made by looking at the results is no test.
 -- internal
--- param: baseline     suites       to compare against: runs, or patterns such as old.*
--- param: candidate    suites       under test
--- param: metric       metrics?     the first one orders the items
--- param: reference    text?        only this reference, where a metric has several
--- param: split        split?       only the items of this split
--- param: where        conditions?  only the items with a type or field, as KEY=VALUE
--- param: reduce       reduce?      pass@K or pass^K in place of the mean of an item's repeats
--- param: best_effort  bool=false   compare even if the inputs, the scoring or the scale differ
+-- include: runs_compared
+-- include: items_compared
 -- param: by           text?        a type, split or field to show for each item
 -- param: slice        text?        only the items with this value of it
 -- param: only         text?        worse, better, changed or failed
 -- param: grep         text?        only the items with this in a text
--- uses: chosen_items
-SELECT items, test ->> 'n' AS n, test ->> 'baseline' AS baseline_value, test ->> 'candidate' AS candidate_value,
-       test ->> 'delta' AS delta, test ->> 'ci_low' AS ci_low, test ->> 'ci_high' AS ci_high
-FROM (SELECT count(*) AS items,
-             paired_test(iif(plan = 'paired', baseline_value), candidate_value, baseline_weight, candidate_weight, unit, NULL,
-                         iif(good_sign < 0, '{"direction": "lower", "draws": 1}', '{"draws": 1}')) AS test
-      FROM chosen_items LIMIT 1);
+-- param: pooled       bool=false   count items equally, not tasks or slices
+-- param: worst        json?        each metric's worst possible value, such as {"rating": 1}
+WITH chosen AS MATERIALIZED (
+  SELECT _select(:baseline, :candidate, :metric, :reference, :split, :where, :by, :reduce, :best_effort, :slice, :only, :grep) AS blocks)
+SELECT _count_items(blocks) AS items, iif(plan = 'paired', n, 0) AS n, iif(plan = 'paired', baseline_value) AS baseline_value,
+       iif(plan = 'paired', candidate_value) AS candidate_value, iif(plan = 'paired', delta) AS delta,
+       iif(plan = 'paired', ci_low) AS ci_low, iif(plan = 'paired', ci_high) AS ci_high
+FROM chosen LEFT JOIN series_test(blocks, coalesce(:metric ->> 0, 'main'), :pooled, 0.05, 0.05, 1, :worst);

@@ -1,7 +1,6 @@
 -- How two materializations or datasets differ, by item, with the text where they first part.
 -- param: a  dataset  one materialization
 -- param: b  dataset  the other
--- uses: text_values
 WITH sides AS MATERIALIZED (
   SELECT m.item_id, max(v.label = :a) AS in_a, max(v.label = :b) AS in_b,
          max(iif(v.label = :a, m.input_id)) AS a_id, max(iif(v.label = :b, m.input_id)) AS b_id

@@ -5,11 +5,10 @@
 -- param: metric  metrics?  only these
 -- param: fence   real=1.5  how many interquartile ranges beyond a quartile
 -- detail: note
--- uses: named_runs
 WITH quartiles AS MATERIALIZED (
   SELECT s.series_id, s.run_id, s.metric, s.direction, s.noise_floor,
          quantile(x.value, 0.25) AS q1, median(x.value) AS median, quantile(x.value, 0.75) AS q3
-  FROM named_runs r
+  FROM _runs r
   CROSS JOIN current_series s ON s.run_id = r.step_id
   CROSS JOIN measurements x ON x.series_id = s.series_id
   WHERE r.run = :run AND s.items >= 4

@@ -37,6 +37,8 @@ func (a Args) Set(name string, values ...string) Args {
 // UsageError reports arguments that do not fit a query's parameters.
 type UsageError struct{ error }
 
+func (e UsageError) Unwrap() error { return e.error }
+
 func (q *Query) headerLength() int {
 	length := 0
 	for line := range strings.Lines(q.script) {
@@ -66,7 +68,7 @@ func (q *Query) parseHeader() error {
 			q.Data = strings.Fields(strings.ReplaceAll(rest, ",", " "))
 		case text == "internal":
 			q.Internal = true
-		case !found || key != "name" && key != "uses":
+		case !found || key != "name":
 			description = append(description, text)
 		}
 	}
@@ -150,7 +152,10 @@ func (q *Query) Needs() string {
 }
 
 func (q *Query) misuse(format string, args ...any) error {
-	return UsageError{fault.New("%s", fmt.Sprintf(format, args...)).WithHint("Usage: evaldb query %s %s", q.Name, q.Usage())}
+	if q.depth > 0 {
+		return UsageError{fault.New(format, args...).WithHint("%s", q.signature())}
+	}
+	return UsageError{fault.New(format, args...).WithHint("Usage: evaldb query %s %s", q.Name, q.Usage())}
 }
 
 func (q *Query) bind(d *db.DB, args Args) (map[string]tabular.Cell, error) {

@@ -1,45 +1,67 @@
 package queries
 
 import (
+	"cmp"
+	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
 	"evaldb/db"
+	"evaldb/internal/fault"
+	"evaldb/internal/suggest"
 )
 
-// plan is a query with the definitions that it needs, each after those that it reads.
+// statement is SQL without its semicolon. Its line is 0 if it is not from the query's own script.
+type statement struct {
+	text string
+	line int
+}
+
+// plan is a query as SQLite gets it: the statements that it needs, each after those that it reads, and its own last.
 type plan struct {
-	query       *Query
-	inFile      []string // the file's own tables and views
-	seen        map[string]bool
-	definitions []string
-	statement   string
+	query      *Query
+	inFile     []string // the file's own tables and views
+	stored     []string // the file's saved queries
+	seen       map[string]bool
+	views      []string // the built-in ones among them
+	statements []statement
+	calls      []call
+	err        error
 }
 
-// planFor gathers the query's definitions. Nothing is known of the file if d is nil.
-func (q *Query) planFor(d *db.DB) (p *plan, err error) {
-	p = &plan{query: q, seen: map[string]bool{}}
-	if q.builtin {
-		p.defineAll(usesOf(q.script))
-		for _, name := range relationsIn(q.statement) {
-			if q.own[name.lower()] != "" {
-				p.define(name.lower())
-			}
+// planFor gathers the query's statements. Nothing is known of the file if d is nil.
+func (q *Query) planFor(d *db.DB) *plan {
+	p := &plan{query: q, seen: map[string]bool{}}
+	if d != nil && !q.builtin {
+		if p.inFile, p.err = d.Relations(); p.err == nil {
+			p.stored, p.err = AllNames(d)
 		}
-		p.statement = q.statement
-		return p, nil
 	}
-	if d != nil {
-		p.inFile, err = d.Relations()
-	}
-	p.statement = p.read(q.statement)
-	return p, err
+	p.add(q.statement)
+	return p
 }
 
-func (p *plan) defineAll(names []string) {
-	for _, name := range names {
-		p.define(name)
+// add puts a statement after all that it reads, rewritten where evaldb's SQL is more than SQLite's.
+func (p *plan) add(s statement) {
+	t := scan(s.text)
+	edits := t.adjustmentEdits()
+	for _, at := range t.relations() {
+		name, start := t.all[at].lower(), t.all[at].start
+		isCalled, isQualified := t.spelling(at+1) == "(" && t.spelling(at-1) != "in", t.spelling(at-1) == "."
+		saved := slices.IndexFunc(p.stored, func(saved string) bool { return strings.EqualFold(saved, name) })
+		switch {
+		case isCalled && db.IsTableFunction(name) && !isQualified:
+			edits = append(edits, edit{start, t.all[at].end, p.defineFunction(name)})
+		case isCalled && saved >= 0 && !isQualified:
+			edits = append(edits, p.addCall(t, at, p.stored[saved], s.line))
+		case p.query.own[name] != nil || !slices.Contains(p.inFile, name):
+			p.define(name)
+		case ViewSource(name) != "" && !isQualified: // the file's own table is not hidden by a built-in view
+			edits = append(edits, edit{start, start, "main."})
+		}
 	}
+	p.statements = append(p.statements, statement{t.edited(edits), s.line})
 }
 
 // define adds one of the script's own views, or else a built-in one.
@@ -48,102 +70,88 @@ func (p *plan) define(name string) {
 		return
 	}
 	p.seen[name] = true
-	source := ViewSource(name)
-	if own := p.query.own[name]; own != "" {
-		source = p.read(own)
-	} else {
-		p.defineAll(usesOf(source))
-	}
-	if source != "" {
-		p.definitions = append(p.definitions, source)
-	}
-}
-
-// read defines what a script's own SQL reads from. Where the file has a table with
-// a built-in view's name, it returns the SQL with that table named in full, so that it is not hidden.
-func (p *plan) read(sql string) string {
-	var qualified strings.Builder
-	copied := 0
-	for _, t := range relationsIn(sql) {
-		if name := t.lower(); p.query.own[name] != "" || !slices.Contains(p.inFile, name) {
-			p.define(name)
-		} else if ViewSource(name) != "" {
-			qualified.WriteString(sql[copied:t.start] + "main.")
-			copied = t.start
+	for _, s := range p.query.own[name] {
+		// SQLite finds no fault in a view until it is read, and would blame the reader.
+		if p.add(s); headOf(s.text).action == createsView && !p.query.builtin {
+			p.statements = append(p.statements, statement{`EXPLAIN SELECT * FROM temp."` + name + `"`, ofViewBefore})
 		}
 	}
-	return qualified.String() + sql[copied:]
-}
-
-func (p *plan) setup() []string {
-	statements, _ := Split(strings.Join(p.definitions, "\n"))
-	return statements
-}
-
-// usesOf reads the line in which a built-in file lists the views that it reads.
-func usesOf(source string) []string {
-	_, rest, _ := strings.Cut(source, "\n-- uses:")
-	line, _, _ := strings.Cut(rest, "\n")
-	return strings.Fields(strings.ReplaceAll(line, ",", " "))
-}
-
-// Show returns the query with every view that it needs, as a script that runs as it stands.
-func (q *Query) Show() string {
-	p, _ := q.planFor(nil)
-	parts := slices.Concat([]string{q.script[:q.headerLength()]}, p.definitions, []string{strings.TrimSpace(q.statement) + "\n"})
-	var script strings.Builder
-	for line := range strings.Lines(strings.TrimLeft(strings.Join(parts, "\n"), "\n")) {
-		if !strings.HasPrefix(line, "-- uses:") { // here, each view simply follows those that it uses
-			script.WriteString(line)
-		}
-	}
-	return script.String()
-}
-
-func (t token) lower() string { return strings.ToLower(t.text) }
-
-// relationsIn returns the words that stand where SQL names a table to read, apart from the names of its own WITH clauses.
-func relationsIn(sql string) (names []token) {
-	all := slices.Collect(tokens(sql))
-	spelling := func(i int) string {
-		if i < 0 || i >= len(all) {
-			return ""
-		}
-		return strings.ToLower(sql[all[i].start:all[i].end])
-	}
-	local := map[string]bool{}
-	inFrom := []bool{false} // for each depth of brackets
-	for i, t := range all {
-		depth, before := len(inFrom)-1, spelling(i-1)
-		expected := before == "from" && spelling(i-2) != "distinct" || before == "join" || before == "in" || inFrom[depth] && (before == "," || before == "(")
-		switch spelling(i) {
-		case "(":
-			inFrom = append(inFrom, expected && before != "in")
-		case ")":
-			inFrom = inFrom[:max(depth, 1)]
-		case "from":
-			inFrom[depth] = before != "distinct"
-		case "select", "with", "values", "where", "group", "having", "window", "order", "limit", ";":
-			inFrom[depth] = false
-		default:
-			if t.kind != word {
-				continue
-			}
-			if expected && spelling(i+1) != "." || before == "." && spelling(i-2) == "temp" {
-				names = append(names, t)
-			} else if (before == "with" || before == "recursive" || before == ",") && isWithName(spelling, i) {
-				local[t.lower()] = true
+	if source := ViewSource(name); source != "" && p.query.own[name] == nil {
+		for parameter, required := range parametersIn(source) {
+			if required && !slices.Contains(p.query.paramNames(), parameter) {
+				p.err = cmp.Or(p.err, fault.New("%s is a part of a saved query, and needs its parameter %s", name, parameter).WithHint(callHint))
 			}
 		}
+		texts, _ := Split(source)
+		for _, text := range texts {
+			p.add(statement{text: text})
+		}
+		p.views = append(p.views, name)
 	}
-	return slices.DeleteFunc(names, func(t token) bool { return local[t.lower()] })
 }
 
-// isWithName reports whether a word is followed by AS (, with or without a list of columns and MATERIALIZED.
-func isWithName(spelling func(int) string, i int) bool {
-	if spelling(i+1) == "(" {
-		for i++; spelling(i) != ")" && spelling(i) != ""; i++ {
-		}
+// defineFunction returns the virtual table behind one of evaldb's table functions. Its name hides no table of the file.
+func (p *plan) defineFunction(name string) string {
+	table := "_" + name + "_function"
+	if !p.seen[table] {
+		p.seen[table], p.statements = true, append(p.statements, statement{text: "CREATE VIRTUAL TABLE temp." + table + " USING " + name})
 	}
-	return spelling(i+1) == "as" && slices.Contains([]string{"(", "materialized", "not"}, spelling(i+2))
+	return table
 }
+
+// ofViewBefore is the line of a statement that only checks the one before it.
+const ofViewBefore = -1
+
+const callHint = "Call a saved query with its arguments, as in: SELECT * FROM compare('old', 'new')"
+
+func (p *plan) forSQLite() db.Query {
+	var texts []string
+	for _, s := range p.statements {
+		texts = append(texts, s.text)
+	}
+	last := len(texts) - 1
+	return db.Query{Setup: texts[:last], Select: texts[last]}
+}
+
+// explain adds a place and a way out to what SQLite says of a statement.
+func (p *plan) explain(d *db.DB, err error) error {
+	complaint, isSQLite := errors.AsType[*db.StatementError](err)
+	if !isSQLite {
+		return err
+	}
+	at := complaint.Statement
+	if p.statements[at].line == ofViewBefore {
+		at, complaint.Offset = at-1, -1
+	}
+	t := scan(p.statements[at].text)
+	// SQLite points at most mistakes, and names the others.
+	place := slices.IndexFunc(t.all, func(t token) bool { return t.end > complaint.Offset })
+	if complaint.Offset < 0 {
+		place = slices.IndexFunc(t.all, func(t token) bool { return t.kind == word && strings.EqualFold(t.text, complaint.Name) })
+	}
+	relations, columns, _ := d.SchemaNames()
+	known, hint := slices.Concat(relations, ViewNames(), columns, db.FunctionNames()), ""
+	if !slices.Contains(known, complaint.Name) {
+		hint = suggest.Hint(complaint.Name, known)
+	}
+	explained := fault.At(p.query.place(p.statements[at].line, t, max(place, 0)), "%w%s", err, hint)
+	isUnknownRelation := func(i int) bool { return t.all[i].text == complaint.Name && !slices.Contains(known, complaint.Name) }
+	if hint == "" && slices.ContainsFunc(t.relations(), isUnknownRelation) {
+		return explained.WithHint("List the views with: evaldb sql .tables\n%s", callHint)
+	}
+	return explained
+}
+
+// place names the line of a token of one of the script's statements. It is empty for what was typed.
+func (q *Query) place(line int, t scanned, at int) string {
+	if line == 0 || q.typed || q.builtin || len(t.all) == 0 {
+		return ""
+	}
+	return fault.Line(q.Name, line+strings.Count(t.sql[:t.all[at].start], "\n"))
+}
+
+// Show returns the query as a script that runs as it stands.
+func (q *Query) Show() string { return fmt.Sprintln(strings.TrimSpace(q.script)) }
+
+// Views lists the built-in views that the query reads, directly or through others.
+func (q *Query) Views() []string { return q.planFor(nil).views }

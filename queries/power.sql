@@ -6,29 +6,34 @@
 -- param: metric       metrics      to plan for
 -- param: delta        real         the smallest difference that matters, in the metric's own units
 -- param: reference    text?        only this reference, where a metric has several
--- param: split        split?       only the items of this split
--- param: where        conditions?  only the items with a type or field, as KEY=VALUE
--- param: reduce       reduce?      pass@K or pass^K in place of the mean of an item's repeats
--- param: best_effort  bool=false   compare even if the inputs, the scoring or the scale differ
+-- include: items_compared
 -- param: worst        json?        each metric's worst possible value, such as {"rating": 1}
 -- heading: baseline, candidate, inputs
 -- detail: reference
 -- data: notes
--- uses: tested_comparisons
+
+-- include: blocks(NULL)
+
+-- include: grouped
+
+-- include: verdicts(grouped, 0.05, 0.05, 0, :worst, NULL)
+
+-- include: worth_showing
+
 WITH planned AS (
   SELECT *, method = 'mcnemar-exact' AND abs(:delta) > 1 AS impossible,
          CASE WHEN :delta = 0 OR method = 'mcnemar-exact' AND abs(:delta) > 1 THEN NULL
               -- Right-or-wrong scores can differ by delta only if at least that share of the items differ.
-              WHEN method = 'mcnemar-exact' THEN max(result ->> 'sd', sqrt(abs(:delta) * (1 - abs(:delta))))
-              ELSE nullif(result ->> 'sd', 0) END AS sd
-  FROM tested_comparisons WHERE slice IS NULL),
+              WHEN method = 'mcnemar-exact' THEN max(sd, sqrt(abs(:delta) * (1 - abs(:delta))))
+              ELSE nullif(sd, 0) END AS spread
+  FROM shown WHERE slice IS NULL),
 noted AS (
-  SELECT *, iif(sd IS NOT NULL, items_needed(result, :delta)) AS needed,
-         notes(note(CASE WHEN :delta = 0 THEN 'zero_delta' WHEN impossible THEN 'delta_above_one' WHEN result ->> 'sd' = 0 THEN 'spread_unknown'
-                         WHEN sd IS NOT NULL AND (n < 30 OR plan = 'paired' AND result ->> 'differing' < 10) THEN 'spread_is_rough' END),
+  SELECT *, iif(spread IS NOT NULL, _units_to_find(result, :delta)) AS needed,
+         notes(note(CASE WHEN :delta = 0 THEN 'zero_delta' WHEN impossible THEN 'delta_above_one' WHEN sd = 0 THEN 'spread_unknown'
+                         WHEN spread IS NOT NULL AND (n < 30 OR plan = 'paired' AND differing < 10) THEN 'spread_is_rough' END),
                iif(count(*) OVER (PARTITION BY pair, metric) > 1, note('against_reference', reference)),
-               iif(inputs = 'different', note(iif(plan = 'refused', 'inputs_different', 'not_like_for_like'), inputs_notes)), notes) AS all_notes
+               iif(inputs = 'different', caveat), notes) AS all_notes
   FROM planned)
-SELECT baseline, candidate, inputs, metric, reference, iif(grouped, 'clusters', 'items') AS unit, n, sd, detectable,
+SELECT baseline, candidate, inputs, metric, reference, iif(grouped, 'clusters', 'items') AS unit, n, spread AS sd, detectable,
        abs(:delta) AS delta, needed, max(needed - n, 0) AS more, words(all_notes) AS note, all_notes AS notes
 FROM noted ORDER BY pair, metric, reference;

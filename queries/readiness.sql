@@ -2,7 +2,6 @@
 -- revision, and items on which a run has edits whose outcome is unknown.
 -- param: dataset  dataset?  only this one
 -- heading: dataset
--- uses: named_runs
 WITH corpus AS MATERIALIZED (
   SELECT v.label AS dataset, v.step_id, m.item_id, i.key, m.type, m.revision, a.split, c.step_id AS cohort_id
   FROM versions v
@@ -31,7 +30,7 @@ found (dataset, place, "check", type, split, items, result, detail) AS (
   UNION ALL
   SELECT c.dataset, 6, 'incomplete edit outcomes', c.type, c.split, count(*), 'insufficient',
          r.run || ': ' || group_concat(c.key, ', ' ORDER BY c.key)
-  FROM named_runs r
+  FROM _runs r
   CROSS JOIN current_series s ON s.run_id = r.step_id AND s.metric = 'useful_yield'
   CROSS JOIN corpus c ON c.step_id = r.corpus_id
   CROSS JOIN measurements x ON x.series_id = s.series_id AND x.item_id = c.item_id

@@ -1,14 +1,18 @@
 -- Every step behind a comparison's numbers, in the order recorded, with the cohort and any rules that judge the runs.
 -- asked is the run or suite on the page that a step belongs to.
 -- internal
--- param: baseline     suites       to compare against: runs, or patterns such as old.*
--- param: candidate    suites       under test
--- param: metric       metrics?     only these
--- param: reference    text?        only this reference, where a metric has several
+-- include: runs_compared
 -- param: with_text    bool=false   also give the path that each step read
--- uses: asked_runs, pair_series, described_steps, named_datasets, version_commits
+
+CREATE TEMP TABLE asked_runs AS
+SELECT DISTINCT iif(side.value, p.candidate, p.baseline) AS asked, r.run, r.step_id, r.dataset, r.cohort_id
+FROM _run_pairs(:baseline, :candidate) p CROSS JOIN json_each('[0, 1]') side
+CROSS JOIN _runs r ON r.run = iif(side.value, p.candidate_run, p.baseline_run);
+
+-- include: series_compared
+
 WITH RECURSIVE behind (step_id) AS (
-  SELECT step_id FROM asked_runs UNION SELECT cohort_id FROM asked_runs UNION SELECT step_id FROM pair_series
+  SELECT step_id FROM asked_runs UNION SELECT cohort_id FROM asked_runs UNION SELECT step_id FROM series_compared
   UNION
   SELECT v.step_id FROM versions v JOIN steps s ON s.id = v.step_id, json_each(s.params, '$.candidates') c
   WHERE v.kind = 'rules' AND v.is_current AND c.value IN (SELECT asked FROM asked_runs)
@@ -18,9 +22,9 @@ WITH RECURSIVE behind (step_id) AS (
 used (step_id, label) AS MATERIALIZED (
   SELECT step_id, run FROM asked_runs
   UNION SELECT r.dataset_id, a.dataset FROM asked_runs a CROSS JOIN runs r USING (step_id) WHERE a.dataset IS NOT NULL
-  UNION SELECT d.source_id, n.made_from FROM named_datasets n CROSS JOIN datasets d USING (step_id)
+  UNION SELECT d.source_id, n.made_from FROM _named_datasets n CROSS JOIN datasets d USING (step_id)
         WHERE d.source_id AND n.dataset IN (SELECT dataset FROM asked_runs)
-  UNION SELECT c.reference_id, c.reference FROM pair_series s CROSS JOIN current_series c USING (series_id) WHERE c.reference_id)
+  UNION SELECT reference_id, reference FROM series_compared WHERE reference_id)
 SELECT s.id AS step, s.made AS kind,
        coalesce(v.full_name || iif(v.kind = 'run' OR NOT v.is_current, '@' || v.version, ''), u.label, s.name) AS name, s.items, nullif(s.failed_items, 0) AS failed,
        (SELECT iif(count(*) > 8, count(*) || ' steps', group_concat(input_id, ', ' ORDER BY input_id)) FROM step_inputs WHERE step_id = s.id) AS from_steps,
@@ -29,8 +33,8 @@ SELECT s.id AS step, s.made AS kind,
        replace(substr(coalesce(v.recorded_at, s.created_at), 1, 16), 'T', ' ') AS recorded_utc, s.evaldb_version AS evaldb,
        iif(:with_text, iif(v.name != s.name, v.source, coalesce(v.source, s.source))) AS source,
        (SELECT json_group_array(asked) FROM asked_runs WHERE step_id = s.id AND run = u.label) AS asked
-FROM behind b JOIN described_steps s ON s.id = b.step_id
+FROM behind b JOIN _described_steps s ON s.id = b.step_id
 LEFT JOIN used u ON u.step_id = s.id
-LEFT JOIN version_commits v ON v.step_id = s.id AND v.label = coalesce(u.label, (SELECT label FROM versions WHERE step_id = s.id ORDER BY is_current DESC, name))
+LEFT JOIN _version_commits v ON v.step_id = s.id AND v.label = coalesce(u.label, (SELECT label FROM versions WHERE step_id = s.id ORDER BY is_current DESC, name))
 WHERE s.kind != 'label'
 ORDER BY s.id, name;

@@ -67,7 +67,7 @@ func TestCancellingStopsAQueryAfterItsFirstRow(t *testing.T) {
 // A script that parses has distinct parameters, and ends in one statement.
 func FuzzParse(f *testing.F) {
 	f.Add("-- Low items.\n-- param: bar real=0.5 the bar\n-- heading: run\nCREATE TEMP VIEW v AS SELECT ';' -- why\n;\nSELECT :bar, param('x') FROM v;")
-	f.Add("-- param: run runs?\n-- uses: request\nselect \"a;\" /* ; */ from [b;] where @run;\r\n")
+	f.Add("-- param: run runs?\nselect \"a;\" /* ; */ from [b;] where @run;\r\n")
 	f.Fuzz(func(t *testing.T, script string) {
 		q, err := Parse("q", script)
 		if err != nil {
@@ -76,12 +76,13 @@ func FuzzParse(f *testing.F) {
 		if names := q.paramNames(); len(slices.Compact(slices.Sorted(slices.Values(names)))) != len(names) {
 			t.Errorf("a parameter is listed twice: %q", names)
 		}
-		statements, rest := Split(q.statement + "\n;")
+		statements, rest := Split(q.statement.text + "\n;")
 		if rest == "" && len(statements) != 1 {
 			t.Errorf("the last statement splits into %q", statements)
 		}
 		q.Usage()
 		q.Summary()
+		q.Views()
 		OneLine(script)
 	})
 }

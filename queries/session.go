@@ -17,13 +17,13 @@ type Session struct{ own definitions }
 
 // Prepare returns the query that a statement asks for. It returns nil once it
 // has taken in a statement that creates, fills or drops a temporary view or table.
-func (s *Session) Prepare(ctx context.Context, d *db.DB, statement string) (*Query, error) {
+func (s *Session) Prepare(ctx context.Context, d *db.DB, sql string) (*Query, error) {
 	changed := definitions{}
 	maps.Copy(changed, s.own)
-	if !changed.apply(statement) {
-		return parseUnbound(statement, changed)
+	if !changed.apply(statement{text: sql}) {
+		return parseUnbound(sql, changed)
 	}
-	if name := headOf(statement).name; changed[name] != "" {
+	if name := headOf(sql).name; changed[name] != nil {
 		q, err := parseUnbound(`SELECT * FROM "`+name+`"`, changed)
 		if err == nil {
 			err = q.check(ctx, d)
@@ -40,17 +40,29 @@ func (s *Session) Prepare(ctx context.Context, d *db.DB, statement string) (*Que
 func (s *Session) Names() []string { return slices.Sorted(maps.Keys(s.own)) }
 
 // Source returns the definition of one of them.
-func (s *Session) Source(name string) string { return s.own[name] }
+func (s *Session) Source(name string) (source string) {
+	for _, part := range s.own[name] {
+		if source += part.text; strings.Contains(source[strings.LastIndexByte(source, '\n')+1:], "--") {
+			source += "\n"
+		}
+		source += ";\n"
+	}
+	return source
+}
 
 // ParseStatement reads SQL that is typed where no parameter can be given.
 func ParseStatement(sql string) (*Query, error) { return parseUnbound(sql, definitions{}) }
 
 func parseUnbound(sql string, own definitions) (*Query, error) {
-	q, err := parse("sql", sql, own)
+	q, err := parse(typedName, sql, own)
 	if err != nil {
 		return nil, err
 	}
-	for name, required := range parametersIn(q.Show()) {
+	texts := []string{sql}
+	for _, name := range slices.Sorted(maps.Keys(own)) {
+		texts = append(texts, (&Session{own}).Source(name))
+	}
+	for name, required := range parametersIn(strings.Join(texts, "\n")) {
 		if i := slices.Index(q.paramNames(), name); required && (i < 0 || !q.Params[i].Optional) {
 			return nil, fault.New("the parameter :%s has no value", name).
 				WithHint("Put the SQL in a file, and run: evaldb query FILE.sql %s=VALUE", name)
@@ -62,7 +74,7 @@ func parseUnbound(sql string, own definitions) (*Query, error) {
 // Columns returns the columns of a table or view, whether stored, built in or the session's own.
 func (s *Session) Columns(ctx context.Context, d *db.DB, name string) ([]string, error) {
 	quoted := strings.ReplaceAll(name, `"`, `""`)
-	q, err := parse("sql", `SELECT * FROM "`+quoted+`" LIMIT 0`, maps.Clone(s.own))
+	q, err := parse(typedName, `SELECT * FROM "`+quoted+`" LIMIT 0`, maps.Clone(s.own))
 	if err != nil {
 		return nil, err
 	}

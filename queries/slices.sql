@@ -6,25 +6,25 @@
 -- param: by           text=type    type, split, or a field such as subject or source.language
 -- param: metric       metrics?     only these
 -- param: reference    text?        only this reference, where a metric has several
--- param: split        split?       only the items of this split
--- param: where        conditions?  only the items with a type or field, as KEY=VALUE
--- param: reduce       reduce?      pass@K or pass^K in place of the mean of an item's repeats
--- param: best_effort  bool=false   compare even if the inputs, the scoring or the scale differ
+-- include: items_compared
 -- param: alpha        rate=0.05    the significance level
 -- param: worst        json?        each metric's worst possible value, such as {"rating": 1}
 -- heading: baseline, candidate, inputs, metric, reference, by
 -- detail: missing, baseline_value, candidate_value, p, method
 -- data: notes
--- uses: request, tested_comparisons
-CREATE TEMP VIEW request_options AS
-SELECT pair, param('where') AS conditions, param('by') AS slice_by, 0 AS pooled, param('reduce') AS reduce, param('worst') AS worst,
-       NULL AS corrected_by, 0 AS wants_overall, 1 AS wants_slices, NULL AS only_slice
-FROM request;
+
+-- include: blocks(:by)
+
+-- include: grouped
+
+-- include: verdicts(grouped WHERE overall IS NULL, :alpha, :alpha, 0, :worst, NULL)
+
+-- include: worth_showing
 
 WITH noted AS (
-  SELECT *, notes(iif(inputs = 'different', note(iif(plan = 'refused', 'inputs_different', 'not_like_for_like'), inputs_notes)), notes,
+  SELECT *, notes(iif(inputs = 'different', caveat), notes,
                   iif(min(slice = '(none)') OVER (PARTITION BY pair), note('unknown_field', :by))) AS all_notes
-  FROM tested_comparisons)
+  FROM shown)
 SELECT baseline, candidate, inputs, metric, reference, :by AS "by", slice, n, only_baseline + only_candidate + in_neither AS missing,
        baseline_value, candidate_value, delta, ci_low, ci_high, p, p_adjusted, method, verdict, words(all_notes) AS note, all_notes AS notes
 FROM noted ORDER BY pair, metric, reference, gain NULLS LAST, slice;

@@ -82,7 +82,7 @@ func (q *Query) Save(ctx context.Context, d *db.DB, name string) (status string,
 		}
 	}
 	if err := q.check(ctx, d); err != nil {
-		return "", fmt.Errorf("%s: %w", q.Name, err)
+		return "", err
 	}
 	err = d.Write(func(tx *db.Tx) error {
 		previous, err := tx.SaveQuery(db.SavedQuery{Name: name, SQL: q.script})

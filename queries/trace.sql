@@ -3,10 +3,9 @@
 -- param: run     run      to trace
 -- param: item    text?    one of its items
 -- param: metric  metric?  one of its metrics
--- uses: trace_numbers, trace_edits, trace_texts, trace_steps
 SELECT section, name, value, nullif(detail, '') AS detail, step
-FROM (SELECT * FROM trace_numbers
-      UNION ALL SELECT * FROM trace_edits
-      UNION ALL SELECT * FROM trace_texts
-      UNION ALL SELECT * FROM trace_steps)
+FROM (SELECT * FROM _trace_numbers
+      UNION ALL SELECT * FROM _trace_edits
+      UNION ALL SELECT * FROM _trace_texts
+      UNION ALL SELECT * FROM _trace_steps)
 ORDER BY place, rank;

@@ -28,10 +28,7 @@ func (p project) compareNotes(baseline, candidate, metric string) notes.List {
 	if err != nil {
 		p.t.Fatal(err)
 	}
-	list, err := notes.Parse(rows.Select("notes").Rows[0][0].String())
-	if err != nil {
-		p.t.Fatal(err)
-	}
+	list := notes.Parse(rows.Select("notes").Rows[0][0].String())
 	return list
 }
 

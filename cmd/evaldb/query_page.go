@@ -53,7 +53,7 @@ func addPart(page *render.Page, query *queries.Query, rows *tabular.Table) {
 
 // sentencesOf words a row's notes. An analyst's own query may give them as text, with "; " between them.
 func sentencesOf(r tabular.Record) []string {
-	if list, err := notes.Parse(r.Text("notes")); err == nil && list != nil {
+	if list := notes.Parse(r.Text("notes")); list != nil {
 		return list.Sentences()
 	}
 	return slices.DeleteFunc(strings.Split(r.Text("note"), "; "), func(sentence string) bool { return sentence == "" })

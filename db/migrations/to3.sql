@@ -8,3 +8,12 @@ ALTER TABLE answers ADD COLUMN unfinished BLOB;
 ALTER TABLE names ADD COLUMN made_on TEXT;
 
 ALTER TABLE labels ADD COLUMN replaces TEXT;
+
+-- A Go step fills this in.
+CREATE TABLE series_columns (
+  series_id INTEGER PRIMARY KEY REFERENCES series,
+  spans     BLOB NOT NULL,
+  scores    BLOB NOT NULL,
+  weights   BLOB,
+  highs     BLOB
+) STRICT;

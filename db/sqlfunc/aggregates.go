@@ -19,7 +19,7 @@ type aggregate interface {
 	result() (driver.Value, error)
 }
 
-func (statement Statement) aggregates() map[string]func() aggregate {
+func (statement *Connection) aggregates() map[string]func() aggregate {
 	statistic := func(of func([]float64) float64) func() aggregate {
 		return func() aggregate {
 			return &sample{usage: "(x)", columns: 1, finish: func(s *sample) (driver.Value, error) { return of(slices.Clone(s.x)), nil }}
@@ -31,18 +31,11 @@ func (statement Statement) aggregates() map[string]func() aggregate {
 		}
 	}
 	return map[string]func() aggregate{
-		"paired_test":   func() aggregate { return &pairedTest{ctx: statement.Context()} },
-		"unpaired_test": func() aggregate { return &unpairedTest{ctx: statement.Context()} },
-		"mean_ci":       func() aggregate { return &meanCI{} },
-		"rank_ranges": func() aggregate {
-			return &manyRuns{statement: statement, places: map[[2]int]int{}, finish: (*manyRuns).rankRanges}
-		},
-		"find_changes": func() aggregate {
-			return &manyRuns{statement: statement, places: map[[2]int]int{}, finish: (*manyRuns).findChanges}
-		},
+		"paired_test":    func() aggregate { return &pairedTest{ctx: statement.Context()} },
+		"unpaired_test":  func() aggregate { return &unpairedTest{ctx: statement.Context()} },
+		"mean_ci":        func() aggregate { return &meanCI{} },
 		"corrected_test": func() aggregate { return &correctedTest{} },
-		"scatter":        func() aggregate { return &scatter{} },
-		"bin_edges":      func() aggregate { return &binEdges{} },
+		"_family":        func() aggregate { return &family{connection: statement} },
 		"quantile":       func() aggregate { return &sample{usage: "(x, q)", columns: 2, finish: quantile} },
 		"pooled_mean":    func() aggregate { return &sample{usage: "(value, weight)", columns: 2, finish: pooledMean} },
 		"median":         statistic(func(x []float64) float64 { return stats.Quantile(x, 0.5) }),

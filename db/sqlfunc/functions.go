@@ -13,8 +13,11 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 	"modernc.org/sqlite"
 
+	"evaldb/db/reader"
 	"evaldb/internal/content"
 	"evaldb/internal/stats"
 	"evaldb/internal/textmetric"
@@ -80,22 +83,33 @@ func lenient(arity int32, call func(arguments) (driver.Value, error)) scalar {
 	return scalar{arity, call, true}
 }
 
-// Statement tells the functions about the statement that is calling them.
-type Statement struct {
+// Connection tells the functions about the file and the statement that is calling them, and holds what they have read.
+type Connection struct {
 	Context func() context.Context
 	Param   func(name string) driver.Value // nil for a parameter that is not set
-	// EachValue visits the values of a stored series.
-	EachValue func(series int64, visit func(item int64, value, weight float64) error) error
+	Source  reader.Source
+
+	reader   *reader.Reader
+	families []*family
 }
 
-// Names lists the functions in alphabetical order.
+// Forget drops what was read. It must be called before the file can change.
+func (s *Connection) Forget() { s.reader, s.families = nil, nil }
+
+// Names lists the public functions in alphabetical order. A private name starts with _.
 func Names() []string {
-	var s Statement
-	return slices.Sorted(slices.Values(slices.AppendSeq(slices.Collect(maps.Keys(s.scalars())), maps.Keys(s.aggregates()))))
+	var s Connection
+	names := slices.Concat(slices.Collect(maps.Keys(s.scalars())), slices.Collect(maps.Keys(s.aggregates())), slices.Collect(maps.Keys(s.tables())))
+	return slices.DeleteFunc(slices.Sorted(slices.Values(names)), func(name string) bool { return name[0] == '_' })
 }
 
-// Register adds the functions to the connections that a driver opens.
-func Register(into *sqlite.Driver, s Statement) error {
+// Register adds the functions to the connection that a driver opens.
+func (s *Connection) Register(into *sqlite.Driver) error {
+	for name, table := range s.tables() {
+		if err := into.RegisterModule(name, table); err != nil {
+			return err
+		}
+	}
 	for name, function := range s.scalars() {
 		err := into.RegisterFunction(name, &sqlite.FunctionImpl{
 			NArgs: function.arity, Deterministic: true,
@@ -132,7 +146,7 @@ func inFunction(name string, err error) error {
 	return nil
 }
 
-func (s Statement) scalars() map[string]scalar {
+func (s *Connection) scalars() map[string]scalar {
 	functions := map[string]scalar{
 		"param":            strict(1, func(a arguments) (driver.Value, error) { return s.Param(a.text(0)), nil }),
 		"first_difference": strict(2, firstDifference),
@@ -146,18 +160,17 @@ func (s Statement) scalars() map[string]scalar {
 		"note":             lenient(-1, note),
 		"notes":            lenient(-1, joinNotes),
 		"words":            strict(1, words),
-		"public_key":       strict(1, func(a arguments) (driver.Value, error) { return content.PublicKey(a.text(0)), nil }),
-		"task_of":          strict(2, taskOf),
-		"compare_items":    lenient(4, compareItems),
-		"scoring_setting":  strict(4, scoringSetting),
-		"item_facts":       lenient(5, itemFacts),
-		"describe_item":    lenient(3, describeItem),
-		"fact":             strict(2, fact),
-		"meets":            strict(2, newConditionChecker()),
-		"bin_of":           lenient(2, binOf),
-		"other_scale":      lenient(8, otherScale),
-		"usual_rank":       strict(1, func(a arguments) (driver.Value, error) { return int64(content.UsualRank(a.text(0))), nil }),
-		"reduced":          strict(3, reduced),
+		"p_adjust":         lenient(-1, s.adjust),
+		"can_test":         scalarOf(s, (*reader.Reader).CanTest),
+		"test_notes":       scalarOf(s, (*reader.Reader).Explain),
+		"same_outputs":     scalarOf(s, (*reader.Reader).SameOutputs),
+		"_units_to_find":   scalarOf(s, (*reader.Reader).UnitsToFind),
+		"_select":          scalarOf(s, (*reader.Reader).Select),
+		"_count_items":     scalarOf(s, (*reader.Reader).CountItems),
+		"_public_key":      strict(1, func(a arguments) (driver.Value, error) { return content.PublicKey(a.text(0)), nil }),
+		"_usual_rank":      strict(1, func(a arguments) (driver.Value, error) { return int64(content.UsualRank(a.text(0))), nil }),
+		"_task_of":         strict(2, taskOf),
+		"_describe_item":   lenient(3, describeItem),
 		"holds_text": strict(2, func(a arguments) (driver.Value, error) {
 			return strings.Contains(strings.ToLower(a.text(0)), strings.ToLower(a.text(1))), nil
 		}),
@@ -170,6 +183,20 @@ func (s Statement) scalars() map[string]scalar {
 		functions[name] = textMetricFunction(metric)
 	}
 	return functions
+}
+
+// taskOf(name, pattern) returns the part of a name that a pattern's * stands for, or NULL if it does not match.
+func taskOf(a arguments) (driver.Value, error) {
+	if task, matches := content.TaskOf(a.text(0), a.text(1)); matches {
+		return task, nil
+	}
+	return nil, nil
+}
+
+// describeItem(format, input, metadata) returns an item's question, choices and target, as JSON.
+func describeItem(a arguments) (driver.Value, error) {
+	text, err := json.Marshal(content.Describe(a.text(0), a.text(1), a.text(2)), json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
+	return string(text), err
 }
 
 // textMetricFunction takes (reference, output), or (output) for a metric without a reference.

@@ -15,7 +15,7 @@ import (
 
 func open(t *testing.T) driver.QueryerContext {
 	functions := &sqlite.Driver{}
-	if err := sqlfunc.Register(functions, sqlfunc.Statement{Context: t.Context}); err != nil {
+	if err := (&sqlfunc.Connection{Context: t.Context}).Register(functions); err != nil {
 		t.Fatal(err)
 	}
 	conn, err := functions.Open(":memory:")

@@ -3,7 +3,6 @@ package sqlfunc
 import (
 	"database/sql/driver"
 	"errors"
-	"strings"
 
 	"evaldb/internal/notes"
 )
@@ -23,24 +22,14 @@ func note(a arguments) (driver.Value, error) {
 	return notes.List{n}.JSON(), err
 }
 
-// joinNotes makes one list of several, of which any may be NULL or the result of group_concat(list, ”). It is NULL if all are.
+// joinNotes makes one list of several, of which any may be NULL, plain text or the result of group_concat with no separator. It is NULL if all are.
 func joinNotes(a arguments) (driver.Value, error) {
-	var text strings.Builder
+	var all notes.List
 	for i := range a {
-		text.WriteString(a.text(i))
+		all = append(all, notes.Parse(a.text(i))...)
 	}
-	all, err := notes.Parse(text.String())
-	if len(all) == 0 {
-		return nil, err
-	}
-	return all.JSON(), nil
+	return valueOf(all), nil
 }
 
 // words spells out a list of notes.
-func words(a arguments) (driver.Value, error) {
-	all, err := notes.Parse(a.text(0))
-	if len(all) == 0 {
-		return nil, err
-	}
-	return all.String(), nil
-}
+func words(a arguments) (driver.Value, error) { return valueOf(notes.Parse(a.text(0)).String()), nil }

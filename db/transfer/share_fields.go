@@ -31,6 +31,8 @@ func (k keptFields) keepIn(d *db.DB, r *db.Record) error {
 		Format string `json:"format"`
 	}
 	json.Unmarshal(r.Params, &params) // only an import has one
+	fields := content.NewFactReader(nil)
+	read := func(object string) content.Facts { return fields.Read([]byte(object)) }
 	textsOf := func(i int) []*db.Text {
 		if content.IsHarness(params.Format) { // its input is an object of fields
 			return []*db.Text{r.Members[i].Metadata, r.Members[i].Input}
@@ -48,7 +50,7 @@ func (k keptFields) keepIn(d *db.DB, r *db.Record) error {
 		}
 		for i := range to - from {
 			m := &r.Members[from+i]
-			if err := k.keep(m, content.Gather("", m.KeptFields, contents[2*i].Text, "", contents[2*i+1].Text)); err != nil {
+			if err := k.keep(m, content.Gather(nil, read(m.KeptFields), read(contents[2*i].Text), nil, read(contents[2*i+1].Text))); err != nil {
 				return err
 			}
 		}

@@ -125,6 +125,10 @@ func (v *verifier) checkRecords(advance func()) error {
 			if run := v.steps[cmp.Or(s.Run.ID, r.ID)]; !s.IsIntact() && run != nil {
 				v.damagedSteps[n.ID] = true
 				v.add("series", s.Metric.Name+" of "+run.label, "its values or its figure were changed, added or deleted")
+			} else if matches, err := v.ColumnsMatchRows(s.ID); err != nil {
+				return err
+			} else if !matches && run != nil { // its rows are whole, and a merge packs them afresh
+				v.add("series", s.Metric.Name+" of "+run.label, "its packed values, which comparisons read, differ from its rows")
 			}
 		}
 		if problem := r.Problem(); problem != "" {

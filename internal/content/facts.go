@@ -1,12 +1,15 @@
 package content
 
 import (
+	"bytes"
 	"fmt"
 	"maps"
 	"math"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 // Facts are an item's type, split and metadata, under names such as subject or source.language.
@@ -18,32 +21,79 @@ const DiffersBetweenRuns = "(differs between the runs)"
 // longestFact keeps whole passages out. No one slices by them.
 const longestFact = 200
 
-// Gather flattens JSON objects about an item. Its labels count first, then its dataset, its runs and last its input.
-func Gather(labels, ofDataset, ofRun, ofOtherRun, input string) Facts {
-	facts, own, other := Facts{}, Facts{}, Facts{}
-	facts.add("", objectOf(input))
-	own.add("", objectOf(ofRun))
-	other.add("", objectOf(ofOtherRun))
-	maps.Copy(facts, other)
-	for name, value := range own {
-		if theirs, both := other[name]; both && theirs != value {
+// Gather joins what is known of an item. Its labels count first, then its dataset, its runs and last its input.
+func Gather(labels, ofDataset, ofRun, ofOtherRun, ofInput Facts) Facts {
+	facts := Facts{}
+	maps.Copy(facts, ofInput)
+	maps.Copy(facts, ofOtherRun)
+	for name, value := range ofRun {
+		if theirs, both := ofOtherRun[name]; both && theirs != value {
 			value = DiffersBetweenRuns
 		}
 		facts[name] = value
 	}
-	facts.add("", objectOf(ofDataset))
-	facts.add("", objectOf(labels))
+	maps.Copy(facts, ofDataset)
+	maps.Copy(facts, labels)
 	return facts
 }
 
-func (f Facts) add(prefix string, members object) {
-	for name, value := range members {
-		if value.Kind() == '{' {
-			f.add(prefix+name+".", objectOf(value))
-		} else if text := textOf(value); text != "" && len(text) <= longestFact {
-			f[prefix+name] = text
+// Set adds a fact, unless it is empty or a passage.
+func (f Facts) Set(name, value string) {
+	if value != "" && len(value) <= longestFact {
+		f[name] = value
+	}
+}
+
+// FactReader flattens JSON objects about items.
+type FactReader struct {
+	wanted   []string // plain names; nil for all
+	isWanted map[string]bool
+	decoder  jsontext.Decoder
+}
+
+// NewFactReader keeps only the facts that Get could find for some fields, or all if those are nil.
+func NewFactReader(fields []string) *FactReader {
+	r := &FactReader{isWanted: map[string]bool{}}
+	for _, field := range fields {
+		r.wanted = append(r.wanted, plainName(field))
+	}
+	return r
+}
+
+// Read finds no fact in a text that is not an object.
+func (r *FactReader) Read(object []byte) Facts {
+	facts := Facts{}
+	r.decoder.Reset(bytes.NewBuffer(object), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	if r.decoder.PeekKind() != '{' || r.readInto(facts, "") != nil {
+		return nil
+	}
+	return facts
+}
+
+func (r *FactReader) readInto(facts Facts, prefix string) error {
+	_, err := r.decoder.ReadToken()
+	for err == nil {
+		var name jsontext.Token
+		var value jsontext.Value
+		if name, err = r.decoder.ReadToken(); err != nil || name.Kind() == '}' {
+			break
+		}
+		if path := prefix + name.String(); r.decoder.PeekKind() == '{' {
+			err = r.readInto(facts, path+".")
+		} else if value, err = r.decoder.ReadValue(); err == nil && r.wants(path) {
+			facts.Set(path, textOf(value))
 		}
 	}
+	return err
+}
+
+func (r *FactReader) wants(name string) bool {
+	wanted, seen := r.isWanted[name]
+	if !seen {
+		wanted = r.wanted == nil || slices.Contains(r.wanted, plainName(name))
+		r.isWanted[name] = wanted
+	}
+	return wanted
 }
 
 // Get finds a field by its name as it is, or else in any letter case and with or without a wrapper such as "metadata." or "doc.".
@@ -136,17 +186,17 @@ func numberOf(text string) (float64, bool) {
 // Bins are the lowest and highest value in each bin, in order.
 type Bins [][2]float64
 
-// BinsOf splits numbers into quartiles, keeping equal ones together.
+// BinsOf splits numbers, each with how often it occurs, into quartiles, keeping equal ones together.
 // It returns nil if a value is no number, or if there are few enough to be slices themselves.
-func BinsOf(values []string) (bins Bins) {
+func BinsOf(values map[string]int) (bins Bins) {
 	const mostUnbinned, parts = 10, 4
 	var numbers []float64
-	for _, value := range values {
+	for value, count := range values {
 		x, isNumber := numberOf(value)
 		if !isNumber {
 			return nil
 		}
-		numbers = append(numbers, x)
+		numbers = append(numbers, slices.Repeat([]float64{x}, count)...)
 	}
 	if slices.Sort(numbers); len(slices.Compact(slices.Clone(numbers))) <= mostUnbinned {
 		return nil

@@ -93,8 +93,7 @@ func (n Note) execute(withPrivate bool) (string, error) {
 		}
 		switch f.kind {
 		case noteList:
-			inner, _ := Parse(string(raw))
-			values[f.name] = inner.sentences(withPrivate)
+			values[f.name] = Parse(string(raw)).sentences(withPrivate)
 		case textList:
 			values[f.name] = texts(raw)
 		case keyList:

@@ -1,6 +1,6 @@
 // Package notes holds what evaldb tells a reader about a result, as data: a code and its values.
 //
-// SQL makes notes with note('code', value, ...), and Go reads them with Parse. Only this
+// Go makes notes with List.Add and SQL with note('code', value, ...). Only this
 // package turns a note into words, so nothing else depends on how one is worded.
 package notes
 
@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"slices"
 	"strings"
 
@@ -30,7 +31,7 @@ type Note struct {
 type List []Note
 
 // New makes a note from its values, in the order that its wording declares them.
-// A value is nil, a number or a string. A list of texts or of notes is a string of JSON.
+// A value is nil, a number, a string, a []string or a List. SQL gives the last two as strings of JSON.
 func New(code Code, values ...any) (Note, error) {
 	form, err := formOf(code)
 	if err != nil {
@@ -42,18 +43,17 @@ func New(code Code, values ...any) (Note, error) {
 	n := Note{Code: code, Values: map[string]jsontext.Value{}}
 	for i, f := range form.fields {
 		value := values[i]
-		if value == nil {
+		if x, isNumber := value.(float64); value == nil || isNumber && (math.IsNaN(x) || math.IsInf(x, 0)) {
 			continue
 		}
-		switch text, _ := value.(string); f.kind {
-		case textList, keyList:
+		switch text, isText := value.(string); {
+		case isText && (f.kind == textList || f.kind == keyList):
 			value = jsontext.Value(text)
-		case noteList:
-			inner, err := Parse(text)
-			if err != nil {
-				return Note{}, err
-			}
-			value, n.Private = inner, n.Private || slices.ContainsFunc(inner, func(n Note) bool { return n.Private })
+		case isText && f.kind == noteList:
+			value = Parse(text)
+		}
+		if inner, nested := value.(List); nested {
+			n.Private = n.Private || slices.ContainsFunc(inner, func(n Note) bool { return n.Private })
 		}
 		if n.Values[f.name], err = json.Marshal(value, encoding); err != nil {
 			return Note{}, fmt.Errorf("the value %s of the note %s: %w", f.name, code, err)
@@ -63,18 +63,37 @@ func New(code Code, values ...any) (Note, error) {
 	return n, nil
 }
 
+// Add appends a note that Go makes, in which an empty string is unknown. Values that do not fit the code are a bug.
+func (l *List) Add(code Code, values ...any) {
+	for i, value := range values {
+		if text, isText := value.(string); isText && text == "" {
+			values[i] = nil
+		}
+	}
+	n, err := New(code, values...)
+	if err != nil {
+		panic(err)
+	}
+	*l = append(*l, n)
+}
+
 // Item keys and settings come from users' files, and need not be valid UTF-8.
 var encoding = json.JoinOptions(json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
 
-// Parse reads a JSON array of notes, or several in a row as group_concat joins them. "" gives nil.
-func Parse(text string) (all List, err error) {
+// OwnWords is the code of a note that an analyst's query gives as plain text.
+const OwnWords Code = "own_words"
+
+// Parse reads a JSON array of notes, or several in a row as group_concat joins them. "" gives nil, and any other text is one note.
+func Parse(text string) (all List) {
 	decoder := jsontext.NewDecoder(strings.NewReader(text), encoding)
 	for {
 		var list List
 		if err := json.UnmarshalDecode(decoder, &list); errors.Is(err, io.EOF) {
-			return all, nil
+			return all
 		} else if err != nil {
-			return nil, fmt.Errorf("%.40q is not a list of notes", text)
+			all = nil
+			all.Add(OwnWords, text)
+			return all
 		}
 		all = append(all, list...)
 	}
@@ -102,8 +121,7 @@ func (n Note) Text(name string) string {
 
 // Inner returns a value that is itself a list of notes, such as the causes of a refusal.
 func (n Note) Inner(name string) List {
-	inner, _ := Parse(string(n.Values[name]))
-	return inner
+	return Parse(string(n.Values[name]))
 }
 
 // String words the notes as the note column has them.

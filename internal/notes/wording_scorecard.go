@@ -2,6 +2,7 @@ package notes
 
 // scorecardWording gives a scorecard's reasons, and the detail of each check.
 var scorecardWording = map[Code]wording{
+	OwnWords:      {"text", `{{.text}}`},
 	"rule":        {"rule checks:notes", `{{with .rule}}rule {{.}}: {{end}}{{join .checks "; "}}`},
 	"check":       {"name metric details:notes", `{{.name}}{{with .metric}} {{.}}{{end}}{{with .details}}: {{join . "; "}}{{end}}`},
 	"lacks_run":   {"", `the file lacks this run or its baseline`},

@@ -1,5 +1,4 @@
 -- The text of each item of each dataset and materialization.
--- uses: text_values
 CREATE TEMP VIEW episode_texts AS
 SELECT v.label AS materialization, i.key AS item, t.text, t.state
 FROM versions v

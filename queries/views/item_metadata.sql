@@ -1,5 +1,4 @@
 -- Each item's metadata as a JSON object, for datasets and runs.
--- uses: text_values
 CREATE TEMP VIEW item_metadata AS
 SELECT v.kind, v.label AS name, i.key AS item, t.text AS metadata, t.state
 FROM versions v

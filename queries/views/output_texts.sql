@@ -1,5 +1,4 @@
 -- What each run gave for each repeat of each item: a text or an error.
--- uses: text_values
 CREATE TEMP VIEW output_texts AS
 SELECT v.label AS run, i.key AS item, o.repeat, t.text, e.text AS error, coalesce(t.state, e.state) AS state
 FROM versions v

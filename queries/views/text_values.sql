@@ -4,7 +4,7 @@ SELECT t.id, nullif(lower(hex(t.sha256)), '') AS sha256, t.state,
        CASE t.state
          WHEN 'loose' THEN (SELECT CAST(body AS TEXT) FROM loose_texts WHERE text_id = t.id)
          -- The first call answers from a cache, so each pack is read once.
-         WHEN 'packed' THEN coalesce(unpack(t.pack_id, t.start, t.size, NULL, NULL),
-                                     (SELECT unpack(id, t.start, t.size, size, data) FROM packs WHERE id = t.pack_id))
+         WHEN 'packed' THEN coalesce(_unpack(t.pack_id, t.start, t.size, NULL, NULL),
+                                     (SELECT _unpack(id, t.start, t.size, size, data) FROM packs WHERE id = t.pack_id))
        END AS text
 FROM texts t;

@@ -54,8 +54,7 @@ func assign(field reflect.Value, cell tabular.Cell) {
 	case reflect.Float64:
 		field.SetFloat(x)
 	case reflect.Slice:
-		list, _ := notes.Parse(cell.Text) // the query's own note() made it
-		field.Set(reflect.ValueOf(list))
+		field.Set(reflect.ValueOf(notes.Parse(cell.Text)))
 	default:
 		field.Set(reflect.ValueOf(cell))
 	}

@@ -12,12 +12,12 @@ import (
 
 // Views lists the public views, and those that decompress text.
 func Views() []string {
-	return append(db.PublicViews(), "episode_texts", "output_texts", "item_metadata", "run_settings", "run_remarks", "run_labels")
+	return append(db.PublicViews(), "episode_texts", "output_texts", "item_metadata", "run_remarks", "run_labels")
 }
 
 // IsPrivate reports a view that can show text, settings, paths or the IDs of edits.
 func IsPrivate(view string) bool {
-	return !slices.Contains(db.PublicViews(), view) || slices.Contains([]string{"provenance", "inputs", "suggestions", "outcomes", "findings", "decisions"}, view)
+	return !slices.Contains(db.PublicViews(), view) || slices.Contains([]string{"provenance", "run_settings", "run_details", "inputs", "suggestions", "outcomes", "findings", "decisions"}, view)
 }
 
 func run(ctx context.Context, d *db.DB, statement string, sink tabular.Sink) error {

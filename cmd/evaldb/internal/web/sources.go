@@ -3,7 +3,6 @@ package web
 import (
 	"maps"
 	"slices"
-	"strings"
 
 	"evaldb/cmd/evaldb/internal/ask"
 	"evaldb/internal/content"
@@ -29,13 +28,7 @@ func (c *comparison) cite(a *ask.Asker, section string) {
 			s.Args.Set(param, pinned...)
 		}
 		s.Args.Set("where", c.conditions(s.Args["where"])...)
-		cited := source{Name: s.Query.Name, Command: s.Command(), SQL: s.Query.Show()}
-		// The queries share most of their views, which a page shows once.
-		for _, name := range queries.ViewNames() {
-			if before, after, found := strings.Cut(cited.SQL, queries.ViewSource(name)+"\n"); found {
-				cited.SQL, cited.Views = before+after, append(cited.Views, name)
-			}
-		}
+		cited := source{Name: s.Query.Name, Command: s.Command(), SQL: s.Query.Show(), Views: s.Query.Views()}
 		if section != "" && s.Query.Name != "item_details" {
 			c.Sources[section] = append(c.Sources[section], cited)
 		}
@@ -57,11 +50,12 @@ func (c *comparison) conditions(typed []string) []string {
 }
 
 func (c *comparison) viewsUsed() (views []view) {
-	cited := slices.Concat(slices.Collect(maps.Values(c.Sources))...)
-	for _, name := range queries.ViewNames() {
-		if slices.ContainsFunc(cited, func(s source) bool { return slices.Contains(s.Views, name) }) {
-			views = append(views, view{name, queries.ViewSource(name)})
-		}
+	var names []string
+	for _, cited := range slices.Concat(slices.Collect(maps.Values(c.Sources))...) {
+		names = append(names, cited.Views...)
+	}
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
+		views = append(views, view{name, queries.ViewSource(name)})
 	}
 	return views
 }

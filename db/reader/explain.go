@@ -1,0 +1,211 @@
+package reader
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"evaldb/internal/content"
+	"evaldb/internal/notes"
+	"evaldb/internal/stats"
+)
+
+// Judgement is a test with what SQL's policy made of it.
+type Judgement struct {
+	Test      Handle
+	Verdict   string
+	PAdjusted Count // unknown if the test is in no family
+	Family    int   // the number of tests that it was adjusted with
+}
+
+// Explain gives all that a reader should know before relying on a verdict, apart from what the inputs are.
+func (r *Reader) Explain(j Judgement) (list notes.List) {
+	for _, t := range r.tests.get(r, j.Test) {
+		first := t.blocks[0]
+		if t.oneComparison {
+			list = slices.Concat(r.conditionsOf(first.part), r.explainPlan(first.comparison))
+		} else if t.Plan == UnlikeTasks {
+			list.Add("tasks_unlike")
+		}
+		if t.result != nil && j.Verdict != "same" {
+			list = append(list, r.explainVerdict(t, j)...)
+		}
+		if j.Verdict == "changed" && t.GoodSign == 0 {
+			list.Add(notes.NoDirection)
+		}
+		list = slices.Concat(list, t.explainMethod(), t.LostTasks, t.explainCounts())
+		if t.oneComparison && t.Plan != Refused {
+			list = append(list, r.failuresOf(first.part)...)
+		}
+	}
+	return list
+}
+
+func (r *Reader) inputsNotesOf(t *Test) (list notes.List) {
+	switch {
+	case t.oneComparison:
+		return r.causesOf(t.blocks[0].part)
+	case t.Inputs == Identical:
+		list.Add("equal_hashes", float64(t.Items))
+		return list
+	}
+	var named []*part
+	for _, b := range t.blocks {
+		if b.check.inputs == t.Inputs && len(named) < 3 && !slices.Contains(named, b.part) {
+			named = append(named, b.part)
+			list.Add("in_task", b.task, r.causesOf(b.part))
+		}
+	}
+	return list
+}
+
+func (t *Test) caveat() (list notes.List) {
+	switch {
+	case t.Plan == Refused:
+		list.Add(notes.InputsDifferent, t.InputsNotes)
+	case t.Inputs == Different:
+		list.Add(notes.NotLikeForLike, t.InputsNotes)
+	case t.Inputs == Unverified:
+		list.Add(notes.InputsUnverified, t.InputsNotes)
+	}
+	return list
+}
+
+var plainObstacles = map[Plan]notes.Code{Regrouped: "regrouped", Noise: "noise", Overlap: notes.Overlap, Unsliceable: "nothing_to_pair", OtherItems: "other_items"}
+
+func (r *Reader) explainPlan(c *comparison) (list notes.List) {
+	b, a := c.before, c.after
+	switch plan := c.plan; {
+	case plainObstacles[plan] != "":
+		list.Add(plainObstacles[plan])
+	case plan == OneSided && c.metric == "":
+		list.Add("no_metrics")
+	case plan == OneSided && b.series == nil && a.series == nil:
+		list.Add("metric_missing")
+	case plan == OneSided:
+		list.Add("one_sided", sideNames[oneIf(b.series == nil)])
+	case plan == Redefined:
+		list.Add("redefined", b.definition, a.definition)
+	case plan == Rescored:
+		var settings notes.List
+		differences := r.scoringDifferences(c)
+		for _, name := range slices.Sorted(maps.Keys(differences)) {
+			settings.Add("scoring_differs", name, r.scoringSetting(b.series, name, differences[name][0]), r.scoringSetting(a.series, name, differences[name][1]))
+		}
+		list.Add("rescored", settings)
+	case plan == Rescaled:
+		list.Add("rescaled", b.lowest, b.highest, a.lowest, a.highest)
+	case plan == Bounded:
+		list.Add("bounded", b.mean, or(b.upperBound, b.mean), a.mean, or(a.upperBound, a.mean))
+	case plan == TooFewRepeats && b.tries < a.tries:
+		list.Add(notes.TooFewRepeats, string(c.reduce), c.pair.baseline, float64(b.tries))
+	case plan == TooFewRepeats:
+		list.Add(notes.TooFewRepeats, string(c.reduce), c.pair.candidate, float64(a.tries))
+	case plan == Figures && c.pair.narrows():
+		list.Add("nothing_to_limit", c.pair.Split)
+	case plan == Figures:
+		list.Add("figures_only")
+	}
+	return list
+}
+
+// scoringSetting shows the setting that has a hash, or is empty if the series' step no longer holds it.
+func (r *Reader) scoringSetting(s *series, name, hash string) string {
+	params := fromJSON[struct {
+		Format   string         `json:"format"`
+		Settings jsontext.Value `json:"settings"`
+	}](r, r.text("SELECT params FROM main.steps WHERE id = ?", s.step))
+	for _, setting := range (&content.Reader{Format: params.Format}).Scoring(params.Settings)(s.metric) {
+		if setting.Name == name && setting.Hash == hash {
+			return setting.Shown
+		}
+	}
+	return ""
+}
+
+func (r *Reader) explainVerdict(t *Test, j Judgement) (list notes.List) {
+	x, first, unit := t.result, t.blocks[0], "item"
+	if t.Grouped {
+		unit = "cluster"
+	}
+	switch labels := t.request.CorrectedBy; {
+	case first.pair.Split != "" && r.cohortOf(first.part) == 0:
+		list.Add("no_cohort")
+	case x.N == 0:
+		list.Add("no_pairs")
+	case labels != "" && !known(x.P) && (t.Grouped || t.request.Overall != ""):
+		list.Add("cannot_correct")
+	case labels != "" && !known(x.P) && known(t.strayLabel):
+		list.Add("stray_label", t.strayLabel, labels)
+	case labels != "" && !known(x.P):
+		list.Add("too_few_labels", x.Differing, labels)
+	case !known(x.Delta):
+		list.Add("no_figure")
+	case !known(x.P):
+		list.Add("too_few_values")
+	case !known(j.PAdjusted):
+		list.Add("too_few_differ", x.Differing, x.N, unit, stats.UnitsNeeded(t.request.Alpha))
+	case x.P <= t.request.Alpha && float64(j.PAdjusted) > t.request.Alpha:
+		list.Add("lost_to_adjustment", j.Family, oneIf(t.Slice+t.request.Overall != ""))
+	case j.Verdict == "inconclusive" && (x.CILow > 0 || x.CIHigh < 0):
+		list.Add("interval_excludes_zero")
+	case strings.HasPrefix(j.Verdict, "leans-"):
+		list.Add("leans", x.N, unit, x.Needed)
+	}
+	return list
+}
+
+func (t *Test) explainMethod() (list notes.List) {
+	first, q := t.blocks[0], t.request
+	if t.Method == string(stats.CorrectedJudge) {
+		list.Add("corrected", t.result.Differing, q.CorrectedBy, t.unlabelled)
+	}
+	if how := string(first.pair.Reduce); t.Plan == Paired && first.reduce != "" {
+		list.Add("reduced", how)
+	} else if t.Plan == Paired && how != "" {
+		list.Add(notes.NotReduced, how)
+	}
+	if t.Plan == Paired && q.Overall != "" && q.Pooled {
+		list.Add("counted_by_item", t.result.Strata, first.pair.By)
+	} else if t.Plan == Paired && q.Overall != "" {
+		list.Add("counted_equally", t.result.Strata, first.pair.By)
+	}
+	if q.Overall == mainMetric {
+		var metrics []string
+		for _, b := range t.blocks {
+			metrics = appendNew(metrics, b.metric)
+		}
+		list.Add("main_metrics", metrics)
+	}
+	return list
+}
+
+func (t *Test) explainCounts() (list notes.List) {
+	if t.Plan != Paired {
+		return nil
+	}
+	first := t.blocks[0]
+	switch clustered := first.baseline.clustered || first.candidate.clustered; {
+	case t.N == t.Items && !clustered:
+	case first.hasTwin:
+		list.Add("counts_twins", float64(t.Items))
+	case clustered:
+		list.Add("counts_clusters", float64(t.Items))
+	default:
+		list.Add("counts_copies", float64(t.Items))
+	}
+	for side, count := range []Count{t.OnlyBaseline, t.OnlyCandidate} {
+		if count > 0 {
+			list.Add("only_in", float64(count), sideNames[side])
+		}
+	}
+	if t.LostRepeats > 0 {
+		list.Add("lost_repeats", t.LostRepeats)
+	}
+	if t.InNeither > 0 {
+		list.Add("in_neither", float64(t.InNeither))
+	}
+	return list
+}

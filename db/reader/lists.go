@@ -1,0 +1,221 @@
+package reader
+
+import (
+	"cmp"
+	"math"
+	"slices"
+)
+
+// Selection chooses among the items of a request. The first metric that it names decides, or else the main one.
+type Selection struct {
+	Request
+	Slice string // only the items with this value of the field
+	Only  string // worse, better, changed or failed
+	Grep  string // only the items with this in their key or a text
+}
+
+// Select returns blocks of the chosen items. They are listed and tested like any others.
+func (r *Reader) Select(q Selection) Blocks {
+	var chosen []Handle
+	for _, pair := range r.pairsOf(q.Request) {
+		for _, p := range r.wholeParts(pair) {
+			c, all := &comparison{part: p, before: noSide, after: noSide}, r.comparisonsOf(p)
+			if len(all) > 0 {
+				c = all[max(0, slices.IndexFunc(all, func(c *comparison) bool { return len(pair.metrics) > 0 && c.metric == pair.metrics[0] }))]
+			}
+			keeps := r.filterOf(c, q)
+			for _, among := range append(p.slices, p.all)[:max(len(p.slices), 1)] {
+				if q.Slice != "" && among != nil && among.slice != q.Slice {
+					continue
+				}
+				if keeps != nil {
+					from := r.listOf(&block{comparison: c, items: among})
+					among = &items{slice: from.slice, lowest: from.lowest}
+					r.eachItem(c, from, func(id uint32, unit int32, before, after value) {
+						if keeps(id, before.weighed(), after.weighed()) {
+							among.add(id, unit)
+						}
+					})
+				}
+				chosen = append(chosen, r.newBlock(c, among).handle)
+			}
+		}
+	}
+	return Blocks(toJSON(chosen))
+}
+
+// gain is turned so that more is better. A single run is compared with itself, and its items go by their own values.
+func (c *comparison) gain(before, after float64) float64 {
+	if c.baseline.id != c.candidate.id {
+		after -= before
+	}
+	return float64(cmp.Or(c.goodSign, 1))*after + 0
+}
+
+// filterOf returns nil if every item is kept.
+func (r *Reader) filterOf(c *comparison, q Selection) func(id uint32, before, after float64) bool {
+	if q.Only == "" && q.Grep == "" {
+		return nil
+	}
+	var matching, failedBefore, failedAfter map[uint32]bool
+	if q.Grep != "" {
+		matching = r.itemSet(`SELECT m.item_id FROM main.members m WHERE m.step_id IN (?1, ?2) AND (
+			holds_text((SELECT key FROM main.items WHERE id = m.item_id), ?3) OR EXISTS (
+			  SELECT 1 FROM (SELECT 1) LEFT JOIN main.outputs o ON o.step_id = m.step_id AND o.item_id = m.item_id
+			  CROSS JOIN main.texts t ON t.id IN (m.input_id, m.metadata_id, o.output_id, o.error_id) WHERE holds_text(`+textOf+`, ?3)))`,
+			c.baseline.id, c.candidate.id, q.Grep)
+	}
+	if q.Only == "failed" {
+		failedBefore, failedAfter = r.failedItemsOf(c.baseline), r.failedItemsOf(c.candidate)
+	}
+	// Within one run, the best items have its best value, unless that is 0 where more is better.
+	best := c.after.described().highest
+	if c.goodSign < 0 {
+		best = c.after.described().lowest
+	}
+	isBest := func(score float64) bool { return score == best && (c.goodSign < 0 || score != 0) }
+	return func(id uint32, before, after float64) bool {
+		alone := c.baseline.id == c.candidate.id
+		switch {
+		case matching != nil && !matching[id]:
+			return false
+		case q.Only == "worse" && alone:
+			return known(after) && !isBest(after)
+		case q.Only == "worse":
+			return c.gain(before, after) < 0 || known(before) && !known(after)
+		case q.Only == "better" && alone:
+			return isBest(after)
+		case q.Only == "better":
+			return c.gain(before, after) > 0
+		case q.Only == "changed":
+			return before != after && (known(before) || known(after))
+		case q.Only == "failed":
+			return c.metric != "" && !known(before+after) || failedBefore[id] || failedAfter[id]
+		}
+		return true
+	}
+}
+
+// Item is an item of two runs, with their values.
+type Item struct {
+	BaselineID     ID      `sql:"baseline_id"`
+	CandidateID    ID      `sql:"candidate_id"`
+	ItemID         ID      `sql:"item_id"`
+	Slice          string  `sql:"slice"`
+	Metric         string  `sql:"metric"`
+	Plan           Plan    `sql:"plan"`
+	BaselineValue  float64 `sql:"baseline_value"`
+	CandidateValue float64 `sql:"candidate_value"`
+	Gain           float64 `sql:"gain"`
+}
+
+func (b *block) item(id uint32, before, after float64) Item {
+	return Item{ID(b.baseline.id), ID(b.candidate.id), ID(id), b.slice, b.metric, b.plan, before, after, b.gain(before, after)}
+}
+
+// Page is a part of the list of some blocks' items, which has those that lost the most first, and those without a gain last.
+type Page struct {
+	Blocks        Blocks
+	BestFirst     bool
+	Limit, Offset int
+}
+
+// Items lists a page of items.
+func (r *Reader) Items(q Page) (rows []Item) {
+	type entry struct {
+		order, before, after float64
+		id                   uint32
+		*block
+	}
+	compare := func(a, b entry) int {
+		return cmp.Or(cmp.Compare(a.order, b.order), cmp.Compare(a.baseline.id, b.baseline.id), cmp.Compare(a.id, b.id), cmp.Compare(a.handle, b.handle))
+	}
+	// Only the first entries are kept, so that a page of a long list needs no sorting of it all.
+	var first []entry
+	wanted, isTrimmed := q.Offset+q.Limit, false
+	trim := func() {
+		slices.SortFunc(first, compare)
+		first, isTrimmed = first[:min(len(first), wanted)], true
+	}
+	for _, b := range r.blocksOf(q.Blocks) {
+		r.eachItem(b.comparison, r.listOf(b), func(id uint32, _ int32, before, after value) {
+			gain := b.gain(before.weighed(), after.weighed()) * float64(1-2*oneIf(q.BestFirst))
+			e := entry{or(gain, math.Inf(1)), before.weighed(), after.weighed(), id, b}
+			if wanted > 0 && (!isTrimmed || compare(e, first[wanted-1]) < 0) {
+				if first = append(first, e); len(first) > 2*wanted {
+					trim()
+				}
+			}
+		})
+	}
+	trim()
+	for _, e := range first[min(max(q.Offset, 0), len(first)):] {
+		rows = append(rows, e.item(e.id, e.before, e.after))
+	}
+	return rows
+}
+
+// listOf returns a block's items, whether or not they have values.
+func (r *Reader) listOf(b *block) *items {
+	if b.items != nil {
+		return b.items
+	}
+	return r.itemsOf(b.part)
+}
+
+// CountItems counts the items of some blocks, whether or not they have values.
+func (r *Reader) CountItems(q struct{ Blocks Blocks }) (count int) {
+	for _, b := range r.blocksOf(q.Blocks) {
+		if b.items != nil {
+			count += len(b.items.ids)
+		} else {
+			count += b.baseline.items + b.candidate.items - b.check.shared
+		}
+	}
+	return count
+}
+
+// Moved lists the items of some paired blocks on which the baseline has a value, and the candidate another or none.
+func (r *Reader) Moved(q struct{ Blocks Blocks }) (rows []Item) {
+	for _, b := range r.blocksOf(q.Blocks) {
+		if b.plan != Paired {
+			continue
+		}
+		r.eachItem(b.comparison, b.items, func(id uint32, _ int32, before, after value) {
+			if known(before.weighed()) && (!known(after.score) || known(after.weighed()) && before.score != after.score) {
+				rows = append(rows, b.item(id, before.score, after.score))
+			}
+		})
+	}
+	return rows
+}
+
+// Values lists every item of a block. Here a rate with no denominator has the value that is stored for it.
+func (r *Reader) Values(q struct{ Block Handle }) (rows []Item) {
+	for _, b := range r.blocks.get(r, q.Block) {
+		r.eachItem(b.comparison, r.listOf(b), func(id uint32, _ int32, before, after value) {
+			rows = append(rows, b.item(id, before.score, after.score))
+		})
+	}
+	return rows
+}
+
+// PartItem is an item that a part covers.
+type PartItem struct {
+	ItemID ID `sql:"item_id"`
+}
+
+// PartItems lists the items of either run of a part that are in its scope.
+func (r *Reader) PartItems(q struct{ Part Handle }) (rows []PartItem) {
+	for _, p := range r.parts.get(r, q.Part) {
+		if p.check == nil { // a task that only one side has is set against itself
+			alone, run := &pair{Request: p.pair.Request}, cmp.Or(p.baseline, p.candidate)
+			p = r.addPart(alone, p.task, run, run)
+		}
+		r.wholeParts(p.pair)
+		for _, id := range r.itemsOf(p).ids {
+			rows = append(rows, PartItem{ID(id)})
+		}
+	}
+	return rows
+}

@@ -1,0 +1,159 @@
+package reader
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"sort"
+
+	"evaldb/internal/stats"
+)
+
+const (
+	scatterGrid   = 24  // squares along each axis
+	scatterExact  = 300 // up to this many items, only equal ones share a point
+	histogramBins = 20
+)
+
+// Point is some items of a scatter plot that have nearly the same two values, on one side of its diagonal.
+type Point struct {
+	Baseline  float64 `sql:"baseline_value"`
+	Candidate float64 `sql:"candidate_value"`
+	Items     int     `sql:"items"`
+	Side      int     `sql:"side"` // the sign of the difference
+	// The rest is of the whole plot. Binned says that some point stands for items that are not equal.
+	Low    float64 `sql:"low"`
+	High   float64 `sql:"high"`
+	Binned bool    `sql:"binned"`
+}
+
+// Points plots the items of some paired blocks, the heaviest point first. None is dropped, but a value without weight has no point.
+func (r *Reader) Points(q struct{ Blocks Blocks }) (points []Point) {
+	eachPair := func(visit func(before, after float64)) {
+		for _, b := range r.blocksOf(q.Blocks) {
+			if b.plan == Paired {
+				r.eachItem(b.comparison, b.items, func(_ uint32, _ int32, before, after value) {
+					if known(before.weighed()) && known(after.weighed()) {
+						visit(before.score, after.score)
+					}
+				})
+			}
+		}
+	}
+	low, high, total, binned := math.Inf(1), math.Inf(-1), 0, false
+	eachPair(func(before, after float64) {
+		low, high, total = min(low, before, after), max(high, before, after), total+1
+	})
+	type square struct {
+		x, y float64
+		side int
+	}
+	place := func(x float64) float64 {
+		if total <= scatterExact || low == high {
+			return x
+		}
+		return math.Round(scatterGrid * (x/2 - low/2) / (high/2 - low/2))
+	}
+	places := map[square]int{}
+	eachPair(func(before, after float64) {
+		key := square{place(before), place(after), cmp.Compare(after, before)}
+		at, seen := places[key]
+		if !seen {
+			at, places[key] = len(points), len(points)
+			points = append(points, Point{Baseline: before, Candidate: after, Side: key.side, Low: low, High: high})
+		}
+		p := &points[at]
+		binned = binned || p.Baseline != before || p.Candidate != after
+		p.Items++
+		p.Baseline += (before - p.Baseline) / float64(p.Items)
+		p.Candidate += (after - p.Candidate) / float64(p.Items)
+	})
+	for i := range points {
+		points[i].Binned = binned
+	}
+	slices.SortFunc(points, func(a, b Point) int {
+		return cmp.Or(b.Items-a.Items, cmp.Compare(a.Baseline, b.Baseline), cmp.Compare(a.Candidate, b.Candidate))
+	})
+	return points
+}
+
+// Loss is an item that lost much, or that the candidate has no value for.
+type Loss struct {
+	Item
+	Task string `sql:"task"`
+	// Tied counts the items that lost as much as the last one listed, and are not listed.
+	Tied int `sql:"tied"`
+}
+
+// Worst lists the few items of some paired blocks that lost the most, and fills up with those that the candidate lacks.
+func (r *Reader) Worst(q struct {
+	Blocks Blocks
+	Limit  int
+}) (worst []Loss) {
+	var lacking []Loss
+	tied := 0
+	for _, b := range r.blocksOf(q.Blocks) {
+		if b.plan != Paired || b.goodSign == 0 || q.Limit < 1 {
+			continue
+		}
+		r.eachItem(b.comparison, b.items, func(id uint32, _ int32, before, after value) {
+			gain := float64(b.goodSign) * (after.weighed() - before.weighed())
+			switch isFull := len(worst) == q.Limit; {
+			case known(before.weighed()) && !known(after.score) && len(lacking) < q.Limit:
+				lacking = append(lacking, Loss{Item: b.item(id, before.score, unknown), Task: b.task})
+			case !(gain < 0) || isFull && gain > worst[q.Limit-1].Gain:
+			case isFull && gain == worst[q.Limit-1].Gain:
+				tied++
+			default:
+				at := sort.Search(len(worst), func(i int) bool { return worst[i].Gain > gain })
+				if worst = slices.Insert(worst, at, Loss{Item: b.item(id, before.score, after.score), Task: b.task}); isFull {
+					worst, tied = worst[:q.Limit], (tied+1)*oneIf(worst[q.Limit].Gain == worst[q.Limit-1].Gain)
+				}
+			}
+		})
+	}
+	worst = append(worst, lacking[:min(len(lacking), q.Limit-len(worst))]...)
+	for i := range worst {
+		worst[i].Tied = tied
+	}
+	return worst
+}
+
+// Bin is a bar of one run's histogram.
+type Bin struct {
+	Side      string  `sql:"side"`
+	From      float64 `sql:"bin_low"`
+	To        float64 `sql:"bin_high"`
+	Items     int     `sql:"items"`
+	SideItems int     `sql:"side_items"`
+	Low       float64 `sql:"low"`
+	High      float64 `sql:"high"`
+}
+
+// Bins counts the values of each run of an unpaired block, on bins that both share.
+func (r *Reader) Bins(q struct{ Block Handle }) (bins []Bin) {
+	for _, b := range r.blocks.get(r, q.Block) {
+		var sides [2][]float64
+		low, high := math.Inf(1), math.Inf(-1)
+		for i, sample := range []stats.Sample{r.ownSample(b, b.baseline, b.before), r.ownSample(b, b.candidate, b.after)} {
+			for at, x := range sample.Values {
+				if sample.Weights[at] > 0 {
+					sides[i], low, high = append(sides[i], x), min(low, x), max(high, x)
+				}
+			}
+		}
+		width := (high - low) / histogramBins
+		for i, values := range sides {
+			var counts [histogramBins]int
+			for _, x := range values {
+				counts[int(min(histogramBins-1, or(math.Floor((x-low)/width), 0)))]++
+			}
+			for bin, count := range counts {
+				if count > 0 {
+					bins = append(bins, Bin{sideNames[i], low + float64(bin)*width, low + float64(bin+1)*width, count, len(values), low, high})
+				}
+			}
+		}
+	}
+	return bins
+}

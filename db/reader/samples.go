@@ -1,0 +1,234 @@
+package reader
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"evaldb/internal/stats"
+)
+
+// sample is the values of one run or suite, on all its items or on one slice. Its blocks set each run against itself.
+type sample struct {
+	blocks     []*block
+	stratified bool // its tasks or slices count equally
+}
+
+// SampleRequest names a series for each run of a suite, or for one run.
+type SampleRequest struct {
+	Series string // a JSON array of {"run": LABEL, "task": TASK, "series": ID}
+	Scope
+	Pooled bool
+}
+
+// Sample is a row for the whole, whose slice is empty, or for a slice that has a value.
+type Sample struct {
+	Handle Handle `sql:"sample"`
+	Slice  string `sql:"slice"`
+}
+
+// Samples gathers a run's or suite's values for a leaderboard.
+func (r *Reader) Samples(q SampleRequest) []Sample {
+	alone, comparisons := &pair{Request: Request{Scope: q.Scope}}, map[*part]*comparison{}
+	for _, entry := range fromJSON[[]struct {
+		Run    string `json:"run"`
+		Task   string `json:"task"`
+		Series int64  `json:"series"`
+	}](r, q.Series) {
+		run := r.listRuns().byLabel[entry.Run]
+		if run == nil {
+			continue
+		}
+		if at := slices.IndexFunc(r.seriesOf(run), func(s *series) bool { return s.id == entry.Series }); at >= 0 {
+			p, own := r.addPart(alone, entry.Task, run, run), side{series: run.series[at]}
+			comparisons[p] = &comparison{part: p, before: own, after: own, reduce: q.Reduce}
+		}
+	}
+	whole, bySlice := &sample{stratified: !q.Pooled}, map[string]*sample{}
+	for _, p := range r.wholeParts(alone) {
+		if q.By == "" {
+			whole.blocks = append(whole.blocks, r.newBlock(comparisons[p], p.all))
+		}
+		for _, slice := range p.slices {
+			b, hasValue := r.newBlock(comparisons[p], slice), false
+			if r.eachValue(b, func(uint32, int32, value) { hasValue = true }); hasValue {
+				bySlice[b.slice] = cmp.Or(bySlice[b.slice], &sample{})
+				whole.blocks, bySlice[b.slice].blocks = append(whole.blocks, b), append(bySlice[b.slice].blocks, b)
+			}
+		}
+	}
+	rows := []Sample{{Handle: r.samples.add(whole)}}
+	for _, name := range slices.Sorted(maps.Keys(bySlice)) {
+		rows = append(rows, Sample{r.samples.add(bySlice[name]), name})
+	}
+	return rows
+}
+
+func (r *Reader) eachValue(b *block, visit func(id uint32, unit int32, v value)) {
+	r.eachItem(b.comparison, b.items, func(id uint32, unit int32, _, v value) {
+		if known(v.score) {
+			visit(id, unit, v)
+		}
+	})
+}
+
+func (r *Reader) stratumOf(s *sample, b *block) int32 {
+	if s.stratified {
+		return r.words.of(b.slice)
+	}
+	return 0
+}
+
+// Mean is a sample's own figure.
+type Mean struct {
+	Items   int     `sql:"items"`
+	N       int     `sql:"n"` // of the items, those that have weight
+	Bounded bool    `sql:"bounded"`
+	Value   float64 `sql:"value"`
+	Low     float64 `sql:"ci_low"`
+	High    float64 `sql:"ci_high"`
+}
+
+// Mean works out a sample's figure, with its interval unless some outcomes are unknown.
+func (r *Reader) Mean(q struct {
+	Sample    Handle
+	Direction string
+}) (rows []Mean) {
+	for _, s := range r.samples.get(r, q.Sample) {
+		var m Mean
+		var values stats.Sample
+		var layout layoutBuilder
+		for _, b := range s.blocks {
+			stratum := r.stratumOf(s, b)
+			r.eachValue(b, func(_ uint32, unit int32, v value) {
+				values.Values, values.Weights = append(values.Values, v.score), append(values.Weights, v.weight)
+				m.Items, m.N, m.Bounded = m.Items+1, m.N+oneIf(v.weight > 0), m.Bounded || v.high > v.score
+				layout.add(unit, stratum)
+			})
+		}
+		values.Layout = layout.Layout
+		interval, _, err := stats.MeanInterval(values, stats.Options{LowerIsBetter: q.Direction == "lower"})
+		if m.Value, m.Low, m.High = interval.Mean, interval.Low, interval.High; m.Bounded {
+			m.Low, m.High = unknown, unknown
+		}
+		r.fail(err)
+		rows = append(rows, m)
+	}
+	return rows
+}
+
+// align gives every sample a value and a weight for each item that any has. The weight is 0 where it lacks one.
+func (r *Reader) align(samples []*sample) ([]stats.Sample, stats.Layout) {
+	aligned := make([]stats.Sample, len(samples))
+	if ones, shared := r.sharedWeights(samples); shared {
+		for i, s := range samples {
+			values := r.valuesOf(s.blocks[0].after.series, "")
+			if aligned[i] = (stats.Sample{Values: values.scores, Weights: values.weights}); values.weights == nil {
+				aligned[i].Weights = ones
+			}
+		}
+		return aligned, stats.Layout{}
+	}
+	type group struct{ stratum, task int32 }
+	var layout layoutBuilder
+	places := map[group]map[uint32]int{}
+	for i, s := range samples {
+		x := &aligned[i]
+		x.Values, x.Weights = make([]float64, layout.n), make([]float64, layout.n)
+		for _, b := range s.blocks {
+			key := group{r.stratumOf(s, b), r.words.of(b.task)}
+			if places[key] == nil {
+				places[key] = map[uint32]int{}
+			}
+			placeOf := places[key]
+			r.eachValue(b, func(id uint32, unit int32, v value) {
+				at, seen := placeOf[id]
+				if !seen {
+					at, placeOf[id], x.Values, x.Weights = layout.n, layout.n, append(x.Values, 0), append(x.Weights, 0)
+					layout.add(unit, key.stratum)
+				}
+				x.Values[at], x.Weights[at] = v.score, v.weight
+			})
+		}
+	}
+	for i, x := range aligned {
+		lacking := make([]float64, layout.n-len(x.Values))
+		aligned[i].Values, aligned[i].Weights = append(x.Values, lacking...), append(x.Weights, lacking...)
+	}
+	return aligned, layout.Layout
+}
+
+// sharedWeights reports whether the samples are whole series of the same items, which need no copying, and gives a weight of 1 for each.
+func (r *Reader) sharedWeights(samples []*sample) (ones []float64, shared bool) {
+	var ids []uint32
+	for _, s := range samples {
+		if len(s.blocks) != 1 || s.blocks[0].items != nil || s.blocks[0].reduce != "" {
+			return nil, false
+		}
+		own := r.valuesOf(s.blocks[0].after.series, "").ids
+		if len(own) == 0 || ids != nil && &own[0] != &ids[0] {
+			return nil, false
+		}
+		ids = own
+	}
+	return slices.Repeat([]float64{1}, len(ids)), true
+}
+
+// Ranks is the best and the worst rank that tests of all pairs allow a sample.
+type Ranks struct {
+	Sample Handle `sql:"sample"`
+	Low    int    `sql:"rank_low"`
+	High   int    `sql:"rank_high"`
+}
+
+// RankRanges ranks the samples of one board.
+func (r *Reader) RankRanges(q struct {
+	Samples       string // a JSON array of handles
+	GoodSign      int
+	Alpha         float64
+	Worst, Metric string
+}) (rows []Ranks) {
+	handles := fromJSON[[]Handle](r, q.Samples)
+	runs, layout := r.align(r.samples.get(r, handles...))
+	ranges, err := stats.RankRanges(r.ctx, runs, layout, r.options(q.Alpha, 0, q.GoodSign, q.Worst, q.Metric))
+	r.fail(err)
+	for i, allowed := range ranges {
+		rows = append(rows, Ranks{handles[i], allowed.Best, allowed.Worst})
+	}
+	return rows
+}
+
+// Change is a step in a metric's history.
+type Change struct {
+	At    int     `sql:"at"` // the index of the first block after it
+	Delta float64 `sql:"delta"`
+	Low   float64 `sql:"ci_low"`
+	High  float64 `sql:"ci_high"`
+	P     float64 `sql:"p_adjusted"`
+}
+
+// FindChanges takes the candidates of some blocks as recordings, in the order given. Family counts the places tried in the whole call.
+func (r *Reader) FindChanges(q struct {
+	Blocks        Blocks
+	GoodSign      int
+	Alpha, Family float64
+}) (rows []Change) {
+	blocks := r.blocksOf(q.Blocks)
+	var recordings []*sample
+	for _, b := range blocks {
+		alone := &pair{}
+		p := r.addPart(alone, "", b.candidate, b.candidate)
+		r.wholeParts(alone)
+		recordings = append(recordings, &sample{blocks: []*block{{comparison: &comparison{part: p, before: b.after, after: b.after}, items: p.all}}})
+	}
+	if len(recordings) < 2 {
+		return nil
+	}
+	values, layout := r.align(recordings)
+	changes, err := stats.FindChanges(r.ctx, values, layout, r.options(q.Alpha, q.Family, q.GoodSign, "", ""))
+	r.fail(err)
+	for _, c := range changes {
+		rows = append(rows, Change{c.At, c.Delta, c.CILow, c.CIHigh, c.P})
+	}
+	return rows
+}

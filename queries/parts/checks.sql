@@ -1,0 +1,121 @@
+-- _scorecard_rules is the one row of rules that `evaldb repro` stored. Names that start with _ are
+-- built in. Read one with: evaldb sql '.schema _scorecard_rules'
+CREATE TEMP TABLE candidates AS
+SELECT c.key + 1 AS pair, c.value AS candidate, r.*
+FROM _scorecard_rules r, json_each(r.candidates) c;
+
+-- A block is the items of the baseline and a candidate on one primary metric, or of one task.
+CREATE TEMP TABLE blocks AS
+SELECT c.pair, block, b.metric, b.reference, slice, in_overall, in_main FROM candidates c,
+       pairs(c.baseline, c.candidate, c.metrics, c.reference, c.split, NULL, NULL, c.reduce) b;
+
+-- include: grouped
+
+-- Only whole runs and suites are judged. Intervals share alpha between the candidates.
+CREATE TEMP VIEW wholes AS
+SELECT *, 0.05 / json_array_length(candidates) AS interval_alpha
+FROM grouped JOIN candidates USING (pair) WHERE slice IS NULL;
+
+-- include: verdicts(wholes, 0.05, g.interval_alpha, g.pooled, g.worst, g.corrected_by)
+
+-- How much each candidate's verdicts rest on.
+CREATE TEMP TABLE evidence AS
+SELECT c.*, v.inputs, v.inputs_notes, p.candidate_id, p.cohort_id, min(coalesce(v.n, 0)) AS units,
+       (SELECT max(coalesce(only_baseline, 0) + lost_repeats)
+        FROM verdicts WHERE pair = c.pair) AS lacking,
+       (SELECT max(lost_tasks) FROM verdicts WHERE pair = c.pair) AS lost_tasks,
+       (SELECT count(*) FROM _early_items WHERE pair = c.pair) AS early,
+       (SELECT proposals FROM _proposal_counts WHERE pair = c.pair) AS proposals
+FROM verdicts v JOIN candidates c USING (pair) JOIN _judged_runs p USING (part) GROUP BY c.pair;
+
+-- Each primary metric, with the rule that it leads to.
+CREATE TEMP TABLE primaries AS
+WITH named AS (
+  SELECT v.*, p.candidate_id, p.is_profile, m.key AS position,
+         m.value ->> 'min_gain' AS min_gain, m.value ->> 'max_drift' AS max_drift
+  FROM verdicts v JOIN _judged_runs p USING (part),
+       _scorecard_rules r, json_each(r.primary_metrics) m
+  WHERE m.value ->> 'metric' IN (v.metric, iif(v.is_main, 'main')))
+SELECT *, CASE
+  WHEN max_drift IS NOT NULL THEN CASE -- it need only stay where it is
+    WHEN verdict = 'same' AND (ci_low IS NULL OR inputs = 'identical' AND is_profile) THEN 3
+    WHEN coalesce(-least_gain, max(-ci_low, ci_high)) <= max_drift AND n >= 6 THEN 3
+    WHEN verdict IN ('worse', 'changed') AND abs(delta) > max_drift THEN 1
+    ELSE 2 END
+  WHEN verdict IN ('worse', 'leans-worse') THEN 1
+  WHEN least_gain IS NULL THEN 2
+  WHEN verdict = 'better' AND least_gain > min_gain THEN 3
+  WHEN most_gain < min_gain THEN 4
+  ELSE 5 END AS rule
+FROM named;
+
+-- A row for each check. Unless its result is 'pass', it leads to its rule, and rule 0 is a refusal.
+-- To add a check, add an INSERT. Its details may be plain text.
+CREATE TEMP TABLE checks (
+  pair, rule, position, name, metric, threshold, observed, result, details, step);
+
+INSERT INTO checks
+SELECT pair, iif(inputs = 'different', 0, 2), 0, 'inputs', NULL, 'identical', inputs,
+       CASE inputs WHEN 'different' THEN 'refused' WHEN 'unverified' THEN 'insufficient'
+                   ELSE 'pass' END,
+       note('causes', inputs_notes), candidate_id
+FROM evidence;
+
+INSERT INTO checks
+SELECT pair, 2, 1, 'items', NULL, '>= ' || min_items, units,
+       iif(units >= min_items, 'pass', 'insufficient'),
+       CASE WHEN units < min_items THEN note('too_few', units, split, min_items)
+            WHEN split IS NOT NULL THEN note('in_split', split) END, candidate_id
+FROM evidence;
+
+INSERT INTO checks
+SELECT pair, 2, 2, 'proposals', NULL, '>= ' || min_proposals, proposals,
+       iif(proposals >= min_proposals, 'pass', 'insufficient'),
+       iif(proposals >= min_proposals, NULL, note('too_few', proposals, NULL, min_proposals)),
+       candidate_id
+FROM evidence WHERE min_proposals > 0;
+
+INSERT INTO checks
+SELECT pair, 2, 3, 'missing values', NULL, '0', lacking,
+       iif(lacking = 0 AND lost_tasks IS NULL, 'pass', 'insufficient'),
+       notes(iif(lacking, note('lacks_values', lacking)), lost_tasks), candidate_id
+FROM evidence;
+
+-- An item whose result was seen before it got its split is not held out.
+INSERT INTO checks
+SELECT pair, 2, 4, 'results before the split', NULL, '0', early, iif(early, 'insufficient', 'pass'),
+       iif(early, note('early_items', early)), cohort_id
+FROM evidence WHERE cohort_id IS NOT NULL;
+
+INSERT INTO checks
+SELECT pair, 2, 5, 'outcomes', NULL, 'up to date', 'stale', 'insufficient',
+       note('stale_match', json_group_array(name)), step_id
+FROM _unmatched_reviews GROUP BY pair;
+
+INSERT INTO checks
+SELECT pair, rule, 10 + position, 'primary', metric, words(note('better_by', min_gain)), gain,
+       CASE rule WHEN 2 THEN 'unmeasured' WHEN 3 THEN 'pass' WHEN 5 THEN 'undecided'
+                 ELSE 'fail' END,
+       CASE WHEN least_gain IS NOT NULL THEN notes(
+              note('gain', verdict, gain, least_gain, most_gain, min_gain,
+                   verdict GLOB '*better' AND least_gain <= min_gain),
+              note('adjusted_p', p_adjusted))
+            WHEN good_sign = 0 AND p IS NOT NULL THEN note('undirected')
+            ELSE coalesce(notes, note('not_tested')) END,
+       coalesce((SELECT step_id FROM series WHERE id = candidate_series), candidate_id)
+FROM primaries WHERE max_drift IS NULL;
+
+INSERT INTO checks
+SELECT pair, rule, 10 + position, 'drift', metric, '<= ' || max_drift, delta,
+       CASE WHEN rule = 3 THEN 'pass' WHEN rule = 1 THEN 'fail'
+            WHEN ci_low IS NULL THEN 'unmeasured' ELSE 'undecided' END,
+       iif(ci_low IS NULL, coalesce(notes, note('not_tested')),
+           note('drift', verdict, delta, ci_low, ci_high, max_drift)), candidate_id
+FROM primaries WHERE max_drift IS NOT NULL;
+
+-- _guard_checks has each guard, and each measure of harm that is shown without one.
+INSERT INTO checks
+SELECT p.pair, iif(is_guard, iif(result = 'fail', 1, 2)), 1000 + position,
+       iif(is_guard, 'guard', 'unguarded'), metric, words(threshold), observed, result,
+       iif(coalesce(details, p.task) IS NOT NULL, note('details', p.task, details)), step_id
+FROM _guard_checks JOIN _judged_runs p USING (part) ORDER BY part;

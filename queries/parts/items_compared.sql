@@ -1,0 +1,4 @@
+-- param: split        split?       only the items of this split
+-- param: where        conditions?  only the items with a type or field, as KEY=VALUE
+-- param: reduce       reduce?      pass@K or pass^K in place of the mean of an item's repeats
+-- param: best_effort  bool=false   compare even if the inputs, the scoring or the scale differ

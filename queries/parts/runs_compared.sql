@@ -1,0 +1,4 @@
+-- param: baseline     suites       to compare against: runs, or patterns such as old.*
+-- param: candidate    suites       under test
+-- param: metric       metrics?     only these
+-- param: reference    text?        only this reference, where a metric has several

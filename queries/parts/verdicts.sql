@@ -1,0 +1,28 @@
+-- series_test() pairs the items of some blocks, tests the difference and counts what it left out.
+-- A paired test in which too few units differ can never pass, so it costs the others nothing.
+CREATE TEMP TABLE tested AS
+SELECT g.test, g.pair, g.overall, g.blocks, g.alpha, t.*,
+       p IS NOT NULL AND (plan != 'paired' OR differing >= units_needed(g.alpha)) AS in_family
+FROM (SELECT *, $2 AS alpha, sum(can_test(blocks)) OVER () AS tests
+      FROM $1) g,
+     series_test(g.blocks, g.overall, $4, g.alpha, $3,
+                 g.tests, $5, $6) t;
+
+-- Tasks and slices are one family of tests, and all other rows another. They share alpha equally.
+-- A verdict needs the adjusted test. It only leans if the interval still holds 0.
+CREATE TEMP TABLE verdicts AS
+WITH adjusted AS (
+  SELECT *, count(*) OVER family AS family_size,
+         min(1.0, p_adjust(iif(in_family, p), 'holm') OVER family
+           * (SELECT count(DISTINCT slice IS NULL) FROM tested WHERE p IS NOT NULL)) AS p_adjusted
+  FROM tested WINDOW family AS (PARTITION BY in_family, slice IS NULL)),
+judged AS (
+  SELECT *, CASE
+    WHEN plan = 'refused' THEN 'refused'
+    WHEN unchanged THEN 'same'
+    WHEN p IS NULL AND disjoint IS NULL THEN 'untested' -- disjoint is for figures without items
+    WHEN (p_adjusted <= alpha OR disjoint) IS NOT TRUE THEN 'inconclusive'
+    WHEN good_sign = 0 THEN 'changed'
+    ELSE iif(ci_low <= 0 AND ci_high >= 0, 'leans-', '') || iif(gain > 0, 'better', 'worse')
+  END AS verdict FROM adjusted)
+SELECT *, test_notes(result, verdict, p_adjusted, family_size) AS notes FROM judged ORDER BY test;

@@ -1,7 +1,0 @@
--- The run being traced, and its item if one is named.
--- uses: named_runs, named_datasets
-CREATE TEMP TABLE traced AS
-SELECT r.run, r.step_id, r.source, r.items, r.dataset_id, r.dataset, r.corpus_id,
-       coalesce((SELECT made_from FROM named_datasets WHERE dataset = r.dataset), iif(r.corpus_id = r.dataset_id, r.dataset)) AS corpus,
-       (SELECT id FROM items WHERE key IN (param('item'), public_key(param('item')))) AS item_id, param('item') IS NULL AS whole_run
-FROM named_runs r WHERE r.run = param('run');

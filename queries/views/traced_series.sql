@@ -1,8 +1,0 @@
--- The series being traced. A metric's name carries its reference only where it has several.
--- uses: traced
-CREATE TEMP TABLE traced_series AS
-SELECT s.*, t.item_id, t.whole_run,
-       s.metric || iif(min(s.reference) OVER named != max(s.reference) OVER named, ' vs ' || s.reference, '') AS title
-FROM traced t CROSS JOIN current_series s ON s.run_id = t.step_id
-WHERE s.metric = coalesce(param('metric'), s.metric)
-WINDOW named AS (PARTITION BY s.metric);

@@ -50,6 +50,22 @@ func TestRealScoresWithShuffledLabels(t *testing.T) {
 	}
 }
 
+func TestLargeSamplePInTheFarTail(t *testing.T) {
+	t.Parallel()
+	for _, c := range tailCases() {
+		if c.units > 10_000 {
+			continue
+		}
+		levels := tailLevels
+		if c.name == "pooled rate, weights that differ" { // its true p is drawn
+			levels = levels[:3]
+		}
+		if ratios, err := c.ratios(levels, 400_000); err != nil || slices.ContainsFunc(ratios, tailRatio.missesGoal) {
+			t.Errorf("%s: %v, %v", c.name, ratios, err)
+		}
+	}
+}
+
 func TestWholeCalls(t *testing.T) {
 	t.Parallel()
 	const trials = 20

@@ -134,6 +134,10 @@ func wholeCalls() []call {
 			rows, err := askAbout(d, equalRuns(r, 200, strings.Split("abcdefgh", "")...), "leaderboard", queries.Args{"metric": {"score"}})
 			return !slices.Equal(rows.Distinct("ranks"), []string{"1-8"}), err
 		}},
+		{"large sample: 2 runs on 5,000 items", "any finding between equal runs", 0.05, func(r *rand.Rand, d *db.DB) (bool, error) {
+			rows, err := askAbout(d, equalRuns(r, 5000, "old", "new"), "compare", pair("old", "new"))
+			return anyClaim(rows, "verdict"), err
+		}},
 		{"history of 30 steady nights", "any change found", 0.05, func(r *rand.Rand, d *db.DB) (bool, error) {
 			rows, err := askAbout(d, nights(r, 30), "history", queries.Args{"run": {"nightly"}})
 			return anyClaim(rows, "change") || len(rows.Distinct("note")) > 0, err

@@ -9,6 +9,7 @@ import (
 	"math"
 	"os"
 	"runtime"
+	"slices"
 	"strings"
 
 	"golang.org/x/sync/errgroup"
@@ -88,9 +89,35 @@ func main() {
 		broken = broken || missed != ""
 		fmt.Printf("| %s | %s | %.1f%% | at most %.0f%% | %s |\n", c.name, c.fault, 100*got, 100*c.limit, missed)
 	}
-	if broken {
+	if missed := printTails(*only, 50_000**trials); missed || broken {
 		log.Fatal("a goal is missed")
 	}
+}
+
+// printTails prints the large-sample p as a multiple of the true one, and reports whether a goal is missed.
+func printTails(only string, mostDraws int) (broken bool) {
+	fmt.Print("\n| Large-sample p | Units |")
+	for _, level := range tailLevels {
+		fmt.Printf(" At %g |", level)
+	}
+	fmt.Println(" Beyond the goal |\n| --- |" + strings.Repeat(" ---: |", 1+len(tailLevels)) + " --- |")
+	for _, c := range tailCases() {
+		if !strings.Contains("large sample: "+c.name, only) {
+			continue
+		}
+		ratios, err := c.ratios(tailLevels, mostDraws)
+		if err != nil {
+			log.Fatal(err)
+		}
+		fmt.Printf("| %s | %d |", c.name, c.units)
+		for _, r := range ratios {
+			fmt.Printf(" %.3f%s |", r.ratio, map[bool]string{true: fmt.Sprintf(" ± %.2f", r.ratio*r.noise)}[r.noise > 0])
+		}
+		missed := slices.ContainsFunc(ratios, tailRatio.missesGoal)
+		broken = broken || missed
+		fmt.Printf(" %s |\n", map[bool]string{true: "yes"}[missed])
+	}
+	return broken
 }
 
 func isBeyond(got, limit float64, trials int) bool {

@@ -8,6 +8,9 @@ import "math"
 // normalDF is so many degrees of freedom that t is the normal distribution.
 const normalDF = 1e20
 
+// farthestZ is where a normal tail is about to round to 0.
+const farthestZ = 37
+
 // criticalT returns the value that Student's t exceeds with probability tail, at most 1/2.
 func criticalT(tail, df float64) float64 {
 	peak := peakDensityT(df)
@@ -21,6 +24,12 @@ func criticalT(tail, df float64) float64 {
 		}
 		t += step
 	}
+}
+
+// twoSidedNormal returns the chance that a standard normal number is at least z from 0.
+func twoSidedNormal(z float64) float64 {
+	z = max(0, min(z, farthestZ))
+	return 2 * upperTailT(z, normalDF, exp(-float64(z*z)/2)/math.Sqrt(2*math.Pi))
 }
 
 // upperTailT returns P(T > t), given the density at t, from a hypergeometric

@@ -83,8 +83,13 @@ func (s *pairedSample) swapTest(ctx context.Context, r *Result, o Options) (smal
 		}
 	}
 	linear := newSumSwapper(terms, rounding)
+	movesWeight := r.Strata == 1 && !s.sameWeights
+	if p, ok := linear.largeSampleP(o); ok && (!movesWeight || linear.standsFor(r.Delta)) {
+		r.Method, r.P = PairedLargeSample, p
+		return smallestPairedP(r.Differing), nil
+	}
 	var swaps swapper = linear
-	if r.Strata == 1 && !s.sameWeights {
+	if movesWeight {
 		swaps = newRatioSwapper(s, r)
 	}
 	r.Method, smallestP = PairedExact, smallestPairedP(r.Differing)

@@ -82,7 +82,7 @@ func TestPairedResampledAgreesWithKnownP(t *testing.T) {
 func TestPairedIgnoresOrderThreadsAndRoles(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
 	random := seeded()
-	for trial, n := range []int{7, 7, 20, 20, 21, 21, 700, 700, 3000, 3000} {
+	for trial, n := range []int{7, 7, 20, 20, 21, 21, 700, 700, 3000, 3000, 8000, 8000} {
 		pairs := randomPairs(random, n, trial%2 == 1)
 		runtime.GOMAXPROCS(1)
 		want := mustPaired(t, pairs, Options{})

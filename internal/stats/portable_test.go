@@ -24,4 +24,7 @@ func TestResultsAreTheSameEverywhere(t *testing.T) {
 	if got, want := digestOfResults(t), "90a3a513b40f6613"; got != want {
 		t.Errorf("digest %s, want %s: results have changed, or depend on the machine", got, want)
 	}
+	if got, want := mustPaired(t, randomPairs(seeded(), 5000, false), Options{}).P, 0.7013159559754645; got != want {
+		t.Errorf("large-sample p %v, want %v", got, want)
+	}
 }

@@ -194,11 +194,15 @@ func (j *pairJudge) compare(ctx context.Context, a, b *rankedRun) (finding, erro
 	f := finding{p: swapTailBound(z)}
 	// A difference within one standard deviation of the swaps is not worth drawing for.
 	if j.o.Family <= maxSwappedPairs && z > 1 && f.p*float64(j.o.Family) > j.o.Alpha {
-		var err error
 		swaps := j.swapsBetween(a, b)
-		if f.p, _, err = swapP(ctx, swaps, swaps.tailBound(), j.o); err != nil {
-			return f, err
+		p, ok := swaps.largeSampleP(j.o)
+		if !ok {
+			var err error
+			if p, _, err = swapP(ctx, swaps, swaps.tailBound(), j.o); err != nil {
+				return f, err
+			}
 		}
+		f.p = p
 	}
 	f.clear = f.p <= j.o.Alpha && j.excludesZero(delta)
 	return f, nil

@@ -23,6 +23,7 @@ const (
 	McNemarExact      Method = "mcnemar-exact"
 	PairedExact       Method = "paired-exact"
 	PairedResampled   Method = "paired-resampled"
+	PairedLargeSample Method = "paired-large-sample"
 	UnpairedExact     Method = "unpaired-exact"
 	UnpairedResampled Method = "unpaired-resampled"
 	Untested          Method = "untested"
@@ -54,7 +55,7 @@ type Options struct {
 	// or 0 where higher is better and none is negative.
 	Worst     *float64
 	Family    int  // how many tests are adjusted together, which decides how finely p is resolved
-	Draws     int  // fixes the number of draws of a resampled test
+	Draws     int  // fixes the number of draws of a resampled test, and rules out the large-sample p
 	Clustered bool // the pairs are already pooled clusters, so McNemar's test does not apply
 }
 

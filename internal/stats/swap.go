@@ -38,7 +38,7 @@ func swapTailBound(z float64) float64 {
 	if !(z > 2) {
 		return 1
 	}
-	z = min(z, 37) // any further, and the result would round to 0
+	z = min(z, farthestZ)
 	square := float64(z * z)
 	return 2 * 3.18 * 4 * exp(-square/2) / math.Sqrt(2*math.Pi) / (float64(3*z) + math.Sqrt(square+8))
 }

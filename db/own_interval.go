@@ -9,8 +9,8 @@ import (
 	"evaldb/internal/stats"
 )
 
-// A series' digest covers a plain t interval, which must stay as it is, since it identifies the
-// series. The interval that is shown allows for an unseen failure, and is stored beside it.
+// The interval that is shown allows for an unseen failure. It is stored beside the
+// frozen one that a series' digest covers, which is migrations.DigestedInterval.
 
 // description is what follows from a series' values.
 type description struct {

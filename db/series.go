@@ -4,11 +4,10 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
-	"evaldb/internal/stats"
+	"evaldb/db/migrations"
 )
 
 // Direction says which way a metric is better.
@@ -169,7 +168,7 @@ func averageRepeats(sorted []Measurement) []Measurement {
 	return averages
 }
 
-// summarise returns the figure of per-item values, with a 95% interval over units.
+// summarise returns the figure of per-item values, with the interval that its digest covers.
 func summarise(values []Measurement, clusters map[string]string) Figure {
 	figure := Figure{N: int64(len(values))}
 	if len(values) == 0 {
@@ -186,44 +185,15 @@ func summarise(values []Measurement, clusters map[string]string) Figure {
 	if whole.High.Valid {
 		figure.High = figure.Value
 	}
-	units := unitsOf(values, clusters)
-	x, weights := make([]float64, len(units)), make([]float64, len(units))
-	rightOrWrong := len(units) == len(values)
-	for i, unit := range units {
-		x[i], weights[i] = unit.Value, unit.Weight
-		rightOrWrong = rightOrWrong && unit.Weight == 1 && (unit.Value == 0 || unit.Value == 1)
+	x, weights := make([]float64, len(values)), make([]float64, len(values))
+	for i, m := range values {
+		x[i], weights[i] = m.Value, m.Weight
 	}
-	var interval stats.Interval
-	method := "t"
-	if rightOrWrong {
-		interval, method = stats.Wilson(whole.Value*whole.Weight, whole.Weight, 0.05), "wilson"
-	} else if slices.Min(x) < slices.Max(x) { // equal values say nothing about the spread
-		interval = stats.WeightedMeanCI(x, weights, 0.05)
-	}
-	if interval.Low < interval.High {
-		figure.CILow, figure.CIHigh, figure.CIMethod = Known(interval.Low), Known(interval.High), method
+	low, high, method := migrations.DigestedInterval(whole.Value, x, weights, func(i int) string { return clusters[values[i].Item] })
+	if method != "" {
+		figure.CILow, figure.CIHigh, figure.CIMethod = Known(low), Known(high), method
 	}
 	return figure
-}
-
-// unitsOf pools each cluster into one value. An item without a cluster is its own unit.
-func unitsOf(values []Measurement, clusters map[string]string) []Measurement {
-	if len(clusters) == 0 {
-		return values
-	}
-	var units []Measurement
-	grouped := map[string][]Measurement{}
-	for _, m := range values {
-		if cluster := clusters[m.Item]; cluster != "" {
-			grouped[cluster] = append(grouped[cluster], m)
-		} else {
-			units = append(units, m)
-		}
-	}
-	for _, cluster := range slices.Sorted(maps.Keys(grouped)) {
-		units = append(units, pool(grouped[cluster]))
-	}
-	return units
 }
 
 // computeDigest hashes a series whose values are sorted.

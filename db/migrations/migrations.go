@@ -1,6 +1,7 @@
 // Package migrations describes each version of the file format: its schema,
 // and the SQL that reaches it from the version before. It also compares
-// schemas by structure. Package db applies the migrations.
+// schemas by structure, and holds the interval that digests cover. Package db
+// applies the migrations.
 package migrations
 
 import (

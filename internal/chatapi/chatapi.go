@@ -13,8 +13,8 @@ import (
 // Params are sent with each question as they are.
 type Params map[string]jsontext.Value
 
-// Question is one turn. System may be empty.
-type Question struct{ System, Prompt string }
+// Turn is all that a model is sent to reply to. System may be empty.
+type Turn struct{ System, Prompt string }
 
 // Ending is how a reply came to an end.
 type Ending string

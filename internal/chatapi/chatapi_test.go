@@ -42,7 +42,7 @@ func causeIn(err error) Cause {
 func TestAPlaceholderKeyChangesNoAnswer(t *testing.T) {
 	client, _ := serve(t, OpenAI, func(r request) response { return r.Say("Is anything left?") })
 	client.key = "anything"
-	if reply, err := client.Ask(t.Context(), Question{Prompt: "Hello"}); err != nil || reply.Text != "Is anything left?" {
+	if reply, err := client.Ask(t.Context(), Turn{Prompt: "Hello"}); err != nil || reply.Text != "Is anything left?" {
 		t.Errorf("%q, %v", reply.Text, err)
 	}
 }
@@ -54,7 +54,7 @@ func TestRequestsHoldOnlyWhatIsSet(t *testing.T) {
 	} {
 		var got request
 		client, _ := serve(t, provider, func(r request) response { got = r; return r.Say("Your key is " + testKey) })
-		reply, err := client.Ask(t.Context(), Question{System: "Be brief", Prompt: "Hello"})
+		reply, err := client.Ask(t.Context(), Turn{System: "Be brief", Prompt: "Hello"})
 		if err != nil || reply.Text != "Your key is [secret]" || reply.Ending != Finished || reply.Latency <= 0 {
 			t.Errorf("%s: got %+v, %v", provider, reply, err)
 		}
@@ -95,7 +95,7 @@ func TestReplies(t *testing.T) {
 		{Anthropic, `{"content":[],"stop_reason":"model_context_window_exceeded"}`, Reply{Ending: CutOff, StopReason: "model_context_window_exceeded"}},
 	} {
 		client, _ := serve(t, c.provider, func(request) response { return response{Body: c.body} })
-		got, err := client.Ask(t.Context(), Question{Prompt: "Hello"})
+		got, err := client.Ask(t.Context(), Turn{Prompt: "Hello"})
 		c.want.Paid = []Usage{c.want.Usage}
 		if got.Latency = 0; err != nil || !reflect.DeepEqual(got, c.want) {
 			t.Errorf("%s: got %+v, %v", c.body, got, err)
@@ -123,7 +123,7 @@ func TestWhatMayPassIsTriedAgain(t *testing.T) {
 			}
 			return r.Say("Hi")
 		})
-		if reply, err := client.Ask(t.Context(), Question{Prompt: "Hello"}); err != nil || reply.Text != "Hi" || server.Calls() != 3 {
+		if reply, err := client.Ask(t.Context(), Turn{Prompt: "Hello"}); err != nil || reply.Text != "Hi" || server.Calls() != 3 {
 			t.Errorf("after %+v: got %+v, %v in %d calls", first, reply, err, server.Calls())
 		}
 	}
@@ -136,7 +136,7 @@ func TestADroppedConnectionIsTriedAgain(t *testing.T) {
 		}
 		return r.Say("Hi")
 	})
-	if reply, err := client.Ask(t.Context(), Question{Prompt: "Hello"}); err != nil || reply.Text != "Hi" {
+	if reply, err := client.Ask(t.Context(), Turn{Prompt: "Hello"}); err != nil || reply.Text != "Hi" {
 		t.Errorf("got %+v, %v", reply, err)
 	}
 }
@@ -175,7 +175,7 @@ func TestFailures(t *testing.T) {
 		{response{Status: 500, Header: headers{"X-Should-Retry": "false"}}, Unavailable, 2},
 	} {
 		client, server := serve(t, OpenAI, func(request) response { return c.response })
-		_, err := client.Ask(t.Context(), Question{Prompt: "Hello"})
+		_, err := client.Ask(t.Context(), Turn{Prompt: "Hello"})
 		if causeIn(err) != c.want || server.Calls() != c.calls || strings.Contains(err.Error(), testKey) {
 			t.Errorf("%+v: got cause %d after %d calls: %v", c.response, causeIn(err), server.Calls(), err)
 		}
@@ -196,13 +196,13 @@ func TestABadQuestionIsToldFromABadServer(t *testing.T) {
 		})
 		var failed *Error
 		for range 6 {
-			if _, err := client.Ask(t.Context(), Question{Prompt: "bad"}); !errors.As(err, &failed) || !failed.OnlyThisQuestion() {
+			if _, err := client.Ask(t.Context(), Turn{Prompt: "bad"}); !errors.As(err, &failed) || !failed.OnlyThisQuestion() {
 				t.Fatalf("%d: one bad question gave %v", status, err)
 			}
 		}
 		broken = true
 		for range 3 {
-			_, err := client.Ask(t.Context(), Question{Prompt: "good"})
+			_, err := client.Ask(t.Context(), Turn{Prompt: "good"})
 			errors.As(err, &failed)
 		}
 		if failed.OnlyThisQuestion() {
@@ -218,7 +218,7 @@ func TestACutPromptIsAnError(t *testing.T) {
 		return r.Say("OK")
 	})
 	for words, want := range map[int]Cause{10: 0, 2048: 0, 4000: 0, 4200: CutPrompt, 20000: CutPrompt} {
-		if _, err := client.Ask(t.Context(), Question{Prompt: strings.Repeat("word ", words)}); causeIn(err) != want {
+		if _, err := client.Ask(t.Context(), Turn{Prompt: strings.Repeat("word ", words)}); causeIn(err) != want {
 			t.Errorf("%d words: got %v", words, err)
 		}
 	}

@@ -76,15 +76,15 @@ type asking struct {
 }
 
 // Ask returns the model's reply. The error is an *Error, unless the context has ended. With either, the reply has only Paid.
-func (c *Client) Ask(ctx context.Context, q Question) (Reply, error) {
+func (c *Client) Ask(ctx context.Context, turn Turn) (Reply, error) {
 	a := &asking{Client: c}
 	call := call{asking: a, retries: c.endpoint.Retries}
-	err := call.send(ctx, c.endpoint, q)
+	err := call.send(ctx, c.endpoint, turn)
 	if f, failed := errors.AsType[*failure](err); failed {
 		err = a.blame(ctx, f)
 	} else if err == nil {
 		c.rejectedInRow.Store(0)
-		err = cmp.Or(c.checkModel(ctx, &call), a.checkPromptIsWhole(ctx, q, call.reply))
+		err = cmp.Or(c.checkModel(ctx, &call), a.checkPromptIsWhole(ctx, turn, call.reply))
 	}
 	if f, failed := errors.AsType[*failure](err); failed {
 		err = c.explain(f)
@@ -109,7 +109,7 @@ func (a *asking) blame(ctx context.Context, f *failure) error {
 	if !a.reached.Load() || !unclear {
 		return f
 	}
-	_, err := a.probe(ctx, Question{Prompt: "Say OK."}, new(0), nil)
+	_, err := a.probe(ctx, Turn{Prompt: "Say OK."}, new(0), nil)
 	if other, failed := errors.AsType[*failure](err); failed && other.cause == Rejected {
 		return &failure{cause: BadSettings, detail: other.detail}
 	} else if err != nil {
@@ -120,13 +120,13 @@ func (a *asking) blame(ctx context.Context, f *failure) error {
 }
 
 // probe asks with the same settings, for a reply that is not kept. Nothing in its prompt can be to blame for a 403.
-func (a *asking) probe(ctx context.Context, q Question, retries *int, overrides Params) (Reply, error) {
+func (a *asking) probe(ctx context.Context, turn Turn, retries *int, overrides Params) (Reply, error) {
 	endpoint := a.endpoint
 	endpoint.Params = Params{}
 	maps.Copy(endpoint.Params, a.endpoint.Params)
 	maps.Copy(endpoint.Params, overrides)
 	call := call{asking: a, retries: retries}
-	err := call.send(ctx, endpoint, q)
+	err := call.send(ctx, endpoint, turn)
 	if f, failed := errors.AsType[*failure](err); failed && f.cause == forbidden {
 		f.cause = BadKey
 	}

@@ -16,7 +16,7 @@ type protocol interface {
 	path() string
 	setHeaders(header http.Header, key string)
 	// conversation returns the fields of a request that hold the question.
-	conversation(Question) Params
+	conversation(Turn) Params
 	// parse is false for a body that is no reply, which may still have a usage. Ending is what listedEnding gives.
 	parse(body object) (Reply, bool)
 }
@@ -29,8 +29,8 @@ func (e Endpoint) protocol() protocol {
 	return openAIProtocol{azure: err == nil && address.RawQuery != ""}
 }
 
-func (e Endpoint) request(q Question) []byte {
-	fields := e.protocol().conversation(q)
+func (e Endpoint) request(turn Turn) []byte {
+	fields := e.protocol().conversation(turn)
 	maps.Copy(fields, e.Params)
 	fields["model"] = encode(e.Model)
 	return encode(fields)
@@ -90,9 +90,9 @@ func (p openAIProtocol) setHeaders(header http.Header, key string) {
 	}
 }
 
-func (openAIProtocol) conversation(q Question) Params {
-	messages := []message{{"system", q.System}, {"user", q.Prompt}}
-	if q.System == "" {
+func (openAIProtocol) conversation(turn Turn) Params {
+	messages := []message{{"system", turn.System}, {"user", turn.Prompt}}
+	if turn.System == "" {
 		messages = messages[1:]
 	}
 	return Params{"messages": encode(messages)}
@@ -147,10 +147,10 @@ func (anthropicProtocol) setHeaders(header http.Header, key string) {
 	}
 }
 
-func (anthropicProtocol) conversation(q Question) Params {
-	fields := Params{"messages": encode([]message{{"user", q.Prompt}})}
-	if q.System != "" {
-		fields["system"] = encode(q.System)
+func (anthropicProtocol) conversation(turn Turn) Params {
+	fields := Params{"messages": encode([]message{{"user", turn.Prompt}})}
+	if turn.System != "" {
+		fields["system"] = encode(turn.System)
 	}
 	return fields
 }

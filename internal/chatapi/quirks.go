@@ -58,7 +58,7 @@ func (c *Client) modelNames(ctx context.Context) (names []string) {
 
 // checkPromptIsWhole catches a server that drops part of a long prompt and answers the rest, as Ollama does.
 // The only sign is in the number of tokens that it says it read.
-func (a *asking) checkPromptIsWhole(ctx context.Context, q Question, reply Reply) error {
+func (a *asking) checkPromptIsWhole(ctx context.Context, turn Turn, reply Reply) error {
 	if reply.Usage.InputTokens == nil {
 		return nil
 	}
@@ -66,7 +66,7 @@ func (a *asking) checkPromptIsWhole(ctx context.Context, q Question, reply Reply
 	cut := &failure{cause: CutPrompt, detail: fmt.Sprintf("read only %d tokens of it", read)}
 	// No context is so small that a shorter prompt would be cut.
 	const smallestContext = 256
-	if fewest := fewestTokens(q.System) + fewestTokens(q.Prompt); fewest > smallestContext && read < fewest {
+	if fewest := fewestTokens(turn.System) + fewestTokens(turn.Prompt); fewest > smallestContext && read < fewest {
 		return cut
 	}
 	isOllama := a.endpoint.Provider == Ollama || reply.Build == "fp_ollama"
@@ -74,8 +74,8 @@ func (a *asking) checkPromptIsWhole(ctx context.Context, q Question, reply Reply
 		return nil
 	}
 	// If the count is the server's limit, a longer prompt does not raise it.
-	q.Prompt += strings.Repeat(" and so on", 8)
-	longer, err := a.probe(ctx, q, a.endpoint.Retries, Params{"max_tokens": []byte("1")})
+	turn.Prompt += strings.Repeat(" and so on", 8)
+	longer, err := a.probe(ctx, turn, a.endpoint.Retries, Params{"max_tokens": []byte("1")})
 	if err != nil {
 		return err
 	}

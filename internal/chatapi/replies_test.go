@@ -15,7 +15,7 @@ func ask(t *testing.T, provider Provider, sent response) (Reply, int, error) {
 	t.Helper()
 	client, server := serve(t, provider, func(request) response { return sent })
 	defer server.Close()
-	reply, err := client.Ask(t.Context(), Question{Prompt: "Hello"})
+	reply, err := client.Ask(t.Context(), Turn{Prompt: "Hello"})
 	return reply, server.Calls(), err
 }
 
@@ -93,7 +93,7 @@ func TestNoSideFieldVoidsAReply(t *testing.T) {
 			for strings.Contains(body, "@") {
 				body = strings.Replace(body, "@", odd[random.IntN(len(odd))], 1)
 			}
-			reply, err := client.Ask(t.Context(), Question{Prompt: "Hello"})
+			reply, err := client.Ask(t.Context(), Turn{Prompt: "Hello"})
 			if err != nil || reply.Text != "42" || reply.Ending != Finished || server.Calls() != i+1 || reply.Usage.InputTokens != nil || reply.Usage.OutputTokens != nil {
 				t.Fatalf("%s: got %+v, %v", body, reply, err)
 			}
@@ -110,7 +110,7 @@ func TestOnlyAKnownReasonIsFinished(t *testing.T) {
 		for _, provider := range []Provider{OpenAI, Anthropic} {
 			client, _ := serve(t, provider, func(r request) response { return r.End("So far", r.Prompt) })
 			for _, reason := range reasons {
-				if reply, err := client.Ask(t.Context(), Question{Prompt: reason}); err != nil || reply.Ending != want || reply.Text != "So far" || reply.StopReason != reason {
+				if reply, err := client.Ask(t.Context(), Turn{Prompt: reason}); err != nil || reply.Ending != want || reply.Text != "So far" || reply.StopReason != reason {
 					t.Errorf("%s, %q: got %+v, %v", provider, reason, reply, err)
 				}
 			}
@@ -177,7 +177,7 @@ func TestEveryPaidCallIsReported(t *testing.T) {
 		{"Always breaks off", "3 ? 4 ?; 3 ? 4 ?; 3 ? 4 ?; 2 ? 1 ?", "? ? ? ?", Rejected},
 		{"Not allowed", "2 ? 1 ?", "? ? ? ?", Rejected},
 	} {
-		reply, err := client.Ask(t.Context(), Question{Prompt: c.prompt})
+		reply, err := client.Ask(t.Context(), Turn{Prompt: c.prompt})
 		if causeIn(err) != c.cause || spell(reply.Paid...) != c.paid || spell(reply.Usage) != c.usage {
 			t.Errorf("%s: paid %s, and used %s: %v", c.prompt, spell(reply.Paid...), spell(reply.Usage), err)
 		}
@@ -192,7 +192,7 @@ func TestEveryPaidCallIsReported(t *testing.T) {
 		interrupt()
 		return response{Status: 503}
 	})
-	if reply, err := client.Ask(ctx, Question{Prompt: "Hello"}); !errors.Is(err, context.Canceled) || spell(reply.Paid...) != "1 ? 2 ?" {
+	if reply, err := client.Ask(ctx, Turn{Prompt: "Hello"}); !errors.Is(err, context.Canceled) || spell(reply.Paid...) != "1 ? 2 ?" {
 		t.Errorf("an interrupted question paid %s: %v", spell(reply.Paid...), err)
 	}
 }
@@ -208,7 +208,7 @@ func TestAnAzureDeployment(t *testing.T) {
 		t.Setenv("AZURE_OPENAI_API_KEY", c.key)
 		client, err := New(Endpoint{Provider: OpenAI, BaseURL: server.URL + c.address, Model: "small"})
 		if err == nil {
-			_, err = client.Ask(t.Context(), Question{Prompt: "Hello"})
+			_, err = client.Ask(t.Context(), Turn{Prompt: "Hello"})
 		}
 		if err != nil || got.URL != path || got.Header.Get("Api-Key") != c.apiKey || got.Header.Get("Authorization") != c.authorization {
 			t.Errorf("%s: sent %+v, %v", c.address, got, err)

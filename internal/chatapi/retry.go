@@ -35,8 +35,8 @@ type call struct {
 }
 
 // send asks until there is a reply, or no reason to expect one. The error is a *failure, or the context's.
-func (c *call) send(ctx context.Context, endpoint Endpoint, q Question) error {
-	request, err := retryablehttp.NewRequestWithContext(ctx, http.MethodPost, c.url, []byte(endpoint.request(q)))
+func (c *call) send(ctx context.Context, endpoint Endpoint, turn Turn) error {
+	request, err := retryablehttp.NewRequestWithContext(ctx, http.MethodPost, c.url, []byte(endpoint.request(turn)))
 	if err != nil {
 		return err
 	}

@@ -62,7 +62,7 @@ type Options struct {
 	Timeout time.Duration // the longest wait for an answer; 0 leaves it to the backend
 }
 
-// Item is all that is known of a question without reading its texts.
+// Item is all that is known of an item without reading its texts.
 type Item struct {
 	// ID is the item's key. For a scorer, a repeat's is KEY#N.
 	ID string
@@ -73,12 +73,12 @@ type Item struct {
 	DocumentID, Revision, ContentHash string
 	// Fields holds those of the Description's fields that the item has.
 	Fields map[string]jsontext.Value
-	// HasInput and HasReference say which texts the Question will have.
+	// HasInput and HasReference say which texts the LoadedItem will have.
 	HasInput, HasReference bool
 }
 
-// Question is an item with its texts.
-type Question struct {
+// LoadedItem is an item with its texts.
+type LoadedItem struct {
 	Item
 	Text      string
 	Output    *string // for a scorer: what to score

@@ -56,7 +56,7 @@ func (s *Spec) Describe() backend.Description {
 	}
 	d := backend.Description{Fingerprint: f, Model: s.Model, Price: s.Price, IgnoresInput: !s.uses("input"), IgnoresReference: !s.needsReference()}
 	for _, path := range slices.Concat(s.Prompt.Paths(), s.System.Paths()) {
-		if _, given := s.valuesOf(backend.Question{})[path]; !given && !slices.Contains(d.Fields, path) {
+		if _, given := s.valuesOf(backend.LoadedItem{})[path]; !given && !slices.Contains(d.Fields, path) {
 			d.Fields = append(d.Fields, path)
 		}
 	}
@@ -80,19 +80,19 @@ func (s *Spec) Describe() backend.Description {
 }
 
 // valuesOf gives a template the item's fields, and its texts under their own names.
-func (s *Spec) valuesOf(q backend.Question) prompt.Values {
+func (s *Spec) valuesOf(loaded backend.LoadedItem) prompt.Values {
 	values := prompt.Values{}
-	maps.Copy(values, q.Fields)
-	values.SetText("id", q.ID)
-	values.SetText("input", q.Text)
-	for name, text := range s.judged(q) {
+	maps.Copy(values, loaded.Fields)
+	values.SetText("id", loaded.ID)
+	values.SetText("input", loaded.Text)
+	for name, text := range s.judged(loaded) {
 		values.SetText(name, *cmp.Or(text, new("")))
 	}
 	return values
 }
 
-func (s *Spec) fill(q backend.Question) (asked chatapi.Question, err error) {
-	values := s.valuesOf(q)
+func (s *Spec) fill(loaded backend.LoadedItem) (asked chatapi.Turn, err error) {
+	values := s.valuesOf(loaded)
 	if asked.System, err = s.System.Fill(values); err == nil {
 		asked.Prompt, err = s.Prompt.Fill(values)
 	}
@@ -100,7 +100,7 @@ func (s *Spec) fill(q backend.Question) (asked chatapi.Question, err error) {
 }
 
 func (s *Spec) Check(item backend.Item) error {
-	_, err := s.fill(backend.Question{Item: item})
+	_, err := s.fill(backend.LoadedItem{Item: item})
 	switch {
 	case err != nil:
 		return fault.New("item %q: %w", item.ID, err).WithHint("Give every item that field; an empty cell is no value. If some items have none, write {{FIELD|optional}}")
@@ -141,8 +141,8 @@ func (s *Spec) Answer(ctx context.Context, batch backend.Batch) error {
 		time.AfterFunc(afterInterrupt, abandon)
 	})()
 	call := session{s, client, batch.Budget.NewGate()}
-	return batch.Each(ctx, cmp.Or(batch.Jobs, defaultJobs), func(wanted context.Context, q backend.Question) (backend.Answer, error) {
-		reply, err := call.ask(calls, wanted, q)
+	return batch.Each(ctx, cmp.Or(batch.Jobs, defaultJobs), func(wanted context.Context, loaded backend.LoadedItem) (backend.Answer, error) {
+		reply, err := call.ask(calls, wanted, loaded)
 		if failure, ok := errors.AsType[*chatapi.Error](err); ok && failure.OnlyThisQuestion() {
 			return backend.Answer{Error: failure.Error()}, nil
 		} else if err != nil {
@@ -153,8 +153,8 @@ func (s *Spec) Answer(ctx context.Context, batch backend.Batch) error {
 }
 
 // ask counts what a call cost, even if its reply cannot be used. It starts none that is no longer wanted.
-func (s session) ask(ctx, wanted context.Context, q backend.Question) (reply chatapi.Reply, err error) {
-	asked, err := s.fill(q)
+func (s session) ask(ctx, wanted context.Context, loaded backend.LoadedItem) (reply chatapi.Reply, err error) {
+	asked, err := s.fill(loaded)
 	if err == nil {
 		err = s.gate.Enter()
 	}

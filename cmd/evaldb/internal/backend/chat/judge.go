@@ -31,14 +31,14 @@ const OrderDecided = ".order_decided"
 func (s *Spec) ComparesTwo() bool { return s.uses("output_a") && s.uses("output_b") }
 
 // judged names the texts that a judge's prompt can have. To a judge of two outputs, the other run is the reference.
-func (s *Spec) judged(q backend.Question) map[string]*string {
+func (s *Spec) judged(loaded backend.LoadedItem) map[string]*string {
 	switch {
 	case s.Rubric == nil:
 		return nil
 	case s.ComparesTwo():
-		return map[string]*string{"output_a": q.Output, "output_b": q.Reference}
+		return map[string]*string{"output_a": loaded.Output, "output_b": loaded.Reference}
 	}
-	return map[string]*string{"output": q.Output, "reference": q.Reference}
+	return map[string]*string{"output": loaded.Output, "reference": loaded.Reference}
 }
 
 func (s *Spec) needsReference() bool {

@@ -18,8 +18,8 @@ import (
 
 func batchOf(ids []string, text string, answers map[string]backend.Answer) backend.Batch {
 	batch := backend.Batch{
-		Question: func(i int) (backend.Question, error) {
-			return backend.Question{Item: backend.Item{ID: ids[i]}, Text: ids[i] + text}, nil
+		Load: func(i int) (backend.LoadedItem, error) {
+			return backend.LoadedItem{Item: backend.Item{ID: ids[i]}, Text: ids[i] + text}, nil
 		},
 		Deliver: func(i int, a backend.Answer) error { answers[ids[i]] = a; return nil },
 		Note:    func(string, ...any) {},
@@ -68,9 +68,9 @@ func TestRequestLine(t *testing.T) {
 	spec.Params, spec.Chunking = backend.Params{"n": []byte("1")}, transcript.Chunking{Words: 2, Overlap: 1}
 	answers := map[string]backend.Answer{}
 	batch := batchOf([]string{"a"}, "", answers)
-	batch.Question = func(int) (backend.Question, error) {
+	batch.Load = func(int) (backend.LoadedItem, error) {
 		item := backend.Item{ID: "a", DocumentID: "d", Revision: "r", ContentHash: "h"}
-		return backend.Question{Item: item, Text: "x <y> z", Output: new(""), Reference: new("gold")}, nil
+		return backend.LoadedItem{Item: item, Text: "x <y> z", Output: new(""), Reference: new("gold")}, nil
 	}
 	if err := must(Prepare(spec)).Answer(t.Context(), batch); err != nil {
 		t.Fatal(err)
@@ -104,8 +104,8 @@ func TestLargeItemsAcrossJobs(t *testing.T) {
 func TestRequestsAreLazyAndAnswersPrompt(t *testing.T) {
 	full, made := errors.New("disk full"), 0
 	batch := batchOf(numbered(1000), strings.Repeat("x", 200_000), nil)
-	question := batch.Question
-	batch.Question = func(i int) (backend.Question, error) { made++; return question(i) }
+	load := batch.Load
+	batch.Load = func(i int) (backend.LoadedItem, error) { made++; return load(i) }
 	batch.Deliver = func(int, backend.Answer) error { return full }
 	err := must(Prepare(fakeSpec(t.TempDir(), "echo"))).Answer(t.Context(), batch)
 	if !errors.Is(err, full) || made > 20 {

@@ -152,16 +152,16 @@ func (e *exchange) run(ctx context.Context) (breach, error) {
 func (e *exchange) send() error {
 	var line bytes.Buffer
 	for _, item := range e.items {
-		var q backend.Question
+		var loaded backend.LoadedItem
 		err := e.callBack(func() (err error) {
-			q, err = e.batch.Question(item)
+			loaded, err = e.batch.Load(item)
 			return err
 		})
 		if err != nil {
 			return err
 		}
-		request := requestLine{ID: q.ID, Repeat: q.Repeat, Text: q.Text, DocumentID: q.DocumentID, Revision: q.Revision, ContentHash: q.ContentHash,
-			Output: q.Output, Reference: q.Reference, Metadata: q.Fields, Chunks: e.spec.Chunking.Split(q.Text), Params: e.spec.Params}
+		request := requestLine{ID: loaded.ID, Repeat: loaded.Repeat, Text: loaded.Text, DocumentID: loaded.DocumentID, Revision: loaded.Revision, ContentHash: loaded.ContentHash,
+			Output: loaded.Output, Reference: loaded.Reference, Metadata: loaded.Fields, Chunks: e.spec.Chunking.Split(loaded.Text), Params: e.spec.Params}
 		line.Reset()
 		// Some programs would take U+2028 for the end of the line.
 		if err := json.MarshalWrite(&line, request, json.Deterministic(true), jsontext.EscapeForJS(true), lenient); err != nil {

@@ -35,8 +35,8 @@ func (Summarizer) Check(backend.Item) error { return nil }
 func (Summarizer) Ready() error { return nil }
 
 func (s Summarizer) Answer(ctx context.Context, batch backend.Batch) error {
-	return batch.Each(ctx, runtime.GOMAXPROCS(0), func(_ context.Context, q backend.Question) (backend.Answer, error) {
-		text := q.Text
+	return batch.Each(ctx, runtime.GOMAXPROCS(0), func(_ context.Context, loaded backend.LoadedItem) (backend.Answer, error) {
+		text := loaded.Text
 		if chunks := s.Chunking.Split(text); len(chunks) > 1 {
 			for i, chunk := range chunks {
 				chunks[i] = s.Summarize(chunk, s.MaxWords)

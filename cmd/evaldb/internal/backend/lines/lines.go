@@ -46,8 +46,8 @@ func (r Rewriter) Answer(ctx context.Context, batch backend.Batch) error {
 	err := r.RunLines(ctx, command.LineBatch{
 		IDs: ids,
 		Lines: func(item int) (lines []string, err error) {
-			question, err := batch.Question(item)
-			lines, sent[item] = linesOf(question.Text, prose.FormatOf(question.FileName))
+			loaded, err := batch.Load(item)
+			lines, sent[item] = linesOf(loaded.Text, prose.FormatOf(loaded.FileName))
 			return lines, err
 		},
 		Answer: func(item int, lines []string) error {

@@ -73,13 +73,13 @@ func lintSome(ctx context.Context, linter *vale.Linter, batch backend.Batch) (do
 	var documents []vale.Document
 	var sources []contract.Document
 	for i, size := 0, 0; i < min(len(batch.Items), maxItems) && size < maxBytes; i++ {
-		q, err := batch.Question(i)
+		loaded, err := batch.Load(i)
 		if err != nil {
 			return 0, 0, err
 		}
-		documents = append(documents, vale.Document{Name: q.FileName, Text: q.Text})
-		sources = append(sources, contract.NewDocument(q.DocumentID, q.Revision, q.Text))
-		size += len(q.Text)
+		documents = append(documents, vale.Document{Name: loaded.FileName, Text: loaded.Text})
+		sources = append(sources, contract.NewDocument(loaded.DocumentID, loaded.Revision, loaded.Text))
+		size += len(loaded.Text)
 	}
 	alerts, err := linter.Lint(ctx, documents)
 	if err != nil {

@@ -15,18 +15,18 @@ import (
 )
 
 // Accept may refuse an answer, which stops the work. input reads the text of its item.
-type Accept func(q *Question, answer backend.Answer, input func() (db.Content, error)) error
+type Accept func(entry *Entry, answer backend.Answer, input func() (db.Content, error)) error
 
 // arrival is an answer on its way to the cache.
 type arrival struct {
-	*Question
+	*Entry
 	answer backend.Answer
 }
 
-// AnswerAll has the backend answer the questions that the cache lacks, and returns how many those were.
+// AnswerAll has the backend answer the entries that the cache lacks, and returns how many those were.
 // Processes that do the same work take turns, so that the later one finds the answers of the earlier.
-func (a *Asker) AnswerAll(label string, work db.Digest, questions []*Question, accept Accept) (asked int, err error) {
-	if len(questions) == 0 {
+func (a *Asker) AnswerAll(label string, work db.Digest, entries []*Entry, accept Accept) (asked int, err error) {
+	if len(entries) == 0 {
 		return 0, nil
 	}
 	release, err := a.DB.TakeTurn(db.HashOf(a.Fingerprint.Key(), work.String()), sync.OnceFunc(func() {
@@ -36,21 +36,21 @@ func (a *Asker) AnswerAll(label string, work db.Digest, questions []*Question, a
 		return 0, err
 	}
 	defer release()
-	if err := a.LookUp(questions); err != nil {
+	if err := a.LookUp(entries); err != nil {
 		return 0, err
 	}
-	if questions = Unanswered(questions); len(questions) == 0 {
+	if entries = Unanswered(entries); len(entries) == 0 {
 		return 0, nil
 	}
-	if err := a.askAndCache(label, questions, accept); err != nil {
+	if err := a.askAndCache(label, entries, accept); err != nil {
 		return 0, err
 	}
-	return len(questions), a.LookUp(questions)
+	return len(entries), a.LookUp(entries)
 }
 
 // askAndCache commits answers to the cache as they arrive: each transaction takes all that came during the one before.
 // Whatever ends the work, finished items are kept, and a commit that fails ends the work.
-func (a *Asker) askAndCache(label string, questions []*Question, accept Accept) error {
+func (a *Asker) askAndCache(label string, entries []*Entry, accept Accept) error {
 	backlog := 256
 	if a.Model != "" { // paid calls must not run far ahead of a disk that may be full
 		backlog = max(a.Options.Jobs, 1)
@@ -77,17 +77,17 @@ func (a *Asker) askAndCache(label string, questions []*Question, accept Accept) 
 			kept += len(group)
 		}
 	}()
-	err := a.ask(label, questions, &file, func(q *Question, answer backend.Answer) error {
+	err := a.ask(label, entries, &file, func(entry *Entry, answer backend.Answer) error {
 		input := func() (db.Content, error) {
 			file.Lock()
 			defer file.Unlock()
-			return a.DB.ReadText(q.Member.Input)
+			return a.DB.ReadText(entry.Member.Input)
 		}
-		if err := accept(q, answer, input); err != nil {
+		if err := accept(entry, answer, input); err != nil {
 			return err
 		}
 		select {
-		case arrivals <- arrival{q, answer}:
+		case arrivals <- arrival{entry, answer}:
 		case <-ctx.Done():
 		}
 		if ctx.Err() != nil {
@@ -101,83 +101,83 @@ func (a *Asker) askAndCache(label string, questions []*Question, accept Accept) 
 		err = cmp.Or(err, a.DB.WriteFinished((*db.Tx).PackLooseTexts))
 	}
 	if err = cmp.Or(commitErr, err); err != nil && kept > 0 {
-		a.Notef("%s: kept %d of the %d answers that were wanted; repeat the command to go on from there", label, kept, len(questions))
+		a.Notef("%s: kept %d of the %d answers that were wanted; repeat the command to go on from there", label, kept, len(entries))
 	}
 	return err
 }
 
 // AskUncached hands each answer to deliver, one at a time, and caches none.
-func (a *Asker) AskUncached(label string, questions []*Question, deliver func(*Question, backend.Answer)) error {
+func (a *Asker) AskUncached(label string, entries []*Entry, deliver func(*Entry, backend.Answer)) error {
 	var lock sync.Mutex
-	return a.ask(label, questions, &lock, func(q *Question, answer backend.Answer) error {
+	return a.ask(label, entries, &lock, func(entry *Entry, answer backend.Answer) error {
 		lock.Lock()
 		defer lock.Unlock()
-		deliver(q, answer)
+		deliver(entry, answer)
 		return nil
 	})
 }
 
 // ask reads texts a batch ahead of the backend, holding file while it does.
-func (a *Asker) ask(label string, questions []*Question, file *sync.Mutex, deliver func(*Question, backend.Answer) error) error {
-	progress := a.StartProgress(label, len(questions))
+func (a *Asker) ask(label string, entries []*Entry, file *sync.Mutex, deliver func(*Entry, backend.Answer) error) error {
+	progress := a.StartProgress(label, len(entries))
 	defer progress.Stop()
-	items := make([]backend.Item, len(questions))
-	for i, q := range questions {
-		items[i] = q.item()
+	items := make([]backend.Item, len(entries))
+	for i, entry := range entries {
+		items[i] = entry.item()
 	}
 	var reading sync.Mutex
 	var ahead [][]db.Content
 	aheadFrom := 0
 	return a.Backend.Answer(a.Ctx, backend.Batch{
 		Items: items, Options: a.Options, Budget: a.Budget,
-		Question: func(i int) (_ backend.Question, err error) {
+		Load: func(i int) (_ backend.LoadedItem, err error) {
 			reading.Lock()
 			defer reading.Unlock()
 			if i < aheadFrom || i >= aheadFrom+len(ahead) {
 				file.Lock()
 				defer file.Unlock()
-				if ahead, err = a.firstTexts(questions[i:]); err != nil {
-					return backend.Question{}, err
+				if ahead, err = a.firstTexts(entries[i:]); err != nil {
+					return backend.LoadedItem{}, err
 				}
 				aheadFrom = i
 			}
-			return questions[i].withTexts(items[i], ahead[i-aheadFrom])
+			return entries[i].withTexts(items[i], ahead[i-aheadFrom])
 		},
 		Deliver: func(i int, answer backend.Answer) error {
 			progress.Add(1)
-			return deliver(questions[i], answer)
+			return deliver(entries[i], answer)
 		},
 		Note: func(format string, args ...any) { a.Note(label + ": " + fmt.Sprintf(format, args...)) },
 	})
 }
 
-// firstTexts reads the texts of as many of the first questions as make one batch.
-func (a *Asker) firstTexts(questions []*Question) ([][]db.Content, error) {
+// firstTexts reads the texts of as many of the first entries as make one batch.
+func (a *Asker) firstTexts(entries []*Entry) ([][]db.Content, error) {
 	textsOf := func(i int) []*db.Text {
-		q := questions[i]
-		first, second := q.shown()
-		if !q.inField.IsZero() {
-			return []*db.Text{q.Member.Metadata, first, second}
+		entry := entries[i]
+		first, second := entry.shown()
+		if !entry.inField.IsZero() {
+			return []*db.Text{entry.Member.Metadata, first, second}
 		}
-		return []*db.Text{q.Member.Input, first, second}
+		return []*db.Text{entry.Member.Input, first, second}
 	}
-	for from, to := range db.TextBatches(len(questions), textsOf) {
+	for from, to := range db.TextBatches(len(entries), textsOf) {
 		return a.ReadTextBatch(from, to, textsOf)
 	}
 	return nil, nil
 }
 
-func (q *Question) withTexts(item backend.Item, texts []db.Content) (backend.Question, error) {
+func (entry *Entry) withTexts(item backend.Item, texts []db.Content) (backend.LoadedItem, error) {
 	input, output, reference := texts[0], texts[1], texts[2]
-	full := backend.Question{Item: item, Text: input.Text}
-	if !q.inField.IsZero() {
+	full := backend.LoadedItem{Item: item, Text: input.Text}
+	if !entry.inField.IsZero() {
 		full.Text = content.QuestionIn(input.Text)
 	}
 	for i, text := range texts {
 		// A scorer can do without an input that was only ever known by its hash.
-		optional := text.State == "" || text.State == db.Declared && (i > 0 || q.Output != nil)
+		optional := text.State == "" || text.State == db.Declared && (i > 0 || entry.Output != nil)
 		if !text.Held() && !optional {
-			return full, text.Absent(fmt.Sprintf("a text of item %q", q.Member.Item))
+			return full, text.Absent(fmt.Sprintf("a text of item %q", entry.Member.Item))
 		}
 	}
 	if output.Held() {
@@ -212,7 +212,7 @@ func (a *Asker) cacheArrivals(tx *db.Tx, group []arrival) error {
 		// An item that has only fields is known by its metadata.
 		cached := &db.Answer{Key: got.Key, Item: got.Member.Item, Input: cmp.Or(got.Output, got.Member.Input, got.Member.Metadata), Scores: got.answer.Scores,
 			Records: store(RecordsOf(got.answer)), Error: store(secrets.FromText(got.answer.Error)), Remarks: store(remarksOf(got.answer)), Unfinished: mark}
-		if before := got.Question.Answer; mark.IsZero() && cached.Error != nil && before != nil && !before.Unfinished.IsZero() {
+		if before := got.Entry.Answer; mark.IsZero() && cached.Error != nil && before != nil && !before.Unfinished.IsZero() {
 			cached.Unfinished = db.Owed
 		}
 		if got.answer.Output != nil {

@@ -16,27 +16,27 @@ import (
 	"evaldb/internal/suggest"
 )
 
-// readFields gives each question those of its item's fields that the backend asks for.
+// readFields gives each entry those of its item's fields that the backend asks for.
 // A field that no item has is an error, since it is most likely misspelt.
-func (a *Asker) readFields(questions []*Question) error {
-	if len(a.Fields) == 0 || len(questions) == 0 || questions[0].fields != nil {
+func (a *Asker) readFields(entries []*Entry) error {
+	if len(a.Fields) == 0 || len(entries) == 0 || entries[0].fields != nil {
 		return nil
 	}
 	known, found := map[string]bool{}, map[string]bool{}
-	metadataOf := func(i int) []*db.Text { return []*db.Text{questions[i].Member.Metadata} }
-	err := a.InTextBatches(len(questions), metadataOf, func(from int, batch [][]db.Content) error {
+	metadataOf := func(i int) []*db.Text { return []*db.Text{entries[i].Member.Metadata} }
+	err := a.InTextBatches(len(entries), metadataOf, func(from int, batch [][]db.Content) error {
 		for i, texts := range batch {
-			q := questions[from+i]
-			all, err := fieldsOf(q.Member, texts[0])
+			entry := entries[from+i]
+			all, err := fieldsOf(entry.Member, texts[0])
 			if err != nil {
 				return err
 			}
-			q.fields = map[string]jsontext.Value{}
+			entry.fields = map[string]jsontext.Value{}
 			for name, value := range all {
 				known[name] = true
 				for _, field := range a.Fields {
 					if strings.HasPrefix(field+".", name+".") { // a field may lie within another
-						q.fields[name], found[field] = value, true
+						entry.fields[name], found[field] = value, true
 					}
 				}
 			}
@@ -54,15 +54,15 @@ func (a *Asker) readFields(questions []*Question) error {
 }
 
 // FindQuestions gives a scorer the question of each item that keeps it in a field, and has no input text.
-func (a *Asker) FindQuestions(questions []*Question) error {
-	questions = slices.DeleteFunc(slices.Clone(questions), func(q *Question) bool {
-		return a.IgnoresInput || q.Member.Metadata == nil || q.Member.Input != nil && q.Member.Input.Size > 0
+func (a *Asker) FindQuestions(entries []*Entry) error {
+	entries = slices.DeleteFunc(slices.Clone(entries), func(entry *Entry) bool {
+		return a.IgnoresInput || entry.Member.Metadata == nil || entry.Member.Input != nil && entry.Member.Input.Size > 0
 	})
-	metadataOf := func(i int) []*db.Text { return []*db.Text{questions[i].Member.Metadata} }
-	return a.InTextBatches(len(questions), metadataOf, func(from int, batch [][]db.Content) error {
+	metadataOf := func(i int) []*db.Text { return []*db.Text{entries[i].Member.Metadata} }
+	return a.InTextBatches(len(entries), metadataOf, func(from int, batch [][]db.Content) error {
 		for i, texts := range batch {
 			if question := content.QuestionIn(texts[0].Text); question != "" {
-				questions[from+i].inField = db.HashOf(question)
+				entries[from+i].inField = db.HashOf(question)
 			}
 		}
 		return nil

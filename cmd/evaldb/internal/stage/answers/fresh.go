@@ -69,10 +69,10 @@ func (f *Fresh) Finish(outcome error) error {
 }
 
 // MarkRecorded keeps a later --fresh from resuming with answers that a command without it has recorded.
-func (a *Asker) MarkRecorded(tx *db.Tx, questions []*Question) error {
+func (a *Asker) MarkRecorded(tx *db.Tx, entries []*Entry) error {
 	done := map[db.Digest]bool{{}: true}
-	for _, q := range questions {
-		if mark := q.Answer.Unfinished; a.Fresh == nil && !done[mark] {
+	for _, entry := range entries {
+		if mark := entry.Answer.Unfinished; a.Fresh == nil && !done[mark] {
 			done[mark] = true
 			tx.HandOverAnswers(mark, db.Digest{})
 		}

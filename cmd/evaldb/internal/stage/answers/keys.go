@@ -13,16 +13,16 @@ import (
 	"evaldb/db"
 )
 
-// LookUp keys each question by all that the backend is given, and finds its latest cached answer.
-func (a *Asker) LookUp(questions []*Question) error {
-	if err := cmp.Or(a.readFields(questions), a.readTextKeys(questions), a.findFormerKeys()); err != nil {
+// LookUp keys each entry by all that the backend is given, and finds its latest cached answer.
+func (a *Asker) LookUp(entries []*Entry) error {
+	if err := cmp.Or(a.readFields(entries), a.readTextKeys(entries), a.findFormerKeys()); err != nil {
 		return err
 	}
-	keys := make([]db.Digest, len(questions))
+	keys := make([]db.Digest, len(entries))
 	for n, keying := range append([]keying{{fingerprint: a.Fingerprint.Key()}}, a.formerKeys...) {
-		for i, q := range questions {
-			if keys[i] = a.keyOf(q, keying); n == 0 {
-				q.Key, q.Answer = keys[i], nil
+		for i, entry := range entries {
+			if keys[i] = a.keyOf(entry, keying); n == 0 {
+				entry.Key, entry.Answer = keys[i], nil
 			}
 		}
 		answers, err := a.DB.Answers(keys)
@@ -30,15 +30,15 @@ func (a *Asker) LookUp(questions []*Question) error {
 			return err
 		}
 		for i, answer := range answers {
-			if q := questions[i]; answer != nil && a.Fresh.accepts(answer) && (q.Answer == nil || answer.CreatedAt > q.Answer.CreatedAt) {
-				q.Answer, q.InFormat2 = answer, keying.format2
+			if entry := entries[i]; answer != nil && a.Fresh.accepts(answer) && (entry.Answer == nil || answer.CreatedAt > entry.Answer.CreatedAt) {
+				entry.Answer, entry.InFormat2 = answer, keying.format2
 			}
 		}
 	}
 	return nil
 }
 
-// keying is the part of a key that all of a backend's questions share.
+// keying is the part of a key that all of a backend's entries share.
 type keying struct {
 	fingerprint string
 	format2     bool
@@ -67,28 +67,28 @@ func (a *Asker) findFormerKeys() error {
 	return err
 }
 
-func (a *Asker) readTextKeys(questions []*Question) error {
+func (a *Asker) readTextKeys(entries []*Entry) error {
 	if a.TextKey == nil {
 		return nil
 	}
-	inputOf := func(i int) []*db.Text { return []*db.Text{questions[i].Member.Input} }
-	return a.InTextBatches(len(questions), inputOf, func(from int, batch [][]db.Content) error {
+	inputOf := func(i int) []*db.Text { return []*db.Text{entries[i].Member.Input} }
+	return a.InTextBatches(len(entries), inputOf, func(from int, batch [][]db.Content) error {
 		for i, texts := range batch {
-			q := questions[from+i]
-			q.textKey = a.TextKey(stage.FileNameOf(q.Member), texts[0].Text)
+			entry := entries[from+i]
+			entry.textKey = a.TextKey(stage.FileNameOf(entry.Member), texts[0].Text)
 		}
 		return nil
 	})
 }
 
 // keyOf adds a part only where a feature is used, so that keys in existing caches stay valid.
-func (a *Asker) keyOf(q *Question, k keying) db.Digest {
-	item, id := q.item(), q.ID
-	first, second := q.shown()
+func (a *Asker) keyOf(entry *Entry, k keying) db.Digest {
+	item, id := entry.item(), entry.ID
+	first, second := entry.shown()
 	if k.format2 {
-		first, second = q.Output, q.Reference
-	} else if a.judges && id == q.Member.Item+"#1" { // a single sample is the first repeat
-		id = q.Member.Item
+		first, second = entry.Output, entry.Reference
+	} else if a.judges && id == entry.Member.Item+"#1" { // a single sample is the first repeat
+		id = entry.Member.Item
 	}
 	parts := []string{k.fingerprint, id, item.DocumentID, item.Revision, item.ContentHash}
 	for _, text := range []*db.Text{first, second} {
@@ -99,17 +99,17 @@ func (a *Asker) keyOf(q *Question, k keying) db.Digest {
 	if a.FileNameKey != nil {
 		parts = append(parts, a.FileNameKey(item.FileName))
 	}
-	if q.textKey != "" {
-		parts = append(parts, q.textKey)
+	if entry.textKey != "" {
+		parts = append(parts, entry.textKey)
 	}
-	if !q.inField.IsZero() {
-		parts = append(parts, "question "+q.inField.String())
+	if !entry.inField.IsZero() {
+		parts = append(parts, "question "+entry.inField.String())
 	}
-	if q.fields != nil {
-		parts = append(parts, "fields "+string(db.JSON(q.fields)))
+	if entry.fields != nil {
+		parts = append(parts, "fields "+string(db.JSON(entry.fields)))
 	}
-	if q.Repeat > 1 { // a single sample is the first repeat
-		parts = append(parts, "repeat "+strconv.Itoa(q.Repeat))
+	if entry.Repeat > 1 { // a single sample is the first repeat
+		parts = append(parts, "repeat "+strconv.Itoa(entry.Repeat))
 	}
 	if k.round > 0 {
 		parts = append(parts, "round "+strconv.Itoa(k.round))

@@ -42,11 +42,11 @@ func (s Said) Rows(tx *db.Tx, about db.Remark) (rows []db.Remark) {
 }
 
 // Models lists the models that a server said it answered with, and points out any surprise in them.
-func (a *Asker) Models(label string, questions []*Question) (models []string, err error) {
+func (a *Asker) Models(label string, entries []*Entry) (models []string, err error) {
 	if a.Model == "" {
 		return nil, nil
 	}
-	err = a.EachSaid(questions, func(_ int, said Said) {
+	err = a.EachSaid(entries, func(_ int, said Said) {
 		if reply := chat.ReadMetadata(said.Metadata); reply.Model != "" && !slices.Contains(models, reply.Model) {
 			models = append(models, reply.Model)
 		}
@@ -60,10 +60,10 @@ func (a *Asker) Models(label string, questions []*Question) (models []string, er
 }
 
 // EachSaid visits what the cached answers say, in order.
-func (a *Asker) EachSaid(questions []*Question, visit func(i int, said Said)) error {
-	textOf := func(i int) []*db.Text { return []*db.Text{questions[i].Answer.Remarks} }
+func (a *Asker) EachSaid(entries []*Entry, visit func(i int, said Said)) error {
+	textOf := func(i int) []*db.Text { return []*db.Text{entries[i].Answer.Remarks} }
 	// Answers that are paid for are recorded even after an interrupt, so this does not heed the context.
-	for from, to := range db.TextBatches(len(questions), textOf) {
+	for from, to := range db.TextBatches(len(entries), textOf) {
 		batch, err := a.ReadTextBatch(from, to, textOf)
 		if err != nil {
 			return err

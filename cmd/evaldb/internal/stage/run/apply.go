@@ -30,9 +30,9 @@ func (p *Plan) Apply() error {
 	}
 	p.State = stage.Ran
 	p.countAsked(asked)
-	failed, message := p.asker.Failures(p.questions)
+	failed, message := p.asker.Failures(p.entries)
 	p.Failed = len(failed)
-	if waiting := slices.DeleteFunc(slices.Clone(p.questions), func(q *answers.Question) bool { return q.Answer != nil }); len(waiting) > 0 {
+	if waiting := slices.DeleteFunc(slices.Clone(p.entries), func(entry *answers.Entry) bool { return entry.Answer != nil }); len(waiting) > 0 {
 		p.env.Notef("%s: this shard is cached, and %d items belong to others\n  Combine the files with evaldb merge, then repeat the command without --shard", name, len(waiting))
 		return nil
 	}
@@ -45,7 +45,7 @@ func (p *Plan) Apply() error {
 	}
 	problem := fault.At(name, "%d of %d items failed (%s); %s said: %s", len(failed), p.Items, stage.Abbreviate(failed), failed[0], message).
 		WithHint("They are recorded as failed, and tried again next time")
-	if !slices.ContainsFunc(p.questions, (*answers.Question).Answered) {
+	if !slices.ContainsFunc(p.entries, (*answers.Entry).Answered) {
 		return answers.AllFailed{Cause: problem}
 	}
 	p.env.Note(problem.Error())
@@ -53,7 +53,7 @@ func (p *Plan) Apply() error {
 }
 
 // checkContract refuses findings and proposals that break the contract or do not fit their item.
-func checkContract(q *answers.Question, answer backend.Answer, input func() (db.Content, error)) error {
+func checkContract(entry *answers.Entry, answer backend.Answer, input func() (db.Content, error)) error {
 	if answer.Findings == nil && answer.Proposals == nil {
 		return nil
 	}
@@ -61,9 +61,9 @@ func checkContract(q *answers.Question, answer backend.Answer, input func() (db.
 	if err != nil {
 		return err
 	}
-	id, revision := stage.DocumentOf(q.Member)
+	id, revision := stage.DocumentOf(entry.Member)
 	if _, err := contract.NewDocument(id, revision, source.Text).ParseAnswer([]byte(answer.Findings), []byte(answer.Proposals)); err != nil {
-		return fmt.Errorf("its answer for item %q breaks the writing contract: %w", q.ID, err)
+		return fmt.Errorf("its answer for item %q breaks the writing contract: %w", entry.ID, err)
 	}
 	return nil
 }
@@ -76,7 +76,7 @@ func (p *Plan) noteTools() error {
 	p.params.Tools = p.asker.Tools()
 	current, err := p.env.DB.Current(db.RunName, p.Config.ID.Value)
 	earlier := cmp.Or(p.recorded, current.Ref)
-	if err != nil || earlier.IsZero() || p.Asked == len(p.questions) {
+	if err != nil || earlier.IsZero() || p.Asked == len(p.entries) {
 		return err
 	}
 	_, before, err := p.loadRun(earlier.ID)
@@ -97,47 +97,47 @@ func (p *Plan) seal() (sealed db.Ref, err error) {
 	c, recorded := p.Config, p.params
 	recorded.Fingerprint, recorded.Settings, recorded.Input = p.asker.Fingerprint, p.asker.Settings, p.inputName
 	scores := map[string]bool{}
-	for _, q := range p.questions {
-		for name := range q.Answer.Scores {
+	for _, entry := range p.entries {
+		for name := range entry.Answer.Scores {
 			scores[name] = true
 		}
 	}
-	if slices.ContainsFunc(p.questions, (*answers.Question).Answered) {
+	if slices.ContainsFunc(p.entries, (*answers.Entry).Answered) {
 		if err := c.Backend.Directions.Check(slices.Sorted(maps.Keys(scores)), p.env.Note); err != nil {
 			return sealed, p.refused(err)
 		}
 	}
-	if recorded.Models, err = p.asker.Models(p.Name, p.questions); err != nil {
+	if recorded.Models, err = p.asker.Models(p.Name, p.entries); err != nil {
 		return sealed, err
 	}
 	p.step.Params = db.JSON(recorded)
 	err = p.env.DB.WriteFinished(func(tx *db.Tx) error {
 		b := tx.NewRun(p.step, db.Run{Role: db.RoleRun, Dataset: p.input.Ref, Task: cmp.Or(c.Task, p.input.Dataset.Task)})
-		for _, q := range p.questions {
-			member := db.Member{Item: q.ID, Input: q.Member.Input, Type: q.Member.Type, Cluster: q.Member.Cluster}
-			if err := b.AddResult(db.Result{Member: member, Repeat: int64(q.Repeat), Output: q.Answer.Output, Error: q.Answer.Error}); err != nil {
+		for _, entry := range p.entries {
+			member := db.Member{Item: entry.ID, Input: entry.Member.Input, Type: entry.Member.Type, Cluster: entry.Member.Cluster}
+			if err := b.AddResult(db.Result{Member: member, Repeat: int64(entry.Repeat), Output: entry.Answer.Output, Error: entry.Answer.Error}); err != nil {
 				return err
 			}
-			if q.Answer.Records != nil && q.Repeat > 0 {
+			if entry.Answer.Records != nil && entry.Repeat > 0 {
 				return fault.New("a run that proposes edits cannot have repeats").WithHint("Take repeats out, and give each sample a run of its own")
-			} else if q.Answer.Records != nil {
-				b.Attachments = append(b.Attachments, db.Attachment{Item: q.ID, Role: db.AttachedRecords, Text: q.Answer.Records})
+			} else if entry.Answer.Records != nil {
+				b.Attachments = append(b.Attachments, db.Attachment{Item: entry.ID, Role: db.AttachedRecords, Text: entry.Answer.Records})
 				b.Run.Task = db.TaskEditing
 			}
-			if dollars, known := p.asker.Price.Of(q.Answer.Scores); known {
-				q.Answer.Scores[backend.Cost] = dollars
+			if dollars, known := p.asker.Price.Of(entry.Answer.Scores); known {
+				entry.Answer.Scores[backend.Cost] = dollars
 			}
 			if p.asker.Model != "" {
-				delete(q.Answer.Scores, backend.CachedTokens)
+				delete(entry.Answer.Scores, backend.CachedTokens)
 			}
-			for _, name := range slices.Sorted(maps.Keys(q.Answer.Scores)) {
+			for _, name := range slices.Sorted(maps.Keys(entry.Answer.Scores)) {
 				metric := db.Metric{Name: name, Direction: c.Backend.Directions.Of(name), Definition: db.Reported}
-				b.Measure(metric).Add(q.ID, int64(q.Repeat), q.Answer.Scores[name])
+				b.Measure(metric).Add(entry.ID, int64(entry.Repeat), entry.Answer.Scores[name])
 			}
 		}
 		_, err := tx.Record(b.Record)
 		sealed = b.Ref
-		return cmp.Or(err, p.recordRemarks(tx, sealed), p.asker.MarkRecorded(tx, p.questions), tx.PackLooseTexts())
+		return cmp.Or(err, p.recordRemarks(tx, sealed), p.asker.MarkRecorded(tx, p.entries), tx.PackLooseTexts())
 	})
 	return sealed, err
 }
@@ -146,8 +146,8 @@ func (p *Plan) seal() (sealed db.Ref, err error) {
 // time or a request's id, which must not make the run differ from the lock.
 func (p *Plan) recordRemarks(tx *db.Tx, run db.Ref) error {
 	var remarks []db.Remark
-	err := p.asker.EachSaid(p.questions, func(i int, said answers.Said) {
-		remarks = append(remarks, said.Rows(tx, db.Remark{Item: p.questions[i].ID, Repeat: int64(p.questions[i].Repeat)})...)
+	err := p.asker.EachSaid(p.entries, func(i int, said answers.Said) {
+		remarks = append(remarks, said.Rows(tx, db.Remark{Item: p.entries[i].ID, Repeat: int64(p.entries[i].Repeat)})...)
 	})
 	if err == nil && len(remarks) > 0 {
 		_, err = tx.Record(&db.Record{Step: db.Step{Kind: "remarks", Name: p.Name, Inputs: []db.Input{{Role: "run", Ref: run}}}, Remarks: remarks})

@@ -81,8 +81,8 @@ type Plan struct {
 	step      db.Step
 	params    params
 	recorded  db.Ref // a complete run with the same key
-	questions []*answers.Question
-	open      []*answers.Question
+	entries   []*answers.Entry
+	open      []*answers.Entry
 }
 
 // PlanAll plans every run before any starts, and reports all refusals together, those of check among them.
@@ -133,14 +133,14 @@ func newPlan(env *stage.Env, c config.Run, options Options) (*Plan, error) {
 		return nil, err
 	}
 	p.inputName, p.MadeOn = input.Name, input.Address()
-	p.listQuestions(cmp.Or(options.Limit, c.Limit))
+	p.listEntries(cmp.Or(options.Limit, c.Limit))
 	if options.Limit > 0 && p.params.Limit > 0 {
 		return p, p.stepAsideForFullRun()
 	}
 	return p, nil
 }
 
-// consultCache finds a recorded run that fits, or else the questions that are open.
+// consultCache finds a recorded run that fits, or else the entries that are open.
 func (p *Plan) consultCache() error {
 	current, err := p.env.DB.Current(db.RunName, p.Name)
 	if err == nil && p.asker.Fresh == nil {
@@ -155,10 +155,10 @@ func (p *Plan) consultCache() error {
 	if !p.recorded.IsZero() {
 		return p.env.PlanReuse(&p.Report, db.RunName, p.recorded)
 	}
-	if err := p.asker.LookUp(p.questions); err != nil {
+	if err := p.asker.LookUp(p.entries); err != nil {
 		return p.refused(err)
 	}
-	p.open = slices.DeleteFunc(answers.Unanswered(p.questions), func(q *answers.Question) bool { return !p.shard.holds(q.ID) })
+	p.open = slices.DeleteFunc(answers.Unanswered(p.entries), func(entry *answers.Entry) bool { return !p.shard.holds(entry.ID) })
 	if err := p.asker.Check(p.open); err != nil {
 		return p.refused(err)
 	}
@@ -197,8 +197,8 @@ func (p *Plan) refused(err error) error {
 	return fmt.Errorf("%s: run %s is refused: %w", p.Config.Backend.Pos, p.Config.ID.Value, err)
 }
 
-// listQuestions also sets the step's parameters and key.
-func (p *Plan) listQuestions(limit int) {
+// listEntries also sets the step's parameters and key.
+func (p *Plan) listEntries(limit int) {
 	c, items := p.Config, stage.InDatasetOrder(p.input.Members)
 	p.params = params{Backend: cmp.Or(c.Backend.Name, string(c.Backend.Type)), Task: c.Task, ConfigForm: "current", Producer: p.asker.Fingerprint.Key()}
 	if c.Older != nil {
@@ -218,7 +218,7 @@ func (p *Plan) listQuestions(limit int) {
 	p.Items = len(items)
 	for repeat := min(1, p.params.Repeats); repeat <= p.params.Repeats; repeat++ {
 		for _, item := range items {
-			p.questions = append(p.questions, &answers.Question{ID: item.Item, Member: item, Repeat: repeat})
+			p.entries = append(p.entries, &answers.Entry{ID: item.Item, Member: item, Repeat: repeat})
 		}
 	}
 }
@@ -241,7 +241,7 @@ func (p *Plan) stepAsideForFullRun() error {
 func (p *Plan) countAsked(answers int) {
 	p.Asked = answers
 	p.Why = slices.DeleteFunc(p.Why, func(why stage.Reason) bool { return why.Code == stage.Asks })
-	p.Why = append(p.Why, stage.Reason{Code: stage.Asks, Count: p.Asked, Total: len(p.questions)})
+	p.Why = append(p.Why, stage.Reason{Code: stage.Asks, Count: p.Asked, Total: len(p.entries)})
 }
 
 // checkReplaceable keeps a producer's output from taking the name of a reference or profile.
@@ -269,8 +269,10 @@ func (p *Plan) completeRun(current db.Version) (db.Ref, error) {
 		return db.Ref{}, err
 	}
 	if current.Key != p.step.Key {
-		isLater := func(q *answers.Question) bool { return q.Answer != nil && q.Answer.CreatedAt > header.Stamp.CreatedAt }
-		if err := p.asker.LookUp(p.questions); err != nil || slices.ContainsFunc(p.questions, isLater) {
+		isLater := func(entry *answers.Entry) bool {
+			return entry.Answer != nil && entry.Answer.CreatedAt > header.Stamp.CreatedAt
+		}
+		if err := p.asker.LookUp(p.entries); err != nil || slices.ContainsFunc(p.entries, isLater) {
 			return db.Ref{}, p.refused(err)
 		}
 	}

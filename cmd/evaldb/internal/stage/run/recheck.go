@@ -24,18 +24,18 @@ type Rechecked struct {
 // Recheck runs n cached items again and says which answers differ. It records
 // nothing. It finds what no fingerprint can see, such as a remote model that changed.
 func (p *Plan) Recheck(n int) ([]Rechecked, error) {
-	if err := p.asker.LookUp(p.questions); err != nil {
+	if err := p.asker.LookUp(p.entries); err != nil {
 		return nil, err
 	}
-	sample := slices.DeleteFunc(slices.Clone(p.questions), func(q *answers.Question) bool { return !q.Answered() || q.Repeat > 1 })
+	sample := slices.DeleteFunc(slices.Clone(p.entries), func(entry *answers.Entry) bool { return !entry.Answered() || entry.Repeat > 1 })
 	if len(sample) == 0 {
 		return nil, fault.New("%s has no cached answer to recheck", p.Name).WithHint("Run it without --recheck first")
 	}
 	// Keys are hashes, so their order is a fair sample that is the same each time.
-	slices.SortFunc(sample, func(a, b *answers.Question) int { return bytes.Compare(a.Key[:], b.Key[:]) })
+	slices.SortFunc(sample, func(a, b *answers.Entry) int { return bytes.Compare(a.Key[:], b.Key[:]) })
 	var results []Rechecked
-	err := p.asker.AskUncached("rechecking "+p.Name, sample[:min(n, len(sample))], func(q *answers.Question, fresh backend.Answer) {
-		results = append(results, Rechecked{q.ID, differenceOf(q.Answer, fresh)})
+	err := p.asker.AskUncached("rechecking "+p.Name, sample[:min(n, len(sample))], func(entry *answers.Entry, fresh backend.Answer) {
+		results = append(results, Rechecked{entry.ID, differenceOf(entry.Answer, fresh)})
 	})
 	slices.SortFunc(results, func(a, b Rechecked) int { return strings.Compare(a.Item, b.Item) })
 	return results, err

@@ -49,14 +49,14 @@ func With(env *stage.Env, c config.Scorer, request Request, visit Visit) ([]stag
 type outsideScoring struct {
 	*Plan
 	*scoring
-	config    config.Scorer
-	rubric    *chat.Rubric // nil for a program
-	asker     *answers.Asker
-	results   []result
-	questions []*answers.Question
-	resultOf  []*result // for each question
-	asked     int
-	spent     *float64 // on this run, and not on answers that were cached
+	config   config.Scorer
+	rubric   *chat.Rubric // nil for a program
+	asker    *answers.Asker
+	results  []result
+	entries  []*answers.Entry
+	resultOf []*result // for each entry
+	asked    int
+	spent    *float64 // on this run, and not on answers that were cached
 }
 
 // result is what a scorer made of one output.
@@ -83,37 +83,37 @@ func (o *outsideScoring) plan() error {
 		o.Judge = db.Metric{Name: o.config.ID.Value, Definition: o.asker.Definition}
 	}
 	// An item that the reference does not answer has no value, as with built-in metrics.
-	o.listQuestions(slices.DeleteFunc(outputs, func(out db.Output) bool { return o.truth != nil && o.truth[out.Item] == nil }))
-	if err := o.asker.FindQuestions(o.questions); err != nil {
+	o.listEntries(slices.DeleteFunc(outputs, func(out db.Output) bool { return o.truth != nil && o.truth[out.Item] == nil }))
+	if err := o.asker.FindQuestions(o.entries); err != nil {
 		return err
 	}
-	if err := o.asker.LookUp(o.questions); err != nil {
+	if err := o.asker.LookUp(o.entries); err != nil {
 		return err
 	}
-	if open := answers.Unanswered(o.questions); len(open) > 0 || o.asker.Fresh != nil {
+	if open := answers.Unanswered(o.entries); len(open) > 0 || o.asker.Fresh != nil {
 		o.Computed, o.work = []string{o.config.ID.Value}, []func() error{func() error { return o.ask(open) }, o.read, o.record}
 		return o.asker.Check(open)
 	}
 	return o.planCached()
 }
 
-func (o *outsideScoring) listQuestions(outputs []db.Output) {
+func (o *outsideScoring) listEntries(outputs []db.Output) {
 	o.results = make([]result, len(outputs))
 	for i, out := range outputs {
 		o.results[i].Output = out
-		q := answers.Question{ID: out.Item, Member: o.loaded.describe(out.Item), Output: out.Text, Reference: o.truth[out.Item]}
+		entry := answers.Entry{ID: out.Item, Member: o.loaded.describe(out.Item), Output: out.Text, Reference: o.truth[out.Item]}
 		if out.Repeat != 0 {
-			q.ID = fmt.Sprintf("%s#%d", out.Item, out.Repeat)
+			entry.ID = fmt.Sprintf("%s#%d", out.Item, out.Repeat)
 		}
 		orders := []bool{false}
 		if o.rubric != nil && o.rubric.Pairwise {
 			// Equal outputs tie without a call, as does every repeat with its own run.
-			if orders = []bool{false, true}; o.run.ID == o.reference.ID || q.Output.ID == q.Reference.ID {
+			if orders = []bool{false, true}; o.run.ID == o.reference.ID || entry.Output.ID == entry.Reference.ID {
 				orders, o.results[i].scores = nil, o.rubric.Pair(0.5, 0.5)
 			}
 		}
-		for _, q.Swapped = range orders {
-			o.questions, o.resultOf = append(o.questions, new(q)), append(o.resultOf, &o.results[i])
+		for _, entry.Swapped = range orders {
+			o.entries, o.resultOf = append(o.entries, new(entry)), append(o.resultOf, &o.results[i])
 		}
 	}
 }
@@ -160,7 +160,7 @@ func (o *outsideScoring) planCached() error {
 	return err
 }
 
-func (o *outsideScoring) ask(open []*answers.Question) (err error) {
+func (o *outsideScoring) ask(open []*answers.Entry) (err error) {
 	if len(open) == 0 {
 		return nil
 	}
@@ -168,9 +168,9 @@ func (o *outsideScoring) ask(open []*answers.Question) (err error) {
 		return err
 	}
 	before, callsBefore, _ := o.env.Budget.Spent()
-	o.asked, err = o.asker.AnswerAll("scoring "+o.Run, db.HashOf(o.run.Content().String(), o.reference.Content().String()), open, func(q *answers.Question, answer backend.Answer, _ func() (db.Content, error)) error {
+	o.asked, err = o.asker.AnswerAll("scoring "+o.Run, db.HashOf(o.run.Content().String(), o.reference.Content().String()), open, func(entry *answers.Entry, answer backend.Answer, _ func() (db.Content, error)) error {
 		if answer.Error == "" && answer.Scores == nil {
-			return fault.New("the scorer's answer for %q has no scores", q.ID).
+			return fault.New("the scorer's answer for %q has no scores", entry.ID).
 				WithHint("Answer with {\"id\": ..., \"scores\": {\"NAME\": NUMBER}}")
 		}
 		return nil
@@ -186,11 +186,11 @@ func (o *outsideScoring) ask(open []*answers.Question) (err error) {
 
 // read turns the cached answers into scores.
 func (o *outsideScoring) read() error {
-	for i, q := range o.questions {
-		if r := o.resultOf[i]; q.Answer.Error != nil {
-			r.failure = q.Answer.Error
+	for i, entry := range o.entries {
+		if r := o.resultOf[i]; entry.Answer.Error != nil {
+			r.failure = entry.Answer.Error
 		} else if o.rubric == nil {
-			r.scores = q.Answer.Scores
+			r.scores = entry.Answer.Scores
 		}
 	}
 	if o.rubric != nil {
@@ -204,7 +204,7 @@ func (o *outsideScoring) read() error {
 
 // reportFailures says which outputs have no value and why. That is an error if all that were asked about have none.
 func (o *outsideScoring) reportFailures() error {
-	failed, message := o.asker.Failures(o.questions)
+	failed, message := o.asker.Failures(o.entries)
 	var problems []string
 	if len(failed) > 0 {
 		problems = append(problems, fmt.Sprintf("the scorer failed on %s, which have no value and are tried again next time; for %s it said: %s",
@@ -261,7 +261,7 @@ func (o *outsideScoring) record() error {
 		return err
 	}
 	record := &db.Record{Series: o.series()}
-	models, err := o.asker.Models("the judge of "+o.Run, o.questions)
+	models, err := o.asker.Models("the judge of "+o.Run, o.entries)
 	if err != nil {
 		return err
 	}
@@ -288,20 +288,20 @@ func (o *outsideScoring) record() error {
 		if added || o.asked > 0 && o.asker.Fresh != nil {
 			o.Computed, o.Cached = o.Cached, nil
 		}
-		return cmp.Or(err, o.asker.MarkRecorded(tx, o.questions))
+		return cmp.Or(err, o.asker.MarkRecorded(tx, o.entries))
 	})
 }
 
 // remarks stores what the scorer said about each output, and why one has no value.
 func (o *outsideScoring) remarks(tx *db.Tx) (rows []db.Remark, err error) {
 	var first answers.Said
-	err = o.asker.EachSaid(o.questions, func(i int, said answers.Said) {
-		r, q := o.resultOf[i], o.questions[i]
+	err = o.asker.EachSaid(o.entries, func(i int, said answers.Said) {
+		r, entry := o.resultOf[i], o.entries[i]
 		if o.rubric != nil {
-			reasoning, reply := o.replyOf(q, said)
+			reasoning, reply := o.replyOf(entry, said)
 			said.Explanation = strings.TrimSpace(reasoning + "\n" + reply)
 		}
-		if q.Swapped {
+		if entry.Swapped {
 			said = answers.Said{Metadata: first.Metadata, Explanation: shownFirst + first.Explanation + shownSecond + said.Explanation}
 		} else if first = said; o.rubric != nil && o.rubric.Pairwise {
 			return

@@ -18,18 +18,18 @@ const (
 // readVerdicts reads a judge's cached replies by its rubric.
 func (o *outsideScoring) readVerdicts() error {
 	var first float64
-	return o.asker.EachSaid(o.questions, func(i int, said answers.Said) {
-		r, q := o.resultOf[i], o.questions[i]
+	return o.asker.EachSaid(o.entries, func(i int, said answers.Said) {
+		r, entry := o.resultOf[i], o.entries[i]
 		if r.failure != nil || r.unread != "" {
 			return
 		}
-		_, reply := o.replyOf(q, said)
-		switch verdict, err := o.rubric.Read(reply, said.Metadata, q.Answer.Scores); {
+		_, reply := o.replyOf(entry, said)
+		switch verdict, err := o.rubric.Read(reply, said.Metadata, entry.Answer.Scores); {
 		case err != nil:
 			r.unread = err.Error()
 		case !o.rubric.Pairwise:
 			r.scores = map[string]float64{o.rubric.Metric: verdict}
-		case q.Swapped:
+		case entry.Swapped:
 			r.scores = o.rubric.Pair(first, verdict)
 		default:
 			first = verdict
@@ -38,15 +38,15 @@ func (o *outsideScoring) readVerdicts() error {
 }
 
 // replyOf finds a judge's reply in its answer. Format 2 stored it only as part of the explanation.
-func (o *outsideScoring) replyOf(q *answers.Question, said answers.Said) (reasoning, reply string) {
-	if !q.InFormat2 {
+func (o *outsideScoring) replyOf(entry *answers.Entry, said answers.Said) (reasoning, reply string) {
+	if !entry.InFormat2 {
 		return said.Explanation, said.Reply
 	}
 	if !o.rubric.Pairwise {
 		return "", said.Explanation
 	}
 	first, second, _ := strings.Cut(strings.TrimPrefix(said.Explanation, shownFirst), shownSecond)
-	if q.Swapped {
+	if entry.Swapped {
 		return "", second
 	}
 	return "", first

@@ -16,8 +16,8 @@ import (
 	"evaldb/internal/secrets"
 )
 
-// Question is one item put to a producer or a scorer.
-type Question struct {
+// Entry is one item put to a producer or a scorer, with its place in the cache.
+type Entry struct {
 	ID     string // as the backend sees it
 	Member db.Member
 	// Repeat numbers a producer's samples from 1. It is 0 if there is only one.
@@ -40,29 +40,29 @@ type Question struct {
 }
 
 // shown returns the output and the reference in the order that the backend gets them.
-func (q *Question) shown() (first, second *db.Text) {
-	if q.Swapped {
-		return q.Reference, q.Output
+func (entry *Entry) shown() (first, second *db.Text) {
+	if entry.Swapped {
+		return entry.Reference, entry.Output
 	}
-	return q.Output, q.Reference
+	return entry.Output, entry.Reference
 }
 
 // Answered reports whether the cache has an answer that is no failure.
-func (q *Question) Answered() bool { return q.Answer != nil && q.Answer.Error == nil }
+func (entry *Entry) Answered() bool { return entry.Answer != nil && entry.Answer.Error == nil }
 
-func (q *Question) item() backend.Item {
-	item := backend.Item{ID: q.ID, Repeat: q.Repeat, FileName: stage.FileNameOf(q.Member), Fields: q.fields,
-		HasInput: q.Member.Input != nil || !q.inField.IsZero(), HasReference: q.Reference != nil}
-	item.DocumentID, item.Revision = stage.DocumentOf(q.Member)
-	if q.Member.Input != nil {
-		item.ContentHash = "sha256:" + q.Member.Input.Hash.String()
+func (entry *Entry) item() backend.Item {
+	item := backend.Item{ID: entry.ID, Repeat: entry.Repeat, FileName: stage.FileNameOf(entry.Member), Fields: entry.fields,
+		HasInput: entry.Member.Input != nil || !entry.inField.IsZero(), HasReference: entry.Reference != nil}
+	item.DocumentID, item.Revision = stage.DocumentOf(entry.Member)
+	if entry.Member.Input != nil {
+		item.ContentHash = "sha256:" + entry.Member.Input.Hash.String()
 	}
 	return item
 }
 
-// Unanswered returns the questions that the backend still has to be asked.
-func Unanswered(questions []*Question) []*Question {
-	return slices.DeleteFunc(slices.Clone(questions), (*Question).Answered)
+// Unanswered returns the entries that the backend still has to be asked.
+func Unanswered(entries []*Entry) []*Entry {
+	return slices.DeleteFunc(slices.Clone(entries), (*Entry).Answered)
 }
 
 // Asker is a backend with the file that caches its answers.
@@ -92,14 +92,14 @@ func NewAsker(env *stage.Env, c config.Backend, options backend.Options) (*Asker
 	return a, err
 }
 
-// Check has the backend check every open question.
-func (a *Asker) Check(open []*Question) error {
-	for _, q := range open {
-		if q.Member.Input == nil && q.Output == nil && len(q.fields) == 0 {
-			return fault.New("item %q has no input text", q.ID).
+// Check has the backend check every open entry.
+func (a *Asker) Check(open []*Entry) error {
+	for _, entry := range open {
+		if entry.Member.Input == nil && entry.Output == nil && len(entry.fields) == 0 {
+			return fault.New("item %q has no input text", entry.ID).
 				WithHint("Import the dataset with --input-column NAME, or give the backend the fields that it needs")
 		}
-		if err := a.Backend.Check(q.item()); err != nil {
+		if err := a.Backend.Check(entry.item()); err != nil {
 			return err
 		}
 	}
@@ -112,16 +112,16 @@ type AllFailed struct{ Cause error }
 func (e AllFailed) Error() string { return e.Cause.Error() }
 func (e AllFailed) Unwrap() error { return e.Cause }
 
-// Failures lists the questions that were answered with an error, and the first one's message.
-func (a *Asker) Failures(questions []*Question) (ids []string, firstMessage string) {
+// Failures lists the entries that were answered with an error, and the first one's message.
+func (a *Asker) Failures(entries []*Entry) (ids []string, firstMessage string) {
 	seen := map[string]bool{}
-	for _, q := range questions {
-		if q.Answer == nil || q.Answer.Error == nil || seen[q.ID] {
+	for _, entry := range entries {
+		if entry.Answer == nil || entry.Answer.Error == nil || seen[entry.ID] {
 			continue
 		}
-		seen[q.ID] = true
-		if ids = append(ids, q.ID); len(ids) == 1 {
-			content, _ := a.DB.ReadText(q.Answer.Error)
+		seen[entry.ID] = true
+		if ids = append(ids, entry.ID); len(ids) == 1 {
+			content, _ := a.DB.ReadText(entry.Answer.Error)
 			firstMessage = fmt.Sprintf("%.200s", content.Text)
 		}
 	}

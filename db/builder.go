@@ -88,8 +88,8 @@ func (b *Builder) AddItem(m Member) error {
 	if b.Dataset != nil {
 		m.Position = int64(len(b.Members) + 1)
 	}
-	if m.added = len(b.Members); m.added%1000 == 0 {
-		limitGarbage(m.added)
+	if m.added = len(b.Members); m.added%1000 == 0 && b.tx.options.Holding != nil {
+		b.tx.options.Holding(m.added)
 	}
 	b.members[m.Item] = m.added
 	b.Members = append(b.Members, m)

@@ -2,20 +2,11 @@ package db
 
 import (
 	"math"
-	"runtime/debug"
 	"slices"
 )
 
 // largeRun is the number of items from which a run is kept small in memory, at some cost in time.
 const largeRun = 200_000
-
-// limitGarbage keeps the heap from growing to twice what is live, as it does by default, once a run has many items in memory.
-func limitGarbage(items int) {
-	const tolerated = 35_000 // items' worth
-	if items > tolerated {
-		debug.SetGCPercent(max(10, 100*tolerated/items))
-	}
-}
 
 // packedValues holds a large run's plain values in 8 bytes each, where a Measurement takes 56.
 // Its series are unpacked one at a time, while they are digested and stored.

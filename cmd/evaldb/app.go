@@ -48,12 +48,13 @@ func notef(format string, args ...any) { note(fmt.Sprintf(format, args...)) }
 
 // options stamp steps with the Git state of a folder.
 func (a *app) options(dir string) db.Options {
-	return db.Options{Note: note, Settle: transfer.Settle, AtRevision: ask.Lock{Database: a.path}.At, Stamp: sync.OnceValue(func() db.Stamp {
+	stamp := sync.OnceValue(func() db.Stamp {
 		// What evaldb itself writes does not make a result less reproducible.
 		name := filepath.Base(a.path)
 		commit, dirty := git.State(dir, name, name+"-journal", name+db.TurnSuffix+"*", "evaldb.lock", ".gitignore", ".DS_Store")
 		return db.Stamp{Version: version(), GitCommit: commit, GitDirty: sql.Null[bool]{V: dirty && commit != "", Valid: commit != ""}}
-	})}
+	})
+	return db.Options{Note: note, Stamp: stamp, Settle: transfer.Settle, Holding: limitGarbage, AtRevision: ask.Lock{Database: a.path}.At}
 }
 
 // keep has a file closed when the command ends.

@@ -13,7 +13,7 @@ import (
 func (c *importCmd) rehearse(a *app) error {
 	d, err := a.readIfPresent()
 	if d == nil && err == nil {
-		d, err = a.keep(db.OpenScratch(a.ctx, db.Options{}))
+		d, err = a.keep(db.OpenScratch(a.ctx, db.Options{Holding: limitGarbage}))
 	}
 	if err != nil {
 		return err

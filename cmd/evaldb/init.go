@@ -37,7 +37,7 @@ func (c *initCmd) Run(a *app) error {
 	if err = cmp.Or(err, c.checkOutput(a, config.ProjectFile)); err != nil {
 		return err
 	}
-	scratch, err := a.keep(db.OpenScratch(a.ctx, db.Options{}))
+	scratch, err := a.keep(db.OpenScratch(a.ctx, db.Options{Holding: limitGarbage}))
 	if err != nil {
 		return err
 	}

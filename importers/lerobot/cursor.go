@@ -17,7 +17,6 @@ import (
 type cursor struct {
 	pages
 	path       string
-	checked    bool  // an earlier pass found every row to be of the right width
 	slot, used int   // how many of the page's values are read, with and without nulls
 	position   int64 // within the row group
 }
@@ -39,10 +38,10 @@ func (e *raggedError) at(place string) error {
 		WithHint("Repair the step, or remove the file if it is of another dataset")
 }
 
-func openCursor(file *os.File, c chunk, checked bool) *cursor {
+func openCursor(file *os.File, c chunk) *cursor {
 	opened := spareCursors.Get().(*cursor)
 	opened.start(file, c)
-	*opened = cursor{pages: opened.pages, path: file.Name(), checked: checked}
+	*opened = cursor{pages: opened.pages, path: file.Name()}
 	return opened
 }
 
@@ -59,11 +58,7 @@ func (c *cursor) read(into []float64) error {
 			case n == 0:
 				c.slot, c.used, err = 0, 0, c.next()
 			default:
-				if !c.checked {
-					if err = c.decodeRepetitions(); err == nil {
-						ragged = c.checkRows(n)
-					}
-				}
+				ragged = c.checkRows(n)
 				c.take(into[:n])
 				into = into[n:]
 			}

@@ -80,7 +80,6 @@ type Dataset struct {
 	groups  []rowGroup
 	lengths map[int64]int // by episode
 	strays  []string
-	checked bool // a whole pass has found no ragged row
 }
 
 // Open finds where each episode's steps are in a dataset's folder or in one Parquet file. It checks

@@ -46,7 +46,6 @@ type pages struct {
 	indexed                  bool
 	indexes                  []int32 // into the dictionary, if indexed
 
-	encodedRepetitions       []byte
 	dictionary, direct       encoding.Values
 	compressed, decompressed []byte
 }
@@ -126,7 +125,10 @@ func cutLevels(body []byte, maxLevel byte) (levels, rest []byte) {
 }
 
 func (p *pages) decode(count int, repetitions, definitions, body []byte, e format.Encoding) (err error) {
-	p.count, p.encodedRepetitions, p.repetitions = count, repetitions, p.repetitions[:0]
+	p.count = count
+	if p.repetitions, err = p.levels(p.repetitions, repetitions, p.maxRepetition); err != nil {
+		return err
+	}
 	if p.definitions, err = p.levels(p.definitions, definitions, p.maxDefinition); err != nil {
 		return err
 	}
@@ -140,14 +142,6 @@ func (p *pages) decode(count int, repetitions, definitions, body []byte, e forma
 	p.indexes, err = parquet.RLEDictionary.DecodeInt32(p.indexes[:0], body)
 	// Some writers leave out a final run of zeros.
 	p.indexes = append(p.indexes, make([]int32, max(0, count-len(p.indexes)))...)
-	return err
-}
-
-// decodeRepetitions is put off until the levels are wanted, since only the first pass checks them.
-func (p *pages) decodeRepetitions() (err error) {
-	if len(p.repetitions) == 0 {
-		p.repetitions, err = p.levels(p.repetitions, p.encodedRepetitions, p.maxRepetition)
-	}
 	return err
 }
 

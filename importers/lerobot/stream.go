@@ -49,9 +49,7 @@ func (d *Dataset) Each(ctx context.Context, visit func(*trajectory.Episode) erro
 		}
 		p.workers.Go(func() error { return p.readGroup(g) })
 	}
-	err := cmp.Or(p.workers.Wait(), ctx.Err())
-	d.checked = err == nil
-	return err
+	return cmp.Or(p.workers.Wait(), ctx.Err())
 }
 
 func valuesOf(e *trajectory.Episode) []*[]float64 {
@@ -66,7 +64,7 @@ func (p *pass) readGroup(g rowGroup) error {
 	defer file.Close()
 	cursors := make([]*cursor, len(g.chunks))
 	for i, c := range g.chunks {
-		cursors[i] = openCursor(file, c, p.checked)
+		cursors[i] = openCursor(file, c)
 		defer cursors[i].close()
 	}
 	for i, s := range g.stretches {

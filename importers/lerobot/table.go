@@ -112,7 +112,7 @@ func (t *table) eachNumber(group int, f field, visit func(float64) error) error 
 	if err != nil {
 		return err
 	}
-	c := openCursor(t.file, chunk, false)
+	c := openCursor(t.file, chunk)
 	defer c.close()
 	var batch [512]float64
 	for left := t.RowGroups()[group].NumRows(); left > 0; left -= int64(len(batch)) {

@@ -34,7 +34,7 @@ func (d *DB) Answers(keys []Digest) ([]*Answer, error) {
 	}
 	answers := make([]*Answer, len(keys))
 	var scan rowScanner
-	err := d.eachRow("SELECT wanted.key"+answerSelections()+" FROM json_each(?) wanted CROSS JOIN answers t ON t.key = unhex(wanted.value)",
+	err := d.EachRow("SELECT wanted.key"+answerSelections()+" FROM json_each(?) wanted CROSS JOIN answers t ON t.key = unhex(wanted.value)",
 		[]any{string(JSON(hexKeys))}, func(rows *sql.Rows) error {
 			values, err := scan.next(rows)
 			if err != nil {
@@ -50,14 +50,14 @@ func (d *DB) Answers(keys []Digest) ([]*Answer, error) {
 	return answers, err
 }
 
-func (a *Answer) cells() []cell {
-	return []cell{
-		{"item_id", itemKey, &a.Item},
-		{"input_id", publicHash, &a.Input},
-		{"output_id", privateText, &a.Output},
-		{"records_id", privateText, &a.Records},
-		{"error_id", privateText, &a.Error},
-		{"remarks_id", privateText, &a.Remarks},
+func (a *Answer) cells() []Cell {
+	return []Cell{
+		{"item_id", ItemKey, &a.Item},
+		{"input_id", PublicHash, &a.Input},
+		{"output_id", PrivateText, &a.Output},
+		{"records_id", PrivateText, &a.Records},
+		{"error_id", PrivateText, &a.Error},
+		{"remarks_id", PrivateText, &a.Remarks},
 	}
 }
 
@@ -72,7 +72,7 @@ type CachedAnswer struct {
 // EachAnswer visits the whole cache.
 func (d *DB) EachAnswer(visit func(*CachedAnswer) error) error {
 	var scan rowScanner
-	return d.eachRow("SELECT t.checksum"+answerSelections()+" FROM answers t", nil, func(rows *sql.Rows) error {
+	return d.EachRow("SELECT t.checksum"+answerSelections()+" FROM answers t", nil, func(rows *sql.Rows) error {
 		values, err := scan.next(rows)
 		if err != nil {
 			return err
@@ -124,7 +124,7 @@ func (tx *Tx) CacheAnswers(answers []*Answer) error {
 	cached := make([]*CachedAnswer, len(answers))
 	for i, answer := range answers {
 		cached[i] = &CachedAnswer{Answer: *answer}
-		if cached[i].CreatedAt = now(); answer.Scores != nil {
+		if cached[i].CreatedAt = Now(); answer.Scores != nil {
 			cached[i].scores = string(JSON(answer.Scores))
 		}
 	}
@@ -137,14 +137,14 @@ func (tx *Tx) WriteAnswers(answers []*CachedAnswer) error {
 	for _, answer := range answers {
 		items = append(items, answer.Item)
 	}
-	tx.flushTexts()
+	tx.FlushTexts()
 	tx.internItems(items)
 	for _, answer := range answers {
 		args := []any{answer.Key[:], textOrNull(answer.scores), answer.CreatedAt, answer.checksum(), answer.Unfinished.orNull()}
 		for _, c := range answer.cells() {
 			args = append(args, c.bind(tx))
 		}
-		tx.exec(`INSERT OR REPLACE INTO answers (key, scores, created_at, checksum, unfinished, item_id, input_id, output_id, records_id, error_id, remarks_id)
+		tx.Exec(`INSERT OR REPLACE INTO answers (key, scores, created_at, checksum, unfinished, item_id, input_id, output_id, records_id, error_id, remarks_id)
 			VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`, args...)
 	}
 	return tx.Err()
@@ -159,7 +159,7 @@ type Unfinished struct {
 // UnfinishedAnswers looks for the answers of either of two commands.
 func (d *DB) UnfinishedAnswers(command, other Digest) (u Unfinished, err error) {
 	var first, last string
-	err = d.scanRow(`SELECT count(*) FILTER (WHERE error_id IS NULL), coalesce(min(created_at), ''), coalesce(max(created_at), '')
+	err = d.ScanRow(`SELECT count(*) FILTER (WHERE error_id IS NULL), coalesce(min(created_at), ''), coalesce(max(created_at), '')
 		FROM answers WHERE unfinished IN (?, ?)`, []any{command[:], other[:]}, &u.Answers, &first, &last)
 	u.First, _ = time.Parse(timeLayout, first)
 	u.Last, _ = time.Parse(timeLayout, last)
@@ -168,12 +168,12 @@ func (d *DB) UnfinishedAnswers(command, other Digest) (u Unfinished, err error) 
 
 // HandOverAnswers makes the unfinished answers of one command another's, or with the zero digest no command's.
 func (tx *Tx) HandOverAnswers(from, to Digest) error {
-	return tx.exec("UPDATE answers SET unfinished = coalesce(?, iif(error_id IS NULL, NULL, ?)) WHERE unfinished = ?", to.orNull(), Owed[:], from[:])
+	return tx.Exec("UPDATE answers SET unfinished = coalesce(?, iif(error_id IS NULL, NULL, ?)) WHERE unfinished = ?", to.orNull(), Owed[:], from[:])
 }
 
 // GivenSince reports whether an answer came between a time and now. One from another machine may be dated later.
 func (a *Answer) GivenSince(t time.Time) bool {
-	return t.UTC().Format(timeLayout) <= a.CreatedAt && a.CreatedAt <= now()
+	return t.UTC().Format(timeLayout) <= a.CreatedAt && a.CreatedAt <= Now()
 }
 
 // Outranks reports whether an answer should take the place of another to the same question, when two caches meet.
@@ -188,7 +188,7 @@ func (a *Answer) Outranks(other *Answer) bool {
 
 // ParamsWithFormerKeys lists the parameters of the steps whose answers format 2 keyed by a rubric, or by a name's last round of --fresh.
 func (d *DB) ParamsWithFormerKeys() ([][]byte, error) {
-	return column[[]byte](d, `SELECT params FROM steps WHERE kind = 'score' AND params ->> '$.fingerprint.rubric' IS NOT NULL
+	return Column[[]byte](d, `SELECT params FROM steps WHERE kind = 'score' AND params ->> '$.fingerprint.rubric' IS NOT NULL
 		UNION SELECT params FROM (SELECT params, max(params ->> 'round') FROM steps
 		                          WHERE kind = 'run' AND params ->> 'round' > 0 GROUP BY name, params ->> 'producer')`)
 }

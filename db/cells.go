@@ -20,30 +20,30 @@ func Known(x float64) Number {
 
 // row is a row of a record's table. Describing its columns once is enough for
 // it to be stored, loaded, digested, copied and redacted.
-type row interface{ cells() []cell }
+type row interface{ cells() []Cell }
 
-// cell binds a column to a field. The field is one of *string, *int64, *bool,
+// Cell binds a column of a row to a field. The field is one of *string, *int64, *bool,
 // *Number, *Digest, *Ref and **Text.
-type cell struct {
+type Cell struct {
 	column string
-	use    use
+	use    CellKind
 	field  any
 }
 
-// use says how a column counts towards a record's identity, and whether a copy
+// CellKind says how a column counts towards a record's identity, and whether a copy
 // without text keeps it.
-type use uint8
+type CellKind uint8
 
 const (
-	itemKey     use = iota // a *string stored as an id of items
-	plain                  // digested and shared; "" and the zero Ref or Digest are NULL
-	freeLabel              // like plain, a *string that has a stand-in where it is private
-	ordinal                // like plain, an *int64 whose 0 is NULL
-	publicHash             // a text whose hash is digested and shared
-	privateText            // a text whose hash counts only towards the text digest
-	privateID              // a *Digest that hashes an edit, and counts only towards the text digest
-	beside                 // shared, and outside the identity; 0 is NULL
-	local                  // outside the identity, and not shared
+	ItemKey     CellKind = iota // a *string stored as an id of items
+	plain                       // digested and shared; "" and the zero Ref or Digest are NULL
+	freeLabel                   // like plain, a *string that has a stand-in where it is private
+	ordinal                     // like plain, an *int64 whose 0 is NULL
+	PublicHash                  // a text whose hash is digested and shared
+	PrivateText                 // a text whose hash counts only towards the text digest
+	PrivateID                   // a *Digest that hashes an edit, and counts only towards the text digest
+	beside                      // shared, and outside the identity; 0 is NULL
+	Local                       // outside the identity, and not shared
 )
 
 // format1Cells counts the cells that each table's rows had in format 1. Digests cover those
@@ -55,7 +55,7 @@ var format1Cells = map[string]int{
 }
 
 // encodeCells appends a row, of which the first cells are those of format 1.
-func encodeCells(cells []cell, ofFormat1 int, shared, private, aside *encoding) {
+func encodeCells(cells []Cell, ofFormat1 int, shared, private, aside *encoding) {
 	for i, c := range cells {
 		if i >= ofFormat1 {
 			if !c.isSet() {
@@ -71,9 +71,9 @@ func encodeCells(cells []cell, ofFormat1 int, shared, private, aside *encoding) 
 	}
 }
 
-func (c cell) isAside() bool { return c.use == beside || c.use == local }
+func (c Cell) isAside() bool { return c.use == beside || c.use == Local }
 
-func (c cell) isSet() bool {
+func (c Cell) isSet() bool {
 	switch field := c.field.(type) {
 	case *Number:
 		return field.Valid
@@ -83,7 +83,7 @@ func (c cell) isSet() bool {
 	return !reflect.ValueOf(c.field).Elem().IsZero()
 }
 
-func (c cell) encode(shared, private, aside *encoding) {
+func (c Cell) encode(shared, private, aside *encoding) {
 	if c.isAside() {
 		shared, private = aside, aside
 	} else if standIn := c.digestedStandIn(); standIn != "" {
@@ -92,7 +92,7 @@ func (c cell) encode(shared, private, aside *encoding) {
 	}
 	switch field := c.field.(type) {
 	case *string:
-		if c.use == itemKey {
+		if c.use == ItemKey {
 			shared.item(*field)
 		} else {
 			shared.text(*field)
@@ -104,7 +104,7 @@ func (c cell) encode(shared, private, aside *encoding) {
 	case *Number:
 		shared.number(*field)
 	case *Digest:
-		if c.use != privateID {
+		if c.use != PrivateID {
 			shared.digest(*field)
 		} else if shared.flag(!field.IsZero()) {
 			private.digest(*field)
@@ -116,7 +116,7 @@ func (c cell) encode(shared, private, aside *encoding) {
 		if !shared.flag(*field != nil) {
 			return
 		}
-		if c.use == publicHash {
+		if c.use == PublicHash {
 			shared.digest((*field).Hash)
 		} else {
 			private.digest((*field).Hash)
@@ -127,10 +127,10 @@ func (c cell) encode(shared, private, aside *encoding) {
 }
 
 // bind returns the cell as an argument of an INSERT.
-func (c cell) bind(tx *Tx) any {
+func (c Cell) bind(tx *Tx) any {
 	switch field := c.field.(type) {
 	case *string:
-		if c.use == itemKey {
+		if c.use == ItemKey {
 			return tx.itemIDs[*field]
 		}
 		return textOrNull(*field)
@@ -155,11 +155,11 @@ func (c cell) bind(tx *Tx) any {
 }
 
 // selection returns the cell's part of a SELECT list over the table aliased t.
-func (c cell) selection() string {
+func (c Cell) selection() string {
 	if _, isText := c.field.(**Text); isText {
 		return fmt.Sprintf("t.%[1]s, (SELECT sha256 FROM texts WHERE id = t.%[1]s), (SELECT size FROM texts WHERE id = t.%[1]s)", c.column)
 	}
-	if c.use == itemKey {
+	if c.use == ItemKey {
 		return "(SELECT key FROM items WHERE id = t." + c.column + ")"
 	}
 	return "t." + c.column
@@ -167,7 +167,7 @@ func (c cell) selection() string {
 
 // load sets the field from the start of a selected row, and returns the rest of
 // the row. A value of the wrong type reads as zero, which fails verification.
-func (c cell) load(values []any) []any {
+func (c Cell) load(values []any) []any {
 	integer, _ := values[0].(int64)
 	switch field := c.field.(type) {
 	case *string:
@@ -258,8 +258,8 @@ func single[R any, P rowPointer[R]](name string, field func(*Record) **R) table 
 	}
 }
 
-// eachCell visits every cell of a record's rows.
-func (r *Record) eachCell(visit func(cell)) {
+// EachCell visits every cell of a record's rows.
+func (r *Record) EachCell(visit func(Cell)) {
 	for _, t := range recordTables {
 		for _, row := range t.rows(r) {
 			for _, c := range row.cells() {

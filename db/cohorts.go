@@ -8,7 +8,7 @@ import "database/sql"
 // by item key, since nothing shows that it saw other items.
 func (d *DB) ResultsFor(dataset string) ([]EarlyResult, error) {
 	var results []EarlyResult
-	err := d.eachRow(`SELECT DISTINCT i.key, alias.value
+	err := d.EachRow(`SELECT DISTINCT i.key, alias.value
 		FROM names n CROSS JOIN runs r ON r.step_id = n.step_id LEFT JOIN datasets d ON d.step_id = r.dataset_id
 		CROSS JOIN steps s ON s.id = r.step_id
 		CROSS JOIN json_each(json_array(n.name, '@' || substr(coalesce(s.params ->> 'producer', lower(hex(s.digest))), 1, 16))) alias

@@ -14,7 +14,7 @@ import (
 // Statements here run without a cancellable context, which would cost a
 // goroutine a call and could leave a journal behind. Loops poll d.ctx instead.
 
-func (d *DB) exec(statement string, args ...any) error {
+func (d *DB) execOnce(statement string, args ...any) error {
 	_, err := d.conn.ExecContext(context.Background(), statement, args...)
 	return err
 }
@@ -40,8 +40,8 @@ func (d *DB) compiled(query string) (statement *sql.Stmt, release func(), err er
 	}, err
 }
 
-// eachRow runs one of evaldb's own queries and calls visit on each row.
-func (d *DB) eachRow(query string, args []any, visit func(*sql.Rows) error) error {
+// EachRow runs one of evaldb's own queries and calls visit on each row.
+func (d *DB) EachRow(query string, args []any, visit func(*sql.Rows) error) error {
 	statement, release, err := d.compiled(query)
 	if err != nil {
 		return err
@@ -78,8 +78,8 @@ func (s *rowScanner) next(rows *sql.Rows) ([]any, error) {
 	return s.values, rows.Scan(s.destinations...)
 }
 
-// scanRow reads a query's first row, or returns sql.ErrNoRows.
-func (d *DB) scanRow(query string, args []any, into ...any) error {
+// ScanRow reads a query's first row, or returns sql.ErrNoRows.
+func (d *DB) ScanRow(query string, args []any, into ...any) error {
 	statement, release, err := d.compiled(query)
 	if err != nil {
 		return err
@@ -88,10 +88,10 @@ func (d *DB) scanRow(query string, args []any, into ...any) error {
 	return d.patiently(func() error { return statement.QueryRow(args...).Scan(into...) })
 }
 
-// column reads a query of one column.
-func column[T any](d *DB, query string, args ...any) ([]T, error) {
+// Column reads a query of one column.
+func Column[T any](d *DB, query string, args ...any) ([]T, error) {
 	var values []T
-	err := d.eachRow(query, args, func(rows *sql.Rows) error {
+	err := d.EachRow(query, args, func(rows *sql.Rows) error {
 		var value T
 		err := rows.Scan(&value)
 		values = append(values, value)
@@ -125,7 +125,7 @@ func (d *DB) patiently(operation func() error) error {
 				return d.ctx.Err()
 			}
 			if !noted {
-				d.note("waiting for another process to finish with %s", d.Path)
+				d.Note("waiting for another process to finish with %s", d.Path)
 				noted = true
 			}
 		case code == sqlite3.SQLITE_READONLY_ROLLBACK && !recovered:

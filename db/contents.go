@@ -161,7 +161,7 @@ func (r *Record) groupCopies(inDataset map[string]*Member, incomplete map[string
 
 // describeEarlierRecords is a step of the upgrade to format 2. It works out for each record what Tx.Record now does.
 func (tx *Tx) describeEarlierRecords() error {
-	steps, err := column[int64](tx.DB, "SELECT id FROM steps ORDER BY id")
+	steps, err := Column[int64](tx.DB, "SELECT id FROM steps ORDER BY id")
 	for _, step := range steps {
 		r, err := tx.Load(step)
 		if err != nil {
@@ -173,13 +173,13 @@ func (tx *Tx) describeEarlierRecords() error {
 			changed := slices.ContainsFunc(r.Members, func(m Member) bool { return m.fields+m.guessableFields != "" || m.copyGroup != 0 })
 			tx.Rewrite(r, map[string]bool{"members": changed}, checksumError)
 			if run := r.Run; run != nil {
-				tx.exec("UPDATE runs SET fields_digest = ?, known_items = nullif(?, 0), copied_items = nullif(?, 0) WHERE step_id = ?",
+				tx.Exec("UPDATE runs SET fields_digest = ?, known_items = nullif(?, 0), copied_items = nullif(?, 0) WHERE step_id = ?",
 					run.fieldsDigest.orNull(), run.knownItems, run.copiedItems, step)
 			}
 		}
 		for _, s := range r.Series {
 			s.describeValues(tx.unitsOfRun(r, s.Run))
-			tx.exec("UPDATE series SET ("+describingColumns+") = (?, ?, ?, ?, ?, ?, ?, ?) WHERE id = ?", append(s.describingValues(), s.ID)...)
+			tx.Exec("UPDATE series SET ("+describingColumns+") = (?, ?, ?, ?, ?, ?, ?, ?) WHERE id = ?", append(s.describingValues(), s.ID)...)
 		}
 	}
 	return cmp.Or(err, tx.Err())

@@ -57,7 +57,7 @@ type storedSchema struct {
 // readSchema compares a file's definitions with those of its format version.
 func (d *DB) readSchema(version int) (s storedSchema, err error) {
 	s.objects = map[string]migrations.Object{}
-	err = d.eachRow("SELECT type, lower(name), sql FROM sqlite_schema WHERE sql IS NOT NULL AND type != 'trigger' ORDER BY name", nil, func(rows *sql.Rows) error {
+	err = d.EachRow("SELECT type, lower(name), sql FROM sqlite_schema WHERE sql IS NOT NULL AND type != 'trigger' ORDER BY name", nil, func(rows *sql.Rows) error {
 		var o migrations.Object
 		err := rows.Scan(&o.Kind, &o.Name, &o.SQL)
 		if s.objects[o.Name] = o; hidesBuiltIn(o.Name) {
@@ -99,7 +99,7 @@ func (s *storedSchema) expect(kind migrations.Kind, name string, fits func(migra
 
 func (d *DB) storedViews() (viewChecksums, error) {
 	views := viewChecksums{}
-	return views, d.eachRow("SELECT name, checksum FROM stored_views", nil, func(rows *sql.Rows) error {
+	return views, d.EachRow("SELECT name, checksum FROM stored_views", nil, func(rows *sql.Rows) error {
 		var name string
 		var sum int64
 		err := rows.Scan(&name, &sum)
@@ -109,9 +109,6 @@ func (d *DB) storedViews() (viewChecksums, error) {
 }
 
 func (a alteration) isTable() bool { return a.kind == string(migrations.Table) }
-
-// alterations lists what was found altered when the file was opened.
-func (d *DB) alterations() ([]alteration, error) { return d.altered, nil }
 
 func hidesBuiltIn(name string) bool {
 	return strings.HasPrefix(name, "pragma_") || slices.Contains([]string{"json_each", "json_tree", "jsonb_each", "jsonb_tree", "dbstat"}, name)

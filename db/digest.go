@@ -139,7 +139,7 @@ func encodeRows(table string, rows []row) *encodedRows {
 		}
 		e.rows[i] = encodedRow{int32(i), int32(last), int32(len(e.blocks[last])), int32(len(plain)), int32(len(private)), int32(len(aside))}
 		e.blocks[last] = append(append(append(e.blocks[last], plain...), private...), aside...)
-		e.hasPrivateKey = e.hasPrivateKey || slices.ContainsFunc(cells, cell.hasTwoSpellings)
+		e.hasPrivateKey = e.hasPrivateKey || slices.ContainsFunc(cells, Cell.hasTwoSpellings)
 	}
 	slices.SortFunc(e.rows, func(a, b encodedRow) int { return bytes.Compare(e.plainOf(a), e.plainOf(b)) })
 	return e

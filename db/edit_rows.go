@@ -22,15 +22,15 @@ type Decision struct {
 	position int64
 }
 
-func (d *Decision) cells() []cell {
-	return []cell{
-		{"item_id", itemKey, &d.Item},
+func (d *Decision) cells() []Cell {
+	return []Cell{
+		{"item_id", ItemKey, &d.Item},
 		{"position", plain, &d.position},
-		{"proposal", privateID, &d.Proposal},
-		{"source_id", publicHash, &d.Source},
+		{"proposal", PrivateID, &d.Proposal},
+		{"source_id", PublicHash, &d.Source},
 		{"outcome", plain, &d.Outcome},
 		{"seconds", plain, &d.Seconds},
-		{"edits_id", privateText, &d.Edits},
+		{"edits_id", PrivateText, &d.Edits},
 	}
 }
 
@@ -45,13 +45,13 @@ type Rating struct {
 	position int64
 }
 
-func (r *Rating) cells() []cell {
-	return []cell{
-		{"item_id", itemKey, &r.Item},
+func (r *Rating) cells() []Cell {
+	return []Cell{
+		{"item_id", ItemKey, &r.Item},
 		{"position", plain, &r.position},
-		{"subject", privateID, &r.Subject},
+		{"subject", PrivateID, &r.Subject},
 		{"metric", plain, &r.Metric},
-		{"source_id", publicHash, &r.Source},
+		{"source_id", PublicHash, &r.Source},
 		{"harmed", plain, &r.Harmed},
 	}
 }
@@ -70,12 +70,12 @@ type Matched struct {
 	Detail                 *Text
 }
 
-func (m *Matched) cells() []cell {
-	return []cell{
-		{"item_id", itemKey, &m.Item},
+func (m *Matched) cells() []Cell {
+	return []Cell{
+		{"item_id", ItemKey, &m.Item},
 		{"number", plain, &m.Number},
 		{"kind", plain, &m.Kind},
-		{"record", privateID, &m.Record},
+		{"record", PrivateID, &m.Record},
 		{"start_byte", plain, &m.Start},
 		{"end_byte", plain, &m.End},
 		{"line", ordinal, &m.Line},
@@ -83,9 +83,9 @@ func (m *Matched) cells() []cell {
 		{"basis", plain, &m.Basis},
 		{"reason", plain, &m.Reason},
 		{"contradicted", plain, &m.Contradicted},
-		{"decided_as", privateID, &m.DecidedAs},
+		{"decided_as", PrivateID, &m.DecidedAs},
 		{"seconds", plain, &m.Seconds},
-		{"detail_id", privateText, &m.Detail},
+		{"detail_id", PrivateText, &m.Detail},
 	}
 }
 
@@ -97,12 +97,12 @@ type Suggestion struct {
 	Start, End       int64
 }
 
-func (s *Suggestion) cells() []cell {
-	return []cell{
-		{"item_id", itemKey, &s.Item},
+func (s *Suggestion) cells() []Cell {
+	return []Cell{
+		{"item_id", ItemKey, &s.Item},
 		{"number", plain, &s.Number},
 		{"position", plain, &s.Position},
-		{"suggestion", privateID, &s.ID},
+		{"suggestion", PrivateID, &s.ID},
 		{"start_byte", plain, &s.Start},
 		{"end_byte", plain, &s.End},
 	}
@@ -117,15 +117,15 @@ type Harm struct {
 	Evidence         *Text
 }
 
-func (h *Harm) cells() []cell {
-	return []cell{
-		{"item_id", itemKey, &h.Item},
+func (h *Harm) cells() []Cell {
+	return []Cell{
+		{"item_id", ItemKey, &h.Item},
 		{"position", plain, &h.Position},
 		{"number", ordinal, &h.Number},
 		{"metric", plain, &h.Metric},
 		{"rule", plain, &h.Rule},
 		{"overruled", plain, &h.Overruled},
-		{"evidence_id", privateText, &h.Evidence},
+		{"evidence_id", PrivateText, &h.Evidence},
 	}
 }
 
@@ -151,7 +151,7 @@ func (d *DB) ReviewsOf(run Ref) ([]Version, error) {
 
 // UsedByRepro reports whether a step was ever the result of a project's stage.
 func (d *DB) UsedByRepro(step Ref) (used bool, err error) {
-	err = d.scanRow("SELECT EXISTS (SELECT 1 FROM invocations JOIN step_inputs USING (step_id) WHERE input_id = ?)", []any{step.ID}, &used)
+	err = d.ScanRow("SELECT EXISTS (SELECT 1 FROM invocations JOIN step_inputs USING (step_id) WHERE input_id = ?)", []any{step.ID}, &used)
 	return used, err
 }
 

@@ -14,14 +14,14 @@ func (tx *Tx) EraseTexts(forgotten, withheld, unused []int64) error {
 	}
 	const chosen = " IN (SELECT value FROM json_each(?))"
 	all := string(JSON(slices.Concat(forgotten, withheld, unused)))
-	packs, err := column[int64](tx.DB, "SELECT DISTINCT pack_id FROM texts WHERE pack_id IS NOT NULL AND id"+chosen, all)
+	packs, err := Column[int64](tx.DB, "SELECT DISTINCT pack_id FROM texts WHERE pack_id IS NOT NULL AND id"+chosen, all)
 	if err != nil {
 		return err
 	}
-	tx.exec("DELETE FROM loose_texts WHERE text_id"+chosen, all)
-	tx.exec("UPDATE texts SET state = 'forgotten', pack_id = NULL, start = NULL, size = NULL WHERE id"+chosen, all)
-	tx.exec("UPDATE texts SET state = 'withheld' WHERE id"+chosen, string(JSON(withheld)))
-	tx.exec("UPDATE texts SET state = 'withheld', sha256 = NULL WHERE id"+chosen, string(JSON(unused)))
+	tx.Exec("DELETE FROM loose_texts WHERE text_id"+chosen, all)
+	tx.Exec("UPDATE texts SET state = 'forgotten', pack_id = NULL, start = NULL, size = NULL WHERE id"+chosen, all)
+	tx.Exec("UPDATE texts SET state = 'withheld' WHERE id"+chosen, string(JSON(withheld)))
+	tx.Exec("UPDATE texts SET state = 'withheld', sha256 = NULL WHERE id"+chosen, string(JSON(unused)))
 	tx.writer, tx.untidy = textWriter{}, true
 	return tx.repack(packs)
 }
@@ -30,7 +30,7 @@ func (tx *Tx) EraseTexts(forgotten, withheld, unused []int64) error {
 func (tx *Tx) repack(packs []int64) error {
 	type place struct{ id, start, size int64 }
 	places := map[int64][]place{}
-	err := tx.eachRow("SELECT pack_id, id, start, size FROM texts WHERE pack_id IN (SELECT value FROM json_each(?)) ORDER BY pack_id, start, size",
+	err := tx.EachRow("SELECT pack_id, id, start, size FROM texts WHERE pack_id IN (SELECT value FROM json_each(?)) ORDER BY pack_id, start, size",
 		[]any{string(JSON(packs))}, func(rows *sql.Rows) error {
 			var pack int64
 			var p place
@@ -44,7 +44,7 @@ func (tx *Tx) repack(packs []int64) error {
 	for _, pack := range packs {
 		var kept []byte
 		for _, p := range places[pack] {
-			content, err := tx.loadPack(pack)
+			content, err := tx.cachedPack(pack)
 			if err != nil {
 				return err
 			}
@@ -53,12 +53,12 @@ func (tx *Tx) repack(packs []int64) error {
 				return err
 			}
 			if p.start != int64(len(kept)) {
-				tx.exec("UPDATE texts SET start = ? WHERE id = ?", len(kept), p.id)
+				tx.Exec("UPDATE texts SET start = ? WHERE id = ?", len(kept), p.id)
 			}
 			kept = append(kept, text...)
 		}
 		tx.writer.pack = openPack{id: pack, content: kept, dirty: true}
-		tx.flushPack()
+		tx.FlushPack()
 	}
 	tx.writer.pack = openPack{}
 	return tx.Err()
@@ -67,19 +67,19 @@ func (tx *Tx) repack(packs []int64) error {
 // tidy deletes rows that nothing uses. Foreign keys are off for it, since SQLite
 // would scan every table for each row. The last text stays, so that no id is used twice.
 func (d *DB) tidy() error {
-	if err := d.exec("PRAGMA foreign_keys = OFF"); err != nil {
+	if err := d.execOnce("PRAGMA foreign_keys = OFF"); err != nil {
 		return err
 	}
-	defer d.exec("PRAGMA foreign_keys = ON")
+	defer d.execOnce("PRAGMA foreign_keys = ON")
 	return d.transact(func(tx *Tx) error {
-		tx.exec("DELETE FROM texts WHERE sha256 IS NULL AND id < (SELECT max(id) FROM texts) AND id NOT IN (" + SelectUsed(InputCell, PrivateTextCell) + ")")
-		tx.exec("DELETE FROM packs WHERE id NOT IN (SELECT pack_id FROM texts WHERE pack_id IS NOT NULL)")
-		return tx.exec("DELETE FROM items WHERE id NOT IN (" + SelectUsed(KeyCell) + ")")
+		tx.Exec("DELETE FROM texts WHERE sha256 IS NULL AND id < (SELECT max(id) FROM texts) AND id NOT IN (" + SelectUsed(PublicHash, PrivateText) + ")")
+		tx.Exec("DELETE FROM packs WHERE id NOT IN (SELECT pack_id FROM texts WHERE pack_id IS NOT NULL)")
+		return tx.Exec("DELETE FROM items WHERE id NOT IN (" + SelectUsed(ItemKey) + ")")
 	})
 }
 
 // Vacuum rebuilds the file, since a page may keep old bytes between its rows.
-func (d *DB) Vacuum() error { return d.patiently(func() error { return d.exec("VACUUM") }) }
+func (d *DB) Vacuum() error { return d.patiently(func() error { return d.execOnce("VACUUM") }) }
 
 // ErrStillInLog means that another program keeps SQLite from emptying the file's write-ahead log.
 var ErrStillInLog = errors.New("another program is reading it, which keeps its earlier pages in the write-ahead log")
@@ -87,7 +87,7 @@ var ErrStillInLog = errors.New("another program is reading it, which keeps its e
 // EmptyLog moves the write-ahead log into the file and cuts it to nothing, if another tool has turned that log on.
 func (d *DB) EmptyLog() error {
 	var busy bool
-	err := d.scanRow("PRAGMA wal_checkpoint(TRUNCATE)", nil, &busy, new(int64), new(int64))
+	err := d.ScanRow("PRAGMA wal_checkpoint(TRUNCATE)", nil, &busy, new(int64), new(int64))
 	if err == nil && busy {
 		return ErrStillInLog
 	}

@@ -26,8 +26,8 @@ func (f format) isBlank() bool { return f == format{} }
 // readFormat avoids pragma_user_version and the like, which a file can hide with views of its own.
 func (d *DB) readFormat() (f format, err error) {
 	err = d.Read(func() error {
-		return cmp.Or(d.scanRow("SELECT count(*) FROM sqlite_schema", nil, &f.objects),
-			d.scanRow("PRAGMA application_id", nil, &f.application), d.scanRow("PRAGMA user_version", nil, &f.version))
+		return cmp.Or(d.ScanRow("SELECT count(*) FROM sqlite_schema", nil, &f.objects),
+			d.ScanRow("PRAGMA application_id", nil, &f.application), d.ScanRow("PRAGMA user_version", nil, &f.version))
 	})
 	return f, err
 }
@@ -78,7 +78,7 @@ func (d *DB) notOurs() error {
 
 func (d *DB) initialise() error {
 	// Pages that packing or forgetting frees go back to the disk at each commit.
-	if err := d.patiently(func() error { return d.exec("PRAGMA page_size = 2048; PRAGMA auto_vacuum = FULL") }); err != nil {
+	if err := d.patiently(func() error { return d.execOnce("PRAGMA page_size = 2048; PRAGMA auto_vacuum = FULL") }); err != nil {
 		return err
 	}
 	return d.transact(func(tx *Tx) error {
@@ -90,10 +90,10 @@ func (d *DB) initialise() error {
 		// An empty file may have been made by another program, with its own permissions.
 		// Some file systems have none to set.
 		os.Chmod(d.file, ownerOnly)
-		tx.exec(fmt.Sprintf("PRAGMA application_id = %d; PRAGMA user_version = %d", applicationID, FormatVersion()))
+		tx.Exec(fmt.Sprintf("PRAGMA application_id = %d; PRAGMA user_version = %d", applicationID, FormatVersion()))
 		for _, o := range objectsOf(FormatVersion()) {
 			if o.Kind != migrations.View {
-				tx.exec(o.SQL)
+				tx.Exec(o.SQL)
 			}
 		}
 		tx.createViews()

@@ -9,7 +9,7 @@ import (
 
 // ImportMemo returns what was noted of an import with this fingerprint, or nil.
 func (d *DB) ImportMemo(fingerprint Digest) (entries jsontext.Value, err error) {
-	err = d.scanRow("SELECT entries FROM import_memos WHERE fingerprint = ?", []any{fingerprint[:]}, (*[]byte)(&entries))
+	err = d.ScanRow("SELECT entries FROM import_memos WHERE fingerprint = ?", []any{fingerprint[:]}, (*[]byte)(&entries))
 	if errors.Is(err, sql.ErrNoRows) {
 		return nil, nil
 	}
@@ -21,5 +21,5 @@ func (tx *Tx) NoteImport(fingerprint Digest, entries jsontext.Value) error {
 	if tx.MayHoldForgotten() {
 		return tx.Err()
 	}
-	return tx.exec("INSERT OR REPLACE INTO import_memos (fingerprint, entries) VALUES (?, ?)", fingerprint[:], string(entries))
+	return tx.Exec("INSERT OR REPLACE INTO import_memos (fingerprint, entries) VALUES (?, ?)", fingerprint[:], string(entries))
 }

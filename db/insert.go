@@ -15,7 +15,8 @@ import (
 // timeLayout is RFC 3339 at a fixed width, so that times sort as text.
 const timeLayout = "2006-01-02T15:04:05.000000Z"
 
-func now() string { return time.Now().UTC().Format(timeLayout) }
+// Now is the time as the file stores it.
+func Now() string { return time.Now().UTC().Format(timeLayout) }
 
 // Record stores a step with all that it made, and fills in r.Ref. If the file
 // already holds the same content, nothing is added and added is false; the
@@ -31,7 +32,7 @@ func (tx *Tx) Record(r *Record) (added bool, err error) {
 		r.rowsDigest = id.plain
 	}
 	var withheld bool
-	known := tx.find("SELECT id, withheld FROM steps WHERE digest = ?", []any{r.Digest[:]}, &r.ID, &withheld)
+	known := tx.Find("SELECT id, withheld FROM steps WHERE digest = ?", []any{r.Digest[:]}, &r.ID, &withheld)
 	if tx.rehearsal != nil {
 		return tx.rehearsal.keep(r), tx.Err()
 	}
@@ -125,7 +126,7 @@ func (d *DB) currentStamp() Stamp {
 
 func (tx *Tx) stamp(stamp *Stamp) {
 	current := tx.currentStamp()
-	stamp.Version, stamp.CreatedAt = current.Version, now()
+	stamp.Version, stamp.CreatedAt = current.Version, Now()
 	if stamp.GitCommit == "" {
 		stamp.GitCommit, stamp.GitDirty = current.GitCommit, current.GitDirty
 	}
@@ -133,7 +134,7 @@ func (tx *Tx) stamp(stamp *Stamp) {
 
 // insertRecord writes a record whose digests are set and whose references point into this file.
 func (tx *Tx) insertRecord(r *Record, id identity) error {
-	tx.flushTexts()
+	tx.FlushTexts()
 	if err := tx.internItems(tx.unknownItems(r)); err != nil {
 		return err
 	}
@@ -144,9 +145,9 @@ func (tx *Tx) insertRecord(r *Record, id identity) error {
 		r.withheld, r.scrubbed, r.checksumOf(id), string(JSON(r.Public)), r.rowsDigest.orNull())
 	tx.written.Steps = append(tx.written.Steps, r.ID)
 	// Recording a removed run again is deliberate. A merge never gets here with one.
-	tx.exec("DELETE FROM tombstones WHERE kind = 'run' AND digest = ?", r.Digest[:])
+	tx.Exec("DELETE FROM tombstones WHERE kind = 'run' AND digest = ?", r.Digest[:])
 	for _, input := range r.Inputs {
-		tx.exec("INSERT INTO step_inputs (step_id, role, input_id) VALUES (?, ?, ?)", r.ID, input.Role, input.Ref.ID)
+		tx.Exec("INSERT INTO step_inputs (step_id, role, input_id) VALUES (?, ?, ?)", r.ID, input.Role, input.Ref.ID)
 	}
 	for _, t := range recordTables {
 		tx.insertRows(t.name, r.ID, id.rows[t.name])
@@ -160,8 +161,8 @@ func (tx *Tx) insertRecord(r *Record, id identity) error {
 // unknownItems may list a key more than once.
 func (tx *Tx) unknownItems(r *Record) (keys []string) {
 	keys = make([]string, 0, len(r.Members))
-	r.eachCell(func(c cell) {
-		if key, isString := c.field.(*string); isString && c.use == itemKey && tx.itemIDs[*key] == 0 {
+	r.EachCell(func(c Cell) {
+		if key, isString := c.field.(*string); isString && c.use == ItemKey && tx.itemIDs[*key] == 0 {
 			keys = append(keys, *key)
 		}
 	})
@@ -193,6 +194,6 @@ func (tx *Tx) insertRows(table string, step int64, rows []row) {
 				args = append(args, value)
 			}
 		}
-		tx.exec(fmt.Sprintf("INSERT OR FAIL INTO %s (%s) VALUES %s", table, columns, repeatList(row+")", len(chunk))), args...)
+		tx.Exec(fmt.Sprintf("INSERT OR FAIL INTO %s (%s) VALUES %s", table, columns, repeatList(row+")", len(chunk))), args...)
 	}
 }

@@ -23,7 +23,7 @@ func (tx *Tx) insertAllSeries(r *Record) {
 		repack()
 	}
 	if len(r.Series) > 0 {
-		tx.markCurrentSeries(r.ID)
+		tx.MarkCurrentSeries(r.ID)
 	}
 }
 
@@ -39,7 +39,7 @@ func (tx *Tx) itemsOfRun(r *Record, run Ref) map[string]int64 {
 		}
 		return items
 	}
-	tx.fail(tx.eachRow("SELECT key, id FROM members JOIN items ON id = item_id WHERE step_id = ?", []any{run.ID}, func(rows *sql.Rows) error {
+	tx.Fail(tx.EachRow("SELECT key, id FROM members JOIN items ON id = item_id WHERE step_id = ?", []any{run.ID}, func(rows *sql.Rows) error {
 		var key string
 		var id int64
 		err := rows.Scan(&key, &id)
@@ -104,7 +104,7 @@ func (tx *Tx) place(metric Metric, values []Measurement, items map[string]int64)
 	for i := range values {
 		id, listed := items[PublicKey(values[i].Item)]
 		if !listed {
-			tx.fail(fmt.Errorf("metric %q has a value for item %q, which its run lacks", metric.Name, values[i].Item))
+			tx.Fail(fmt.Errorf("metric %q has a value for item %q, which its run lacks", metric.Name, values[i].Item))
 			return nil
 		}
 		placed[i] = placedValue{id, &values[i]}
@@ -115,7 +115,7 @@ func (tx *Tx) place(metric Metric, values []Measurement, items map[string]int64)
 
 func (tx *Tx) internMetric(m Metric) (id int64) {
 	args := []any{m.Name, textOrNull(m.Reference), m.ReferenceRun.idOrNull(), string(m.Direction), m.Definition, m.NoiseFloor}
-	if !tx.find(`SELECT id FROM metrics WHERE name = ? AND reference IS ? AND reference_id IS ? AND direction = ?
+	if !tx.Find(`SELECT id FROM metrics WHERE name = ? AND reference IS ? AND reference_id IS ? AND direction = ?
 		AND definition = ? AND noise_floor IS ?`, args, &id) {
 		id, _ = tx.insert("INSERT INTO metrics (name, reference, reference_id, direction, definition, noise_floor) VALUES (?, ?, ?, ?, ?, ?)", args...)
 	}

@@ -17,7 +17,7 @@ func JoinTimes(times []string) string {
 // its name. Records never change, so each run that has such labels gains one that takes back what they replaced.
 func (tx *Tx) recordEarlierCorrections() error {
 	corrections := map[int64]map[Label]Label{} // by run, and by what they are about
-	err := tx.eachRow(`SELECT given_run_id, (SELECT key FROM items WHERE id = item_id), given_repeat, metric, labeller, labelled_at, earlier
+	err := tx.EachRow(`SELECT given_run_id, (SELECT key FROM items WHERE id = item_id), given_repeat, metric, labeller, labelled_at, earlier
 		FROM (SELECT *, group_concat(labelled_at, ' ') OVER (PARTITION BY run_id, item_id, repeat, metric, labeller
 		                  ORDER BY labelled_at GROUPS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS earlier
 		      FROM label_history WHERE (SELECT count(*) FROM steps WHERE kind = 'label') > 1)

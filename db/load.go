@@ -15,12 +15,13 @@ import (
 
 const refColumns = "id, key, text_digest, digest"
 
-func (r *Ref) fields() []any { return []any{&r.ID, &r.Key, &r.TextDigest, &r.Digest} }
+// Fields returns where to scan a step's id, key, text_digest and digest.
+func (r *Ref) Fields() []any { return []any{&r.ID, &r.Key, &r.TextDigest, &r.Digest} }
 
 // RefOf returns the step with an id, or the zero Ref for 0.
 func (d *DB) RefOf(id int64) (ref Ref, err error) {
 	if id != 0 {
-		err = d.scanRow("SELECT "+refColumns+" FROM steps WHERE id = ?", []any{id}, ref.fields()...)
+		err = d.ScanRow("SELECT "+refColumns+" FROM steps WHERE id = ?", []any{id}, ref.Fields()...)
 	}
 	if errors.Is(err, sql.ErrNoRows) {
 		err = fault.At(d.Path, "step %d is missing", id).WithHint("Find what is affected with: evaldb verify")
@@ -31,9 +32,9 @@ func (d *DB) RefOf(id int64) (ref Ref, err error) {
 // StepsWithKey returns the steps recorded under a key, the latest first. A result that came again counts from then.
 func (d *DB) StepsWithKey(key Digest) ([]Ref, error) {
 	var refs []Ref
-	err := d.eachRow("SELECT "+refColumns+" FROM steps WHERE key = ? ORDER BY coalesce((SELECT max(recorded_at) FROM names WHERE step_id = steps.id), created_at) DESC, digest", []any{key[:]}, func(rows *sql.Rows) error {
+	err := d.EachRow("SELECT "+refColumns+" FROM steps WHERE key = ? ORDER BY coalesce((SELECT max(recorded_at) FROM names WHERE step_id = steps.id), created_at) DESC, digest", []any{key[:]}, func(rows *sql.Rows) error {
 		var ref Ref
-		err := rows.Scan(ref.fields()...)
+		err := rows.Scan(ref.Fields()...)
 		refs = append(refs, ref)
 		return err
 	})
@@ -89,7 +90,7 @@ func (d *DB) tablesWithRows(step int64, tables []table) (filled []table, err err
 	for i, t := range tables {
 		tests[i] = fmt.Sprintf("SELECT %d WHERE EXISTS (SELECT 1 FROM %s WHERE step_id = ?1)", i, t.name)
 	}
-	indexes, err := column[int](d, strings.Join(tests, " UNION ALL "), step)
+	indexes, err := Column[int](d, strings.Join(tests, " UNION ALL "), step)
 	for _, i := range indexes {
 		filled = append(filled, tables[i])
 	}
@@ -101,7 +102,7 @@ func (d *DB) loadStep(id int64, s *Step) (err error) {
 		return err
 	}
 	var public []byte
-	err = d.scanRow(`SELECT kind, name, params, coalesce(source, ''), evaldb_version, coalesce(git_commit, ''), git_dirty, created_at,
+	err = d.ScanRow(`SELECT kind, name, params, coalesce(source, ''), evaldb_version, coalesce(git_commit, ''), git_dirty, created_at,
 		withheld, scrubbed, checksum, public_params, rows_digest FROM steps WHERE id = ?`, []any{id},
 		&s.Kind, &s.Name, (*[]byte)(&s.Params), &s.Source, &s.Stamp.Version, &s.Stamp.GitCommit, &s.Stamp.GitDirty, &s.Stamp.CreatedAt,
 		&s.withheld, &s.scrubbed, &s.checksum, &public, &s.rowsDigest)
@@ -109,9 +110,9 @@ func (d *DB) loadStep(id int64, s *Step) (err error) {
 		return err
 	}
 	json.Unmarshal(public, &s.Public) // if the list is damaged, nothing is public
-	return d.eachRow("SELECT role, "+refColumns+" FROM step_inputs JOIN steps ON id = input_id WHERE step_id = ?", []any{id}, func(rows *sql.Rows) error {
+	return d.EachRow("SELECT role, "+refColumns+" FROM step_inputs JOIN steps ON id = input_id WHERE step_id = ?", []any{id}, func(rows *sql.Rows) error {
 		var input Input
-		err := rows.Scan(append([]any{&input.Role}, input.Ref.fields()...)...)
+		err := rows.Scan(append([]any{&input.Role}, input.Ref.Fields()...)...)
 		s.Inputs = append(s.Inputs, input)
 		return err
 	})
@@ -125,7 +126,7 @@ func (d *DB) loadTable(t table, r *Record) error {
 	var scan rowScanner
 	refs := map[int64]Ref{}
 	query := fmt.Sprintf("SELECT %s FROM %s t WHERE step_id = ? ORDER BY 1", strings.Join(selections, ", "), t.name)
-	return d.eachRow(query, []any{r.ID}, func(rows *sql.Rows) error {
+	return d.EachRow(query, []any{r.ID}, func(rows *sql.Rows) error {
 		rest, err := scan.next(rows)
 		if err != nil {
 			return err
@@ -155,7 +156,7 @@ func (d *DB) fillRef(ref *Ref, known map[int64]Ref) (err error) {
 
 func (d *DB) loadSeries(r *Record) error {
 	refs := map[int64]Ref{}
-	return d.eachRow(`SELECT s.id, iif(s.run_id = s.step_id, 0, s.run_id), m.name, coalesce(m.reference, ''), coalesce(m.reference_id, 0),
+	return d.EachRow(`SELECT s.id, iif(s.run_id = s.step_id, 0, s.run_id), m.name, coalesce(m.reference, ''), coalesce(m.reference_id, 0),
 			m.direction, m.definition, m.noise_floor, s.origin, s.items IS NOT NULL,
 			s.value, s.value_high, coalesce(s.n, 0), s.ci_low, s.ci_high, coalesce(s.ci_method, ''), s.digest, s.selected_at, s.keyless_digest,
 			s.lowest, s.highest, s.own_low, s.own_high, coalesce(s.own_method, ''), coalesce(s.scoring, ''), s.weightless, coalesce(s.checksum, 0)
@@ -190,7 +191,7 @@ func (d *DB) fillValues(s *Series) (err error) {
 
 func (d *DB) loadValues(columnsAndTable string, series int64) ([]Measurement, error) {
 	var values []Measurement
-	err := d.eachRow("SELECT "+columnsAndTable+" WHERE series_id = ?", []any{series}, func(rows *sql.Rows) error {
+	err := d.EachRow("SELECT "+columnsAndTable+" WHERE series_id = ?", []any{series}, func(rows *sql.Rows) error {
 		var m Measurement
 		err := rows.Scan(&m.Item, &m.Repeat, &m.Value, &m.Weight, &m.High)
 		values = append(values, m)

@@ -41,7 +41,7 @@ func (d *DB) versionsOnDataset(address string) ([]Version, error) {
 
 // DatasetBehind names the dataset that a run was made on, or that its materialization was. It is empty if that is not known.
 func (d *DB) DatasetBehind(run Version) (name string, err error) {
-	err = d.scanRow(`SELECT coalesce(max(iif(d.source_id, n.made_on, n.name)), '')
+	err = d.ScanRow(`SELECT coalesce(max(iif(d.source_id, n.made_on, n.name)), '')
 		FROM runs r JOIN datasets d ON d.step_id = r.dataset_id JOIN names n ON n.kind = 'dataset' AND n.step_id = d.step_id
 		WHERE r.step_id = ? AND n.name || coalesce('/' || n.made_on, '') = ?`, []any{run.ID, run.MadeOn}, &name)
 	return name, err
@@ -83,7 +83,7 @@ func (d *DB) lackingDataset(address string) error {
 // deduceMadeOn works out the dataset of an entry that does not name one. It is empty where the file's facts leave a choice.
 // The candidates are the names that the dataset had by then. A run's config, a shared source file, or being current can single one out.
 func (tx *Tx) deduceMadeOn(e NameEntry) (address string) {
-	tx.find(`WITH candidates AS (
+	tx.Find(`WITH candidates AS (
 			SELECT n.name || coalesce('/' || n.made_on, '') AS address,
 			       4 * coalesce(s.name = ?2 AND n.name = iif(s.kind = 'run' AND json_valid(s.params), s.params ->> 'input'), 0)
 			       + 2 * coalesce(n.source = ?3, 0)

@@ -39,18 +39,18 @@ func (e NameEntry) checksum() int64 {
 
 // WriteName adds an entry to the log as it is.
 func (tx *Tx) WriteName(e NameEntry) error {
-	return tx.exec("INSERT OR REPLACE INTO names (kind, name, recorded_at, version, step_id, source, git_commit, git_dirty, made_on, checksum) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+	return tx.Exec("INSERT OR REPLACE INTO names (kind, name, recorded_at, version, step_id, source, git_commit, git_dirty, made_on, checksum) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
 		string(e.Kind), e.Name, e.RecordedAt, e.Version, e.Step.ID, textOrNull(e.Source), textOrNull(e.Commit.Hash), e.Commit.Dirty, textOrNull(e.MadeOn), e.checksum())
 }
 
 // NameLog reads the whole log, each name's entries in order of time.
 func (d *DB) NameLog() (entries []NameEntry, err error) {
-	err = d.eachRow(`SELECT n.kind, n.name, n.recorded_at, coalesce(n.source, ''), n.version, coalesce(n.git_commit, ''), n.git_dirty,
+	err = d.EachRow(`SELECT n.kind, n.name, n.recorded_at, coalesce(n.source, ''), n.version, coalesce(n.git_commit, ''), n.git_dirty,
 			coalesce(n.made_on, ''), n.checksum, n.step_id, s.key, s.text_digest, s.digest
 		FROM names n LEFT JOIN steps s ON s.id = n.step_id ORDER BY 1, 2, 3`, nil, func(rows *sql.Rows) error {
 		var e NameEntry
 		var stored int64
-		err := rows.Scan(append([]any{&e.Kind, &e.Name, &e.RecordedAt, &e.Source, &e.Version, &e.Commit.Hash, &e.Commit.Dirty, &e.MadeOn, &stored}, e.Step.fields()...)...)
+		err := rows.Scan(append([]any{&e.Kind, &e.Name, &e.RecordedAt, &e.Source, &e.Version, &e.Commit.Hash, &e.Commit.Dirty, &e.MadeOn, &stored}, e.Step.Fields()...)...)
 		_, badTime := time.Parse(timeLayout, e.RecordedAt)
 		e.Damaged = stored != e.checksum() || CheckName(e.Name) != nil || badTime != nil || e.Version < 1
 		entries = append(entries, e)
@@ -61,7 +61,7 @@ func (d *DB) NameLog() (entries []NameEntry, err error) {
 
 // FirstCommit returns the commit at which a name first had a version.
 func (d *DB) FirstCommit(v Version) (c Commit, err error) {
-	err = d.scanRow("SELECT coalesce(git_commit, ''), git_dirty FROM names WHERE kind = ? AND name = ? AND version = ? ORDER BY recorded_at LIMIT 1",
+	err = d.ScanRow("SELECT coalesce(git_commit, ''), git_dirty FROM names WHERE kind = ? AND name = ? AND version = ? ORDER BY recorded_at LIMIT 1",
 		[]any{string(v.kind), v.Name, v.Number}, &c.Hash, &c.Dirty)
 	return c, err
 }
@@ -69,7 +69,7 @@ func (d *DB) FirstCommit(v Version) (c Commit, err error) {
 // MergeName adds another file's entry to the log. The step keeps its version number if that is free here.
 func (tx *Tx) MergeName(e NameEntry) {
 	var known, taken bool
-	tx.find(`SELECT count(*) FILTER (WHERE step_id = ?1) > 0, count(*) FILTER (WHERE version = ?2) > 0
+	tx.Find(`SELECT count(*) FILTER (WHERE step_id = ?1) > 0, count(*) FILTER (WHERE version = ?2) > 0
 			OR EXISTS (SELECT 1 FROM tombstones WHERE kind = 'run' AND ?3 = 'run' AND name = ?4 AND version = ?2)
 		FROM names WHERE kind = ?3 AND name = ?4`, []any{e.Step.ID, e.Version, string(e.Kind), e.Name}, &known, &taken)
 	if known || taken {
@@ -77,9 +77,9 @@ func (tx *Tx) MergeName(e NameEntry) {
 	}
 	for ; tx.Err() == nil; e.RecordedAt = justAfter(e.RecordedAt) {
 		held := e
-		if !tx.find("SELECT coalesce(n.source, ''), n.version, coalesce(n.git_commit, ''), n.git_dirty, coalesce(n.made_on, ''), "+refColumns+
+		if !tx.Find("SELECT coalesce(n.source, ''), n.version, coalesce(n.git_commit, ''), n.git_dirty, coalesce(n.made_on, ''), "+refColumns+
 			" FROM names n JOIN steps ON id = step_id WHERE n.kind = ? AND n.name = ? AND recorded_at = ?",
-			[]any{string(e.Kind), e.Name, e.RecordedAt}, append([]any{&held.Source, &held.Version, &held.Commit.Hash, &held.Commit.Dirty, &held.MadeOn}, held.Step.fields()...)...) {
+			[]any{string(e.Kind), e.Name, e.RecordedAt}, append([]any{&held.Source, &held.Version, &held.Commit.Hash, &held.Commit.Dirty, &held.MadeOn}, held.Step.Fields()...)...) {
 			tx.WriteName(e)
 			break
 		}

@@ -88,7 +88,7 @@ func (tx *Tx) NameMadeOn(kind NameKind, name string, step Ref, source, madeOn st
 	}
 	latest := entry
 	latest.Step = Ref{}
-	tx.find(`SELECT step_id, recorded_at, coalesce(source, ''), coalesce(git_commit, ''), git_dirty, coalesce(made_on, '')
+	tx.Find(`SELECT step_id, recorded_at, coalesce(source, ''), coalesce(git_commit, ''), git_dirty, coalesce(made_on, '')
 		FROM names WHERE kind = ?1 AND name = ?2 AND (kind != 'dataset' OR coalesce(made_on = ?3, 1)) ORDER BY recorded_at DESC LIMIT 1`,
 		[]any{string(kind), name, textOrNull(madeOn)}, &latest.Step.ID, &latest.RecordedAt, &latest.Source, &latest.Commit.Hash, &latest.Commit.Dirty, &latest.MadeOn)
 	changed = latest.Step.ID != step.ID || IsOtherDataset(latest.MadeOn, madeOn)
@@ -104,8 +104,8 @@ func (tx *Tx) NameMadeOn(kind NameKind, name string, step Ref, source, madeOn st
 		entry.Source, entry.MadeOn = cmp.Or(source, latest.Source), cmp.Or(madeOn, latest.MadeOn)
 	}
 	// The latest entry may come from a machine whose clock is ahead.
-	tx.find("SELECT coalesce(max(recorded_at), '') FROM names WHERE kind = ? AND name = ?", []any{string(kind), name}, &latest.RecordedAt)
-	entry.RecordedAt = max(now(), justAfter(latest.RecordedAt))
+	tx.Find("SELECT coalesce(max(recorded_at), '') FROM names WHERE kind = ? AND name = ?", []any{string(kind), name}, &latest.RecordedAt)
+	entry.RecordedAt = max(Now(), justAfter(latest.RecordedAt))
 	return version, changed, tx.WriteName(entry)
 }
 
@@ -120,7 +120,7 @@ func (tx *Tx) commitOfRecording(step Ref) Commit {
 
 // stampOf returns a step's commit and time, and whether the commit is one that its imported file declares.
 func (tx *Tx) stampOf(step Ref) (stamp Stamp, declared bool) {
-	tx.find(`SELECT coalesce(git_commit, ''), git_dirty, created_at, iif(kind = 'import' AND json_valid(params), params ->> 'declared_commit', NULL) IS NOT NULL
+	tx.Find(`SELECT coalesce(git_commit, ''), git_dirty, created_at, iif(kind = 'import' AND json_valid(params), params ->> 'declared_commit', NULL) IS NOT NULL
 		FROM steps WHERE id = ?`, []any{step.ID}, &stamp.GitCommit, &stamp.GitDirty, &stamp.CreatedAt, &declared)
 	return stamp, declared
 }
@@ -128,7 +128,7 @@ func (tx *Tx) stampOf(step Ref) (stamp Stamp, declared bool) {
 // versionNumber returns the number that a step has under a name, or the next free one.
 // A forgotten run's number goes to no other.
 func (tx *Tx) versionNumber(kind NameKind, name string, step int64) (number int) {
-	tx.find(`SELECT coalesce(max(version) FILTER (WHERE step_id = ?1), max(version) + 1, 1)
+	tx.Find(`SELECT coalesce(max(version) FILTER (WHERE step_id = ?1), max(version) + 1, 1)
 		FROM (SELECT step_id, version FROM names WHERE kind = ?2 AND name = ?3
 		      UNION ALL SELECT NULL, version FROM tombstones WHERE kind = 'run' AND ?2 = 'run' AND name = ?3)`,
 		[]any{step, string(kind), name}, &number)
@@ -151,10 +151,10 @@ func (d *DB) VersionsOf(kind NameKind, name string) ([]Version, error) {
 
 func (d *DB) versions(condition string, args ...any) ([]Version, error) {
 	var versions []Version
-	err := d.eachRow("SELECT v.name, v.version, v.is_current, coalesce(v.made_on, ''), v.kind, v.full_name != v.name, "+refColumns+" FROM versions v JOIN steps ON id = v.step_id WHERE "+
+	err := d.EachRow("SELECT v.name, v.version, v.is_current, coalesce(v.made_on, ''), v.kind, v.full_name != v.name, "+refColumns+" FROM versions v JOIN steps ON id = v.step_id WHERE "+
 		condition+" ORDER BY v.name, v.version, v.made_on", args, func(rows *sql.Rows) error {
 		var v Version
-		err := rows.Scan(append([]any{&v.Name, &v.Number, &v.Current, &v.MadeOn, &v.kind, &v.servesSeveral}, v.fields()...)...)
+		err := rows.Scan(append([]any{&v.Name, &v.Number, &v.Current, &v.MadeOn, &v.kind, &v.servesSeveral}, v.Fields()...)...)
 		versions = append(versions, v)
 		return err
 	})
@@ -210,7 +210,7 @@ func (d *DB) Resolve(kind NameKind, label string) (Version, error) {
 	if err := d.mistakenName(kind, name); err != nil {
 		return Version{}, err
 	}
-	known, err := column[string](d, "SELECT DISTINCT full_name FROM versions WHERE kind = ?", string(kind))
+	known, err := Column[string](d, "SELECT DISTINCT full_name FROM versions WHERE kind = ?", string(kind))
 	if err != nil {
 		return Version{}, err
 	}
@@ -233,7 +233,7 @@ func (d *DB) mistakenName(kind NameKind, name string) error {
 		if dataset, _ := d.Current(DatasetName, name); !dataset.IsZero() {
 			return unknownName("List its items with: evaldb query items dataset="+name, "%q is a dataset, not a run", name)
 		}
-		if wide, _ := column[string](d, `SELECT v.name FROM versions v JOIN current_series s ON s.run_id = v.step_id
+		if wide, _ := Column[string](d, `SELECT v.name FROM versions v JOIN current_series s ON s.run_id = v.step_id
 			WHERE v.kind = 'run' AND v.is_current AND s.definition = ?2 AND instr('_' || s.metric || '_', '_' || lower(?1) || '_')`, name, Reported); len(wide) > 0 {
 			return unknownName("If that table has a column for each run, import it again with --wide runs", "no run named %q in %s, but it names a metric of %s", name, d.Path, wide[0])
 		}
@@ -252,7 +252,7 @@ func among(numbers []int, versions []Version) []int {
 
 // resolveEarlier goes back a number of recordings from the latest.
 func (d *DB) resolveEarlier(kind NameKind, name string, back int, versions []Version) (Version, error) {
-	numbers, err := column[int](d, "SELECT version FROM names WHERE kind = ? AND name = ? ORDER BY recorded_at DESC", string(kind), versions[0].Name)
+	numbers, err := Column[int](d, "SELECT version FROM names WHERE kind = ? AND name = ? ORDER BY recorded_at DESC", string(kind), versions[0].Name)
 	if err != nil {
 		return Version{}, err
 	}
@@ -270,7 +270,7 @@ func (d *DB) resolveAtRevision(kind NameKind, name, revision string, versions []
 		return Version{}, err
 	}
 	// A log may declare its commit by a short id.
-	recorded, err := column[int](d, `SELECT version FROM names WHERE kind = ?1 AND name = ?2 AND length(git_commit) >= 7
+	recorded, err := Column[int](d, `SELECT version FROM names WHERE kind = ?1 AND name = ?2 AND length(git_commit) >= 7
 		AND (instr(git_commit, ?3) = 1 OR instr(?3, git_commit) = 1) ORDER BY coalesce(git_dirty, 0), recorded_at DESC`, string(kind), append(versions, Version{})[0].Name, at.Commit)
 	if err != nil {
 		return Version{}, err

@@ -45,6 +45,8 @@ type Options struct {
 	// Settle ends each transaction that recorded something. Writers set it to transfer.Settle,
 	// which keeps forgotten text out and gives a shared copy its text back.
 	Settle func(*Tx, Written) error
+	// Holding is told from time to time how many items a Builder has in memory.
+	Holding func(items int)
 	// AtRevision asks Git about a name at a revision, which is how NAME@git:REV is resolved.
 	AtRevision func(kind NameKind, name, revision string) (Revision, error)
 }
@@ -266,10 +268,10 @@ func (d *DB) Close() error {
 // removeIfUnused undoes the creation of a file by a command that then failed.
 // It holds the write lock, so no other process can be recording in the file.
 func (d *DB) removeIfUnused() {
-	if d.exec("BEGIN IMMEDIATE") != nil {
+	if d.execOnce("BEGIN IMMEDIATE") != nil {
 		return
 	}
-	defer d.exec("ROLLBACK")
+	defer d.execOnce("ROLLBACK")
 	var used bool
 	row := d.conn.QueryRowContext(context.Background(), "SELECT EXISTS (SELECT 1 FROM steps) OR EXISTS (SELECT 1 FROM saved_queries) OR EXISTS (SELECT 1 FROM tombstones)")
 	if row.Scan(&used) == nil && !used {
@@ -277,7 +279,8 @@ func (d *DB) removeIfUnused() {
 	}
 }
 
-func (d *DB) note(format string, args ...any) {
+// Note passes a message on to the user.
+func (d *DB) Note(format string, args ...any) {
 	if d.options.Note != nil {
 		d.options.Note(fmt.Sprintf(format, args...))
 	}

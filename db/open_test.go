@@ -109,7 +109,7 @@ func TestFullDiskRecordsNothing(t *testing.T) {
 	path := savedFile(t, "eval.db")
 	before := must(os.ReadFile(path))
 	d := openAt(t, path, ReadWrite)
-	check(t, d.exec(fmt.Sprint("PRAGMA max_page_count = ", len(before)/2048+20)))
+	check(t, d.execOnce(fmt.Sprint("PRAGMA max_page_count = ", len(before)/2048+20)))
 	wantError(t, d.Write(func(tx *Tx) error {
 		// A careless caller goes on after the failure, and must not commit anything.
 		if b, err := buildRun(tx, "big", manyItems(5000)); err == nil {

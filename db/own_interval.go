@@ -59,7 +59,7 @@ func (tx *Tx) unitsOfRun(r *Record, run Ref) units {
 		}
 		return u
 	}
-	tx.fail(tx.eachRow(`SELECT i.key, coalesce(m.cluster, ''), coalesce(m.copy_group, 0)
+	tx.Fail(tx.EachRow(`SELECT i.key, coalesce(m.cluster, ''), coalesce(m.copy_group, 0)
 		FROM runs r CROSS JOIN members m USING (step_id) JOIN items i ON i.id = m.item_id
 		WHERE r.step_id = ? AND (r.clustered OR r.copied_items)`, []any{run.ID}, func(rows *sql.Rows) error {
 		var item, cluster string

@@ -44,9 +44,9 @@ func (tx *Tx) appendToPack(content string) (pack, start int64) {
 	p := &tx.writer.pack
 	if p.id == 0 {
 		var size int64
-		if tx.find("SELECT id, size FROM packs ORDER BY id DESC LIMIT 1", nil, &p.id, &size) && size < packTarget {
-			earlier, err := tx.loadPack(p.id)
-			tx.fail(err)
+		if tx.Find("SELECT id, size FROM packs ORDER BY id DESC LIMIT 1", nil, &p.id, &size) && size < packTarget {
+			earlier, err := tx.cachedPack(p.id)
+			tx.Fail(err)
 			p.content = append(p.content, earlier...)
 		} else {
 			p.id = 0
@@ -80,14 +80,15 @@ func (tx *Tx) compressPack() {
 func (tx *Tx) storePacks(left int) (spare []byte) {
 	for w := &tx.writer; len(w.pending) > left; w.pending = w.pending[1:] {
 		p := w.pending[0]
-		tx.exec("UPDATE packs SET size = ?, data = ? WHERE id = ?", len(p.content), <-p.data, p.id)
+		tx.Exec("UPDATE packs SET size = ?, data = ? WHERE id = ?", len(p.content), <-p.data, p.id)
 		tx.packs.drop(p.id)
 		spare = p.content[:0]
 	}
 	return spare
 }
 
-func (tx *Tx) flushPack() {
+// FlushPack writes the pending packs.
+func (tx *Tx) FlushPack() {
 	tx.compressPack()
 	tx.storePacks(0)
 }
@@ -132,7 +133,7 @@ func (c *packCache) decode(id, size int64, data []byte) ([]byte, error) {
 // that may have rewritten a pack or removed a step.
 func (d *DB) dropCachesIfChanged() error {
 	var version int64
-	if err := d.scanRow("PRAGMA data_version", nil, &version); err != nil {
+	if err := d.ScanRow("PRAGMA data_version", nil, &version); err != nil {
 		return err
 	}
 	if version != d.dataVersion {
@@ -142,7 +143,7 @@ func (d *DB) dropCachesIfChanged() error {
 	return nil
 }
 
-func (d *DB) loadPack(id int64) ([]byte, error) {
+func (d *DB) cachedPack(id int64) ([]byte, error) {
 	if tx := d.tx; tx != nil {
 		if tx.storePacks(0); tx.writer.pack.id == id && tx.writer.pack.dirty {
 			return tx.writer.pack.content, nil
@@ -153,7 +154,7 @@ func (d *DB) loadPack(id int64) ([]byte, error) {
 	}
 	var size int64
 	var data []byte
-	if err := d.scanRow("SELECT size, data FROM packs WHERE id = ?", []any{id}, &size, &data); err != nil {
+	if err := d.ScanRow("SELECT size, data FROM packs WHERE id = ?", []any{id}, &size, &data); err != nil {
 		return nil, damagedPack(id, err.Error())
 	}
 	return d.packs.decode(id, size, data)

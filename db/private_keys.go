@@ -33,7 +33,7 @@ type Item struct {
 // PrivateKeys lists the items whose keys are private or stand in for one, by their stand-ins.
 func (d *DB) PrivateKeys() (map[string]Item, error) {
 	items := map[string]Item{}
-	return items, d.eachRow("SELECT id, key FROM items WHERE "+mayBePrivate("key"), nil, func(rows *sql.Rows) error {
+	return items, d.EachRow("SELECT id, key FROM items WHERE "+mayBePrivate("key"), nil, func(rows *sql.Rows) error {
 		var item Item
 		err := rows.Scan(&item.ID, &item.Key)
 		if isPrivateKey(item.Key) {
@@ -52,7 +52,7 @@ func (tx *Tx) internPrivateKeys(keys []string) {
 		}
 		if held == nil {
 			var err error
-			if held, err = tx.PrivateKeys(); tx.fail(err) != nil {
+			if held, err = tx.PrivateKeys(); tx.Fail(err) != nil {
 				return
 			}
 		}
@@ -61,7 +61,7 @@ func (tx *Tx) internPrivateKeys(keys []string) {
 		if !known {
 			item.ID, _ = tx.insert("INSERT INTO items (key) VALUES (?)", key)
 		} else if item.Key == standIn && key != standIn {
-			tx.exec("UPDATE items SET key = ? WHERE id = ?", key, item.ID)
+			tx.Exec("UPDATE items SET key = ? WHERE id = ?", key, item.ID)
 		}
 		held[standIn], tx.itemIDs[key] = Item{item.ID, key}, item.ID
 	}
@@ -73,7 +73,7 @@ func (tx *Tx) RevealKeys(r *Record) { tx.internPrivateKeys(tx.unknownItems(r)) }
 // ConcealKey replaces an item's key with its stand-in, in every record.
 func (tx *Tx) ConcealKey(item Item) {
 	delete(tx.itemIDs, item.Key)
-	tx.exec("UPDATE items SET key = ? WHERE id = ?", PublicKey(item.Key), item.ID)
+	tx.Exec("UPDATE items SET key = ? WHERE id = ?", PublicKey(item.Key), item.ID)
 }
 
 // ConcealKeys replaces the private keys and labels of a loaded record with their stand-ins,
@@ -98,7 +98,7 @@ func (r *Record) respell(keyOf func(string) string, labelOf func(column, label s
 			replaced, *field = append(replaced, replacement{field, *field}), spelling
 		}
 	}
-	r.eachCell(func(c cell) {
+	r.EachCell(func(c Cell) {
 		if field, _ := c.field.(*string); isKey(c) {
 			replace(field, keyOf(*field))
 		} else if c.use == freeLabel {

@@ -45,14 +45,14 @@ func isStandInLabel(label string) bool {
 }
 
 // hasTwoSpellings reports a key or label that is private, or that stands in for one.
-func (c cell) hasTwoSpellings() bool {
+func (c Cell) hasTwoSpellings() bool {
 	field, _ := c.field.(*string)
 	return isKey(c) && isPrivateKey(*field) ||
 		c.use == freeLabel && *field != "" && (isStandInLabel(*field) || PublicLabel(c.column, *field) != *field)
 }
 
 // digestedStandIn returns what digests hash in place of a long label, or "" if they hash the cell as it is.
-func (c cell) digestedStandIn() string {
+func (c Cell) digestedStandIn() string {
 	label, isString := c.field.(*string)
 	if !isString || !IsProseLabel(*label) || !slices.Contains([]string{"type", "cluster", "task", "preprocessing"}, c.column) {
 		return ""
@@ -75,7 +75,7 @@ type LabelUse struct {
 func (d *DB) EachPrivateLabel(visit func(LabelUse)) error {
 	for _, c := range RecordColumns(freeLabel) {
 		query := fmt.Sprintf("SELECT step_id, coalesce((SELECT key FROM items WHERE id = %s), ''), %s FROM %s WHERE %s", c.Item, c.Name, c.Table, c.mayBePrivate())
-		err := d.eachRow(query, nil, func(rows *sql.Rows) error {
+		err := d.EachRow(query, nil, func(rows *sql.Rows) error {
 			var use LabelUse
 			err := rows.Scan(&use.Step, &use.Item, &use.Label)
 			if use.StandIn = PublicLabel(c.Name, use.Label); use.StandIn != use.Label {
@@ -97,11 +97,11 @@ func (c TableColumn) mayBePrivate() string {
 // eachLabelWithTwoSpellings visits each private label or stand-in once for each record and column that has it.
 func (d *DB) eachLabelWithTwoSpellings(visit func(step int64, column, label string)) error {
 	for _, c := range RecordColumns(freeLabel) {
-		err := d.eachRow(fmt.Sprintf("SELECT DISTINCT step_id, %s FROM %s WHERE %s", c.Name, c.Table, c.mayBePrivate()), nil, func(rows *sql.Rows) error {
+		err := d.EachRow(fmt.Sprintf("SELECT DISTINCT step_id, %s FROM %s WHERE %s", c.Name, c.Table, c.mayBePrivate()), nil, func(rows *sql.Rows) error {
 			var step int64
 			var label string
 			err := rows.Scan(&step, &label)
-			if (cell{c.Name, freeLabel, &label}).hasTwoSpellings() {
+			if (Cell{c.Name, freeLabel, &label}).hasTwoSpellings() {
 				visit(step, c.Name, label)
 			}
 			return err
@@ -116,7 +116,7 @@ func (d *DB) eachLabelWithTwoSpellings(visit func(step int64, column, label stri
 // RevealLabels spells out each stand-in whose label the file has elsewhere.
 func (tx *Tx) RevealLabels() error {
 	labels, withheld := map[string]string{}, map[string]bool{}
-	tx.fail(tx.eachLabelWithTwoSpellings(func(_ int64, column, label string) {
+	tx.Fail(tx.eachLabelWithTwoSpellings(func(_ int64, column, label string) {
 		if isStandInLabel(label) {
 			withheld[label] = true
 		} else {
@@ -137,7 +137,7 @@ func (tx *Tx) revealLabellers(labels []Label) {
 	for _, l := range labels {
 		if standIn := PublicLabel("labeller", l.Labeller); standIn != l.Labeller && !seen[standIn] {
 			seen[standIn] = true
-			tx.exec("UPDATE labels SET labeller = ? WHERE labeller = ?", l.Labeller, standIn)
+			tx.Exec("UPDATE labels SET labeller = ? WHERE labeller = ?", l.Labeller, standIn)
 		}
 	}
 }
@@ -147,7 +147,7 @@ func (tx *Tx) RespellLabels(spellings map[string]string) error {
 	if len(spellings) == 0 {
 		return tx.Err()
 	}
-	tx.exec("CREATE TEMP TABLE respelt (old TEXT PRIMARY KEY, new TEXT) WITHOUT ROWID")
+	tx.Exec("CREATE TEMP TABLE respelt (old TEXT PRIMARY KEY, new TEXT) WITHOUT ROWID")
 	for _, c := range RecordColumns(freeLabel) {
 		rows := tx.newBatch("temp.respelt (old, new)", "(?, ?)")
 		for old, spelling := range spellings {
@@ -156,8 +156,8 @@ func (tx *Tx) RespellLabels(spellings map[string]string) error {
 			}
 		}
 		rows.flush()
-		tx.exec(fmt.Sprintf("UPDATE %s SET %s = r.new FROM temp.respelt r WHERE r.old = %[2]s", c.Table, c.Name))
-		tx.exec("DELETE FROM temp.respelt")
+		tx.Exec(fmt.Sprintf("UPDATE %s SET %s = r.new FROM temp.respelt r WHERE r.old = %[2]s", c.Table, c.Name))
+		tx.Exec("DELETE FROM temp.respelt")
 	}
-	return tx.exec("DROP TABLE temp.respelt")
+	return tx.Exec("DROP TABLE temp.respelt")
 }

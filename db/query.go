@@ -44,7 +44,7 @@ var ErrNotReadOnly = fault.New("evaldb runs only SQL that reads: it cannot chang
 // Query runs q on one snapshot of the file and streams its rows to sink.
 func (d *DB) Query(ctx context.Context, q Query, sink tabular.Sink) error {
 	return d.Read(func() error {
-		if err := d.exec("SAVEPOINT query"); err != nil {
+		if err := d.execOnce("SAVEPOINT query"); err != nil {
 			return err
 		}
 		d.query = &runningQuery{ctx: ctx, params: q.Params, settingUp: true}
@@ -56,9 +56,9 @@ func (d *DB) Query(ctx context.Context, q Query, sink tabular.Sink) error {
 			d.functions.Forget()
 		}
 		if len(q.Setup)+len(q.Tables) > 0 {
-			d.exec("ROLLBACK TO query")
+			d.execOnce("ROLLBACK TO query")
 		}
-		d.exec("RELEASE query")
+		d.execOnce("RELEASE query")
 		if ctx.Err() != nil && err != nil {
 			return ctx.Err()
 		}
@@ -253,17 +253,17 @@ func (d *DB) authorize(action sqlite.AuthorizerActionCode, subject, argument, da
 
 // Relations lists the file's tables and views, in lower case.
 func (d *DB) Relations() ([]string, error) {
-	return column[string](d, "SELECT lower(name) FROM sqlite_schema WHERE type IN ('table', 'view')")
+	return Column[string](d, "SELECT lower(name) FROM sqlite_schema WHERE type IN ('table', 'view')")
 }
 
 // SchemaNames lists the file's tables and views and their columns, for suggestions and completion.
 func (d *DB) SchemaNames() (relations, columns []string, err error) {
-	if relations, err = column[string](d, "SELECT name FROM sqlite_schema WHERE type IN ('table', 'view') ORDER BY name"); err != nil {
+	if relations, err = Column[string](d, "SELECT name FROM sqlite_schema WHERE type IN ('table', 'view') ORDER BY name"); err != nil {
 		return nil, nil, err
 	}
 	for _, relation := range relations {
 		// An analyst's own view may not compile here, and then has no columns to offer.
-		names, _ := column[string](d, "SELECT name FROM pragma_table_info(?)", relation)
+		names, _ := Column[string](d, "SELECT name FROM pragma_table_info(?)", relation)
 		columns = append(columns, names...)
 	}
 	slices.Sort(columns)
@@ -272,6 +272,6 @@ func (d *DB) SchemaNames() (relations, columns []string, err error) {
 
 // HasStep reports whether the file has a step of this number.
 func (d *DB) HasStep(id int64) (known bool, err error) {
-	err = d.scanRow("SELECT EXISTS (SELECT 1 FROM steps WHERE id = ?)", []any{id}, &known)
+	err = d.ScanRow("SELECT EXISTS (SELECT 1 FROM steps WHERE id = ?)", []any{id}, &known)
 	return known, err
 }

@@ -9,40 +9,25 @@ import (
 
 // Share, merge, verify and forget know a record's tables only by the kinds of their cells.
 
-// Cell is one column of one row of a record.
-type Cell = cell
-
-// CellKind says what a copy without text does with a column.
-type CellKind = use
-
-const (
-	KeyCell         = itemKey     // an item's key
-	LabelCell       = freeLabel   // a type, cluster, tag or the like
-	InputCell       = publicHash  // a text whose hash is shared
-	PrivateTextCell = privateText // a text whose hash is private too
-	EditIDCell      = privateID   // the ID of an edit
-	LocalCell       = local       // a path, which is left out
-)
-
 // Kind says what the cell holds.
-func (c cell) Kind() CellKind { return c.use }
+func (c Cell) Kind() CellKind { return c.use }
 
 // Text returns the cell's field if it holds a text.
-func (c cell) Text() (**Text, bool) {
+func (c Cell) Text() (**Text, bool) {
 	field, isText := c.field.(**Text)
 	return field, isText && *field != nil
 }
 
 // ID returns the cell's field if it holds the ID of an edit.
-func (c cell) ID() (*Digest, bool) {
+func (c Cell) ID() (*Digest, bool) {
 	field, isDigest := c.field.(*Digest)
-	return field, isDigest && c.use == privateID && !field.IsZero()
+	return field, isDigest && c.use == PrivateID && !field.IsZero()
 }
 
 // Conceal empties a local cell, and reports whether that changed it.
-func (c cell) Conceal() bool {
+func (c Cell) Conceal() bool {
 	value := reflect.ValueOf(c.field).Elem()
-	if c.use != local || value.IsZero() {
+	if c.use != Local || value.IsZero() {
 		return false
 	}
 	value.SetZero()
@@ -50,21 +35,18 @@ func (c cell) Conceal() bool {
 }
 
 // Reveal gives a local cell or a label's stand-in the value of the same cell of another copy, and reports whether that changed it.
-func (c cell) Reveal(other Cell) bool {
+func (c Cell) Reveal(other Cell) bool {
 	ours, isString := c.field.(*string)
 	if !isString {
 		return false
 	}
 	theirs := *other.field.(*string)
-	if *ours != theirs && (c.use == local && *ours == "" || c.use == freeLabel && *ours == PublicLabel(c.column, theirs)) {
+	if *ours != theirs && (c.use == Local && *ours == "" || c.use == freeLabel && *ours == PublicLabel(c.column, theirs)) {
 		*ours = theirs
 		return true
 	}
 	return false
 }
-
-// EachCell visits every cell of a record's rows.
-func (r *Record) EachCell(visit func(Cell)) { r.eachCell(visit) }
 
 // EachRow visits a record's rows. item is "" for a row that belongs to no item.
 func (r *Record) EachRow(visit func(table, item string, cells []Cell)) {
@@ -79,7 +61,7 @@ func (r *Record) EachRow(visit func(table, item string, cells []Cell)) {
 	}
 }
 
-func isKey(c cell) bool { return c.use == itemKey }
+func isKey(c Cell) bool { return c.use == ItemKey }
 
 // PairCells visits each cell in two copies of a record, whose equal digests make their rows sort alike.
 func PairCells(held, other *Record, visit func(table string, held, other Cell)) {
@@ -109,7 +91,7 @@ func RecordColumns(kinds ...CellKind) (columns []TableColumn) {
 	return columns
 }
 
-func columnsOf(table string, cells []cell, kinds []CellKind) (columns []TableColumn) {
+func columnsOf(table string, cells []Cell, kinds []CellKind) (columns []TableColumn) {
 	item := "NULL"
 	if at := slices.IndexFunc(cells, isKey); at >= 0 {
 		item = cells[at].column

@@ -17,7 +17,7 @@ func (s *Series) matchesDigest() bool {
 // HasAllHashes is false if any text or ID of the record is withheld or forgotten, so that its text digest cannot be checked.
 func (r *Record) HasAllHashes() bool {
 	all := true
-	r.eachCell(func(c cell) {
+	r.EachCell(func(c Cell) {
 		if text, isText := c.Text(); isText && (*text).Hash.IsZero() {
 			all = false
 		} else if id, isID := c.ID(); isID && id.IsStandIn() {
@@ -59,7 +59,7 @@ func (r *Record) Refs() (refs []*Ref) {
 	for _, s := range r.Series {
 		refs = append(refs, &s.Run, &s.Metric.ReferenceRun)
 	}
-	r.eachCell(func(c cell) {
+	r.EachCell(func(c Cell) {
 		if ref, isRef := c.field.(*Ref); isRef {
 			refs = append(refs, ref)
 		}

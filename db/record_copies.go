@@ -26,7 +26,7 @@ func (tx *Tx) InsertCopy(r *Record) error {
 // Rewrite stores a record's description again, and its rows in the given tables. Its digest stays.
 // checksumError is the record's ChecksumError from before it was changed.
 func (tx *Tx) Rewrite(r *Record, tables map[string]bool, checksumError int64) {
-	tx.flushTexts()
+	tx.FlushTexts()
 	id := r.identify()
 	if len(tables) > 0 {
 		tx.DeferForeignKeys()
@@ -34,11 +34,11 @@ func (tx *Tx) Rewrite(r *Record, tables map[string]bool, checksumError int64) {
 	}
 	for _, t := range recordTables {
 		if tables[t.name] {
-			tx.exec("DELETE FROM "+t.name+" WHERE step_id = ?", r.ID)
+			tx.Exec("DELETE FROM "+t.name+" WHERE step_id = ?", r.ID)
 			tx.insertRows(t.name, r.ID, id.rows[t.name])
 		}
 	}
-	tx.exec("UPDATE steps SET params = ?, source = ?, withheld = ?, scrubbed = ?, checksum = ? WHERE id = ?",
+	tx.Exec("UPDATE steps SET params = ?, source = ?, withheld = ?, scrubbed = ?, checksum = ? WHERE id = ?",
 		string(r.Params), textOrNull(r.Source), r.withheld, r.scrubbed, r.checksumOf(id)^checksumError, r.ID)
 }
 
@@ -47,21 +47,21 @@ func (tx *Tx) DeleteSteps(ids map[int64]bool) error {
 	tx.DeferForeignKeys()
 	steps := string(JSON(slices.Collect(maps.Keys(ids))))
 	const ofSteps = " IN (SELECT value FROM json_each(?))"
-	tx.exec(`DELETE FROM item_values WHERE id IN (SELECT x.id FROM series s
+	tx.Exec(`DELETE FROM item_values WHERE id IN (SELECT x.id FROM series s
 		CROSS JOIN item_values x ON x.id BETWEEN s.id << 32 AND (s.id << 32) + 0xffffffff WHERE s.step_id`+ofSteps+")", steps)
 	for _, table := range []string{"repeats", "series_columns"} {
-		tx.exec("DELETE FROM "+table+" WHERE series_id IN (SELECT id FROM series WHERE step_id"+ofSteps+")", steps)
+		tx.Exec("DELETE FROM "+table+" WHERE series_id IN (SELECT id FROM series WHERE step_id"+ofSteps+")", steps)
 	}
-	tx.exec("DELETE FROM series WHERE step_id"+ofSteps, steps)
-	tx.exec("DELETE FROM metrics WHERE id NOT IN (SELECT metric_id FROM series)")
+	tx.Exec("DELETE FROM series WHERE step_id"+ofSteps, steps)
+	tx.Exec("DELETE FROM metrics WHERE id NOT IN (SELECT metric_id FROM series)")
 	for _, t := range slices.Backward(recordTables) {
-		tx.exec("DELETE FROM "+t.name+" WHERE step_id"+ofSteps, steps)
+		tx.Exec("DELETE FROM "+t.name+" WHERE step_id"+ofSteps, steps)
 	}
-	tx.exec("DELETE FROM names WHERE step_id"+ofSteps, steps)
-	tx.exec("DELETE FROM step_inputs WHERE step_id"+ofSteps, steps)
-	tx.exec("DELETE FROM steps WHERE id"+ofSteps, steps)
+	tx.Exec("DELETE FROM names WHERE step_id"+ofSteps, steps)
+	tx.Exec("DELETE FROM step_inputs WHERE step_id"+ofSteps, steps)
+	tx.Exec("DELETE FROM steps WHERE id"+ofSteps, steps)
 	// A removed series may have superseded an earlier one.
-	return tx.markCurrentSeries(everyStep)
+	return tx.MarkCurrentSeries(everyStep)
 }
 
 // Withhold rebuilds a step from the fields that may be shared, with params that hold no free text.

@@ -106,7 +106,7 @@ func TestAHeaderFollowsChangesToTheFile(t *testing.T) {
 	if name := must(d.LoadHeader(id)).Name; name != "by another" {
 		t.Errorf("its name is %q", name)
 	}
-	check(t, d.Write(func(tx *Tx) error { return tx.exec("UPDATE steps SET name = 'by itself'") }))
+	check(t, d.Write(func(tx *Tx) error { return tx.Exec("UPDATE steps SET name = 'by itself'") }))
 	if name := must(d.LoadHeader(id)).Name; name != "by itself" {
 		t.Errorf("its name is %q", name)
 	}

@@ -38,14 +38,14 @@ func (tx *Tx) prepareForStandIns() error {
 			tx.reseal(r)
 		}
 	}
-	definitions, definitionsErr := column[string](tx.DB, "SELECT DISTINCT definition FROM metrics WHERE definition GLOB 'judge *'")
+	definitions, definitionsErr := Column[string](tx.DB, "SELECT DISTINCT definition FROM metrics WHERE definition GLOB 'judge *'")
 	for _, definition := range definitions {
-		tx.exec("UPDATE metrics SET definition = ? WHERE definition = ?", PublicDefinition(definition), definition)
+		tx.Exec("UPDATE metrics SET definition = ? WHERE definition = ?", PublicDefinition(definition), definition)
 	}
 	stones, stonesErr := tx.Tombstones()
 	for _, t := range stones {
 		if content.IsPrivate(t.Item) && !t.Damaged {
-			tx.exec("DELETE FROM tombstones WHERE kind = ? AND digest = ? AND item = ?", t.Kind, t.Digest[:], t.Item)
+			tx.Exec("DELETE FROM tombstones WHERE kind = ? AND digest = ? AND item = ?", t.Kind, t.Digest[:], t.Item)
 			tx.AddTombstone(t)
 		}
 	}
@@ -56,14 +56,14 @@ func (tx *Tx) prepareForStandIns() error {
 func (tx *Tx) stepsToReseal() ([]int64, error) {
 	steps := map[int64]bool{}
 	add := func(query string, args ...any) {
-		ids, err := column[int64](tx.DB, query, args...)
+		ids, err := Column[int64](tx.DB, query, args...)
 		for _, id := range ids {
 			steps[id] = true
 		}
-		tx.fail(err)
+		tx.Fail(err)
 	}
 	add("SELECT step_id FROM series JOIN metrics m ON m.id = metric_id WHERE definition GLOB 'judge *'")
-	tx.fail(tx.eachLabelWithTwoSpellings(func(step int64, _, _ string) { steps[step] = true }))
+	tx.Fail(tx.eachLabelWithTwoSpellings(func(step int64, _, _ string) { steps[step] = true }))
 	keys, err := tx.PrivateKeys()
 	var all, addresses []int64
 	for _, item := range keys {
@@ -71,7 +71,7 @@ func (tx *Tx) stepsToReseal() ([]int64, error) {
 			addresses = append(addresses, item.ID)
 		}
 	}
-	for _, c := range RecordColumns(KeyCell) {
+	for _, c := range RecordColumns(ItemKey) {
 		using := fmt.Sprintf("SELECT DISTINCT step_id FROM %s WHERE %s IN (SELECT value FROM json_each(?))", c.Table, c.Name)
 		for unsealedOnly, items := range map[bool][]int64{true: all, false: addresses} {
 			if len(items) > 0 {
@@ -90,7 +90,7 @@ func (tx *Tx) reseal(r *Record) {
 		}
 		if public := PublicDefinition(s.Metric.Definition); public != s.Metric.Definition || !s.computeKeylessDigest().IsZero() {
 			s.Metric.Definition = public
-			tx.exec("UPDATE series SET keyless_digest = ? WHERE id = ?", s.digestWithKeys(PublicKey).orNull(), s.ID)
+			tx.Exec("UPDATE series SET keyless_digest = ? WHERE id = ?", s.digestWithKeys(PublicKey).orNull(), s.ID)
 		}
 	}
 	id := r.identify()
@@ -102,5 +102,5 @@ func (tx *Tx) reseal(r *Record) {
 		return r.identify()
 	})
 	r.rowsDigest = cmp.Or(r.rowsDigest, id.plain)
-	tx.exec("UPDATE steps SET rows_digest = ?, checksum = ? WHERE id = ?", r.rowsDigest[:], r.checksumOf(id)^checksumError, r.ID)
+	tx.Exec("UPDATE steps SET rows_digest = ?, checksum = ? WHERE id = ?", r.rowsDigest[:], r.checksumOf(id)^checksumError, r.ID)
 }

@@ -9,8 +9,8 @@ type Dataset struct {
 	Items  int64
 }
 
-func (d *Dataset) cells() []cell {
-	return []cell{{"source_id", plain, &d.Source}, {"task", freeLabel, &d.Task}, {"items", plain, &d.Items}}
+func (d *Dataset) cells() []Cell {
+	return []Cell{{"source_id", plain, &d.Source}, {"task", freeLabel, &d.Task}, {"items", plain, &d.Items}}
 }
 
 // Role says what a run is used as.
@@ -38,8 +38,8 @@ type Run struct {
 	knownItems, copiedItems         int64
 }
 
-func (r *Run) cells() []cell {
-	return []cell{
+func (r *Run) cells() []Cell {
+	return []Cell{
 		{"role", plain, (*string)(&r.Role)},
 		{"dataset_id", plain, &r.Dataset},
 		{"task", freeLabel, &r.Task},
@@ -75,19 +75,19 @@ type Member struct {
 	added                   int // its place in a Builder, before members are sorted
 }
 
-func (m *Member) cells() []cell {
-	return []cell{
-		{"item_id", itemKey, &m.Item},
-		{"input_id", publicHash, &m.Input},
+func (m *Member) cells() []Cell {
+	return []Cell{
+		{"item_id", ItemKey, &m.Item},
+		{"input_id", PublicHash, &m.Input},
 		{"position", ordinal, &m.Position},
 		{"type", freeLabel, &m.Type},
 		{"cluster", freeLabel, &m.Cluster},
-		{"metadata_id", privateText, &m.Metadata},
-		{"source", local, &m.Source},
+		{"metadata_id", PrivateText, &m.Metadata},
+		{"source", Local, &m.Source},
 		{"line", beside, &m.Line},
 		{"revision", plain, &m.Revision},
 		{"fields", beside, &m.fields},
-		{"guessable_fields", local, &m.guessableFields},
+		{"guessable_fields", Local, &m.guessableFields},
 		{"copy_group", beside, &m.copyGroup},
 		{"kept_fields", beside, &m.KeptFields},
 	}
@@ -100,13 +100,13 @@ type Output struct {
 	Text, Error, Metadata *Text
 }
 
-func (o *Output) cells() []cell {
-	return []cell{
-		{"item_id", itemKey, &o.Item},
+func (o *Output) cells() []Cell {
+	return []Cell{
+		{"item_id", ItemKey, &o.Item},
 		{"repeat", plain, &o.Repeat},
-		{"output_id", privateText, &o.Text},
-		{"error_id", privateText, &o.Error},
-		{"metadata_id", privateText, &o.Metadata},
+		{"output_id", PrivateText, &o.Text},
+		{"error_id", PrivateText, &o.Error},
+		{"metadata_id", PrivateText, &o.Metadata},
 	}
 }
 
@@ -127,12 +127,12 @@ type Attachment struct {
 	Source, Revision string
 }
 
-func (a *Attachment) cells() []cell {
-	return []cell{
-		{"item_id", itemKey, &a.Item},
+func (a *Attachment) cells() []Cell {
+	return []Cell{
+		{"item_id", ItemKey, &a.Item},
 		{"role", plain, &a.Role},
-		{"text_id", privateText, &a.Text},
-		{"source", local, &a.Source},
+		{"text_id", PrivateText, &a.Text},
+		{"source", Local, &a.Source},
 		{"revision", plain, &a.Revision},
 	}
 }
@@ -156,13 +156,13 @@ type Remark struct {
 	Text   *Text
 }
 
-func (r *Remark) cells() []cell {
-	return []cell{
-		{"item_id", itemKey, &r.Item},
+func (r *Remark) cells() []Cell {
+	return []Cell{
+		{"item_id", ItemKey, &r.Item},
 		{"repeat", plain, &r.Repeat},
 		{"metric", plain, &r.Metric},
 		{"kind", plain, (*string)(&r.Kind)},
-		{"text_id", privateText, &r.Text},
+		{"text_id", PrivateText, &r.Text},
 	}
 }
 
@@ -174,36 +174,36 @@ type Flag struct {
 	Message                 *Text
 }
 
-func (f *Flag) cells() []cell {
-	return []cell{
+func (f *Flag) cells() []Cell {
+	return []Cell{
 		{"position", plain, &f.Position},
 		{"analyzer", plain, &f.Analyzer},
 		{"metric", plain, &f.Metric},
 		{"level", plain, &f.Level},
 		{"value", plain, &f.Value},
 		{"threshold", plain, &f.Threshold},
-		{"message_id", privateText, &f.Message},
+		{"message_id", PrivateText, &f.Message},
 	}
 }
 
 // Assignment gives an item its split.
 type Assignment struct{ Item, Split string }
 
-func (a *Assignment) cells() []cell {
-	return []cell{{"item_id", itemKey, &a.Item}, {"split", plain, &a.Split}}
+func (a *Assignment) cells() []Cell {
+	return []Cell{{"item_id", ItemKey, &a.Item}, {"split", plain, &a.Split}}
 }
 
 // EarlyResult says that a run had a result for an item before the item had a split.
 type EarlyResult struct{ Item, Run string }
 
-func (e *EarlyResult) cells() []cell {
-	return []cell{{"item_id", itemKey, &e.Item}, {"run", plain, &e.Run}}
+func (e *EarlyResult) cells() []Cell {
+	return []Cell{{"item_id", ItemKey, &e.Item}, {"run", plain, &e.Run}}
 }
 
 // Invocation marks a record as one call of `evaldb repro`.
 type Invocation struct{ StartedAt string }
 
-func (i *Invocation) cells() []cell { return []cell{{"started_at", plain, &i.StartedAt}} }
+func (i *Invocation) cells() []Cell { return []Cell{{"started_at", plain, &i.StartedAt}} }
 
 // Label is what a person said about an output.
 type Label struct {
@@ -216,15 +216,15 @@ type Label struct {
 	Replaces             string // see JoinTimes
 }
 
-func (l *Label) cells() []cell {
-	return []cell{
-		{"item_id", itemKey, &l.Item},
+func (l *Label) cells() []Cell {
+	return []Cell{
+		{"item_id", ItemKey, &l.Item},
 		{"repeat", plain, &l.Repeat},
 		{"metric", freeLabel, &l.Metric},
 		{"value", plain, &l.Value},
 		{"labeller", freeLabel, &l.Labeller},
 		{"labelled_at", plain, &l.LabelledAt},
-		{"note_id", privateText, &l.Note},
+		{"note_id", PrivateText, &l.Note},
 		{"replaces", plain, &l.Replaces},
 	}
 }
@@ -235,6 +235,6 @@ type Sampled struct {
 	Position int64
 }
 
-func (s *Sampled) cells() []cell {
-	return []cell{{"item_id", itemKey, &s.Item}, {"position", plain, &s.Position}}
+func (s *Sampled) cells() []Cell {
+	return []Cell{{"item_id", ItemKey, &s.Item}, {"position", plain, &s.Position}}
 }

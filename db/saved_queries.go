@@ -16,7 +16,7 @@ func (q SavedQuery) checksum() int64 { return checksum(q.Name, q.SQL, q.SavedAt)
 // SavedQueries lists the scripts that the file holds, by name.
 func (d *DB) SavedQueries() ([]SavedQuery, error) {
 	var saved []SavedQuery
-	err := d.eachRow("SELECT name, sql, saved_at, checksum FROM saved_queries ORDER BY name", nil, func(rows *sql.Rows) error {
+	err := d.EachRow("SELECT name, sql, saved_at, checksum FROM saved_queries ORDER BY name", nil, func(rows *sql.Rows) error {
 		var q SavedQuery
 		var stored sql.NullInt64
 		err := rows.Scan(&q.Name, &q.SQL, &q.SavedAt, &stored)
@@ -30,18 +30,18 @@ func (d *DB) SavedQueries() ([]SavedQuery, error) {
 // SaveQuery stores a script, and returns the one that had its name, or "".
 func (tx *Tx) SaveQuery(q SavedQuery) (previous string, err error) {
 	var savedAt string
-	if tx.find("SELECT sql, saved_at FROM saved_queries WHERE name = ?", []any{q.Name}, &previous, &savedAt); previous != q.SQL {
-		savedAt = now()
+	if tx.Find("SELECT sql, saved_at FROM saved_queries WHERE name = ?", []any{q.Name}, &previous, &savedAt); previous != q.SQL {
+		savedAt = Now()
 	}
 	// Saving a forgotten query again is deliberate.
 	hash := HashOf(q.SQL)
-	tx.exec("DELETE FROM tombstones WHERE kind = ? AND digest = ?", QueryTombstone, hash[:])
+	tx.Exec("DELETE FROM tombstones WHERE kind = ? AND digest = ?", QueryTombstone, hash[:])
 	return previous, tx.WriteQuery(SavedQuery{Name: q.Name, SQL: q.SQL, SavedAt: savedAt})
 }
 
 // WriteQuery stores a script that keeps its time.
 func (tx *Tx) WriteQuery(q SavedQuery) error {
-	return tx.exec("INSERT OR REPLACE INTO saved_queries (name, sql, saved_at, checksum) VALUES (?, ?, ?, ?)", q.Name, q.SQL, q.SavedAt, q.checksum())
+	return tx.Exec("INSERT OR REPLACE INTO saved_queries (name, sql, saved_at, checksum) VALUES (?, ?, ?, ?)", q.Name, q.SQL, q.SavedAt, q.checksum())
 }
 
 // coverSavedQueries is a step of the upgrade to format 3.

@@ -12,7 +12,7 @@ import (
 // nextSelection returns a time later than any selection, even one made under a fast clock.
 func (tx *Tx) nextSelection() int64 {
 	if tx.lastSelection == 0 {
-		tx.find("SELECT coalesce(max(selected_at), 0) FROM series", nil, &tx.lastSelection)
+		tx.Find("SELECT coalesce(max(selected_at), 0) FROM series", nil, &tx.lastSelection)
 	}
 	tx.lastSelection = max(time.Now().UnixMicro(), tx.lastSelection+1)
 	return tx.lastSelection
@@ -20,29 +20,29 @@ func (tx *Tx) nextSelection() int64 {
 
 // Reselect makes the series of a recorded step current again.
 func (tx *Tx) Reselect(step Ref) error {
-	superseded, err := column[int64](tx.DB, "SELECT id FROM series WHERE step_id = ? AND NOT is_current", step.ID)
+	superseded, err := Column[int64](tx.DB, "SELECT id FROM series WHERE step_id = ? AND NOT is_current", step.ID)
 	for _, id := range superseded {
 		tx.ReselectSeries(SeriesEntry{ID: id, Step: step.ID})
 	}
-	return tx.fail(err)
+	return tx.Fail(err)
 }
 
 // ReselectSeries makes one series current again.
 func (tx *Tx) ReselectSeries(s SeriesEntry) error {
-	tx.exec("UPDATE series SET selected_at = ? WHERE id = ?", tx.nextSelection(), s.ID)
-	return tx.markCurrentSeries(s.Step)
+	tx.Exec("UPDATE series SET selected_at = ? WHERE id = ?", tx.nextSelection(), s.ID)
+	return tx.MarkCurrentSeries(s.Step)
 }
 
-// rankOfSeries is 1 for a current series s of metric m.
-const rankOfSeries = "row_number() OVER (PARTITION BY s.run_id, m.name, m.reference, s.origin ORDER BY s.selected_at DESC, s.digest, s.id)"
+// RankOfSeries is SQL that gives 1 for a current series s of metric m.
+const RankOfSeries = "row_number() OVER (PARTITION BY s.run_id, m.name, m.reference, s.origin ORDER BY s.selected_at DESC, s.digest, s.id)"
 
 const everyStep = 0
 
-// markCurrentSeries settles is_current for the runs that a step measured.
+// MarkCurrentSeries settles is_current for the runs that a step measured, or with 0 for all runs.
 // Digests break ties, so that the order of merges changes nothing.
-func (tx *Tx) markCurrentSeries(step int64) error {
-	return tx.exec(`UPDATE series SET is_current = ranked.is_current
-		FROM (SELECT s.id, `+rankOfSeries+` = 1 AS is_current
+func (tx *Tx) MarkCurrentSeries(step int64) error {
+	return tx.Exec(`UPDATE series SET is_current = ranked.is_current
+		FROM (SELECT s.id, `+RankOfSeries+` = 1 AS is_current
 		      FROM series s JOIN metrics m ON m.id = s.metric_id
 		      WHERE s.run_id IN (SELECT run_id FROM series WHERE step_id BETWEEN ?1 AND iif(?1, ?1, 1e18))) ranked
 		WHERE series.id = ranked.id AND series.is_current != ranked.is_current`, step)
@@ -63,7 +63,7 @@ type SeriesEntry struct {
 // SeriesOf lists all series of a run, current or not, the latest selected first.
 func (d *DB) SeriesOf(run Ref) ([]SeriesEntry, error) {
 	var entries []SeriesEntry
-	err := d.eachRow(`SELECT s.id, s.step_id, m.name, coalesce(m.reference, ''), m.definition, coalesce(m.reference_id, 0), m.direction,
+	err := d.EachRow(`SELECT s.id, s.step_id, m.name, coalesce(m.reference, ''), m.definition, coalesce(m.reference_id, 0), m.direction,
 			s.origin, s.items IS NOT NULL, s.is_current, s.value, s.value_high, coalesce(s.n, 0)
 		FROM series s JOIN metrics m ON m.id = s.metric_id WHERE s.run_id = ? ORDER BY s.selected_at DESC, s.id`,
 		[]any{run.ID}, func(rows *sql.Rows) error {
@@ -78,5 +78,5 @@ func (d *DB) SeriesOf(run Ref) ([]SeriesEntry, error) {
 
 // MetricNames lists the names of all metrics in the file.
 func (d *DB) MetricNames() ([]string, error) {
-	return column[string](d, "SELECT DISTINCT name FROM metrics ORDER BY name")
+	return Column[string](d, "SELECT DISTINCT name FROM metrics ORDER BY name")
 }

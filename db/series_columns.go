@@ -11,7 +11,7 @@ import (
 
 func (tx *Tx) insertColumns(series int64, p reader.Packed) {
 	if len(p.Scores) > 0 {
-		tx.exec("INSERT INTO series_columns (series_id, spans, scores, weights, highs) VALUES (?, ?, ?, nullif(?, x''), nullif(?, x''))",
+		tx.Exec("INSERT INTO series_columns (series_id, spans, scores, weights, highs) VALUES (?, ?, ?, nullif(?, x''), nullif(?, x''))",
 			series, p.Spans, p.Scores, p.Weights, p.Highs)
 	}
 }
@@ -31,10 +31,10 @@ func (d *DB) packRows(series int64) (reader.Packed, error) {
 
 // packEarlierSeries is a step of the upgrade to format 3.
 func (tx *Tx) packEarlierSeries() error {
-	all, err := column[int64](tx.DB, "SELECT id FROM series WHERE items > 0")
+	all, err := Column[int64](tx.DB, "SELECT id FROM series WHERE items > 0")
 	for _, series := range all {
 		packed, err := tx.packRows(series)
-		tx.fail(err)
+		tx.Fail(err)
 		tx.insertColumns(series, packed)
 	}
 	return cmp.Or(err, tx.Err())

@@ -35,13 +35,13 @@ func TestReadersSeeTheOldFileUntilALongWriteCommits(t *testing.T) {
 		for _, outcome := range []error{nil, errors.New("undone")} {
 			mostHeldBytes = limit
 			d, killed := openNew(t), filepath.Join(t.TempDir(), "killed.db")
-			check(t, d.Write(func(tx *Tx) error { return tx.exec(addItems, "a") }))
+			check(t, d.Write(func(tx *Tx) error { return tx.Exec(addItems, "a") }))
 			before := must(os.ReadFile(d.Path))
 			err := d.Write(func(tx *Tx) error {
-				tx.exec(addItems, "b")
-				tx.exec(addItems, "c")
+				tx.Exec(addItems, "b")
+				tx.Exec(addItems, "c")
 				var own string
-				if tx.find(itemCount, nil, &own); own != "60000 ok" {
+				if tx.Find(itemCount, nil, &own); own != "60000 ok" {
 					t.Errorf("the writer reads %q", own)
 				}
 				if got := readAtOnce(d.Path); got != meanwhile {
@@ -67,21 +67,21 @@ func TestReadersSeeTheOldFileUntilALongWriteCommits(t *testing.T) {
 			if files := must(filepath.Glob(d.Path + "*")); len(files) != 1 {
 				t.Errorf("left %q", files)
 			}
-			check(t, d.Write(func(tx *Tx) error { return tx.exec(addItems, "d") }))
+			check(t, d.Write(func(tx *Tx) error { return tx.Exec(addItems, "d") }))
 		}
 	}
 }
 
 func TestALongWriteWaitsToCommitUntilAReaderIsDone(t *testing.T) {
 	d := openNew(t)
-	check(t, d.Write(func(tx *Tx) error { return tx.exec(addItems, "a") }))
+	check(t, d.Write(func(tx *Tx) error { return tx.Exec(addItems, "a") }))
 	reader, waiting, written := openAt(t, d.Path, ReadOnly), make(chan bool, 1), make(chan error)
 	d.options.Note = func(string) { waiting <- true }
 	check(t, reader.Read(func() error {
-		go func() { written <- d.Write(func(tx *Tx) error { return tx.exec(addItems, "b") }) }()
+		go func() { written <- d.Write(func(tx *Tx) error { return tx.Exec(addItems, "b") }) }()
 		<-waiting
 		var got string
-		if err := reader.scanRow(itemCount, nil, &got); got != "20000 ok" {
+		if err := reader.ScanRow(itemCount, nil, &got); got != "20000 ok" {
 			t.Errorf("the reader gets %q, %v", got, err)
 		}
 		return nil

@@ -2,7 +2,6 @@ package db
 
 import (
 	"context"
-	"database/sql"
 	"errors"
 )
 
@@ -12,81 +11,31 @@ import (
 // Context is the one that the file was opened with. Long loops poll it.
 func (d *DB) Context() context.Context { return d.ctx }
 
-// Note passes a message on to the user.
-func (d *DB) Note(format string, args ...any) { d.note(format, args...) }
-
-// EachRow runs a query and calls visit on each row.
-func (d *DB) EachRow(query string, args []any, visit func(*sql.Rows) error) error {
-	return d.eachRow(query, args, visit)
-}
-
-// ScanRow reads a query's first row, or returns sql.ErrNoRows.
-func (d *DB) ScanRow(query string, args []any, into ...any) error {
-	return d.scanRow(query, args, into...)
-}
-
-// Column reads a query of one column.
-func Column[T any](d *DB, query string, args ...any) ([]T, error) {
-	return column[T](d, query, args...)
-}
-
-// Exec runs a statement. A failure sticks to the transaction.
-func (tx *Tx) Exec(query string, args ...any) error { return tx.exec(query, args...) }
-
-// Find reads a query's first row, and reports whether there was one.
-func (tx *Tx) Find(query string, args []any, into ...any) bool { return tx.find(query, args, into...) }
-
-// Fail makes an error stick to the transaction, and returns its first one.
-func (tx *Tx) Fail(err error) error { return tx.fail(err) }
-
-// FlushTexts writes the pending rows of texts, so that SQL sees them.
-func (tx *Tx) FlushTexts() { tx.flushTexts() }
-
-// FlushPack writes the pending packs.
-func (tx *Tx) FlushPack() { tx.flushPack() }
-
-// AbsentText refers to a text that the file may lack, for the reason that state gives. The zero hash makes a new one.
-func (tx *Tx) AbsentText(hash Digest, state TextState) *Text { return tx.absentText(hash, state) }
-
 // TidyAfterwards has the texts, packs and items that nothing uses deleted once the transaction commits.
 func (tx *Tx) TidyAfterwards() { tx.untidy = true }
 
 // DeferForeignKeys lasts until the transaction ends.
 func (tx *Tx) DeferForeignKeys() {
 	if tx.Err() == nil {
-		tx.fail(tx.DB.exec("PRAGMA defer_foreign_keys = ON"))
+		tx.Fail(tx.DB.execOnce("PRAGMA defer_foreign_keys = ON"))
 	}
 }
-
-// Now is the time as the file stores it.
-func Now() string { return now() }
-
-// Fields returns where to scan a step's id, key, text_digest and digest.
-func (r *Ref) Fields() []any { return r.fields() }
-
-// RankOfSeries is SQL that gives 1 for a current series s of metric m.
-const RankOfSeries = rankOfSeries
-
-// MarkCurrentSeries settles which series are current for the runs that a step measured, or with 0 for all runs.
-func (tx *Tx) MarkCurrentSeries(step int64) error { return tx.markCurrentSeries(step) }
 
 // LoadPack decompresses a pack without keeping any other in memory.
 func (d *DB) LoadPack(id int64) ([]byte, error) {
 	d.packs = packCache{}
-	return d.loadPack(id)
+	return d.cachedPack(id)
 }
 
-// EachAlteration visits the tables, views and indexes that are not as schema.sql has them.
-func (d *DB) EachAlteration(visit func(kind, name, how string)) error {
-	altered, err := d.alterations()
-	for _, a := range altered {
+// EachAlteration visits the tables, views and indexes that were not as schema.sql has them when the file was opened.
+func (d *DB) EachAlteration(visit func(kind, name, how string)) {
+	for _, a := range d.altered {
 		visit(a.kind, a.name, a.how)
 	}
-	return err
 }
 
 // CompactInto writes the file, without its unused pages, to a new one.
-func (d *DB) CompactInto(path string) error { return d.explain(d.exec("VACUUM INTO ?", path)) }
+func (d *DB) CompactInto(path string) error { return d.explain(d.execOnce("VACUUM INTO ?", path)) }
 
 // ScratchDir is the temporary folder of a scratch file, which Close removes.
 func (d *DB) ScratchDir() string { return d.scratch }
@@ -118,7 +67,7 @@ func (tx *Tx) TakeWritten() (written Written) {
 
 // MayHoldForgotten reports whether what the transaction records can bring forgotten text with it.
 func (tx *Tx) MayHoldForgotten() bool {
-	return len(tx.written.Refused)+len(tx.written.Revived) > 0 || tx.find("SELECT 1 FROM tombstones WHERE kind = 'text'", nil, new(int))
+	return len(tx.written.Refused)+len(tx.written.Revived) > 0 || tx.Find("SELECT 1 FROM tombstones WHERE kind = 'text'", nil, new(int))
 }
 
 func (tx *Tx) settle() error {
@@ -127,7 +76,7 @@ func (tx *Tx) settle() error {
 		return tx.Err()
 	case tx.options.Settle != nil:
 		return tx.options.Settle(tx, tx.TakeWritten())
-	case tx.find("SELECT 1 FROM tombstones WHERE kind = 'text'", nil, new(int)):
+	case tx.Find("SELECT 1 FROM tombstones WHERE kind = 'text'", nil, new(int)):
 		return errors.New("a file that has forgotten text was opened for writing without Options.Settle")
 	}
 	return tx.Err()

@@ -60,7 +60,7 @@ func (c Content) Absent(subject string) *fault.Error {
 // transaction it sees the texts that the transaction stored.
 func (d *DB) ReadTexts(texts []*Text) ([]Content, error) {
 	if d.tx != nil {
-		d.tx.flushTexts()
+		d.tx.FlushTexts()
 	}
 	ids := make([]int64, len(texts))
 	for i, text := range texts {
@@ -71,7 +71,7 @@ func (d *DB) ReadTexts(texts []*Text) ([]Content, error) {
 	contents := make([]Content, len(texts))
 	err := d.Read(func() error {
 		// In pack order, each pack is decoded once however small the cache.
-		return d.eachRow(`SELECT wanted.key, t.state, t.pack_id, t.start, t.size, l.body
+		return d.EachRow(`SELECT wanted.key, t.state, t.pack_id, t.start, t.size, l.body
 			FROM json_each(?) wanted CROSS JOIN texts t ON t.id = wanted.value
 			LEFT JOIN loose_texts l ON l.text_id = t.id ORDER BY t.pack_id`, []any{string(JSON(ids))}, func(rows *sql.Rows) error {
 			var index int
@@ -85,7 +85,7 @@ func (d *DB) ReadTexts(texts []*Text) ([]Content, error) {
 			if TextState(state) != Packed {
 				return nil
 			}
-			packed, err := d.loadPack(pack.Int64)
+			packed, err := d.cachedPack(pack.Int64)
 			if err == nil {
 				contents[index].Text, err = slicePack(packed, pack.Int64, start.Int64, size.Int64)
 			}
@@ -152,9 +152,10 @@ func (tx *Tx) StoreError(message string) *Text { return tx.StoreText(secrets.Fro
 func (tx *Tx) StoreLooseText(content string) *Text { return tx.store(content, Loose) }
 
 // DeclareText refers to a text by its hash alone.
-func (tx *Tx) DeclareText(hash Digest) *Text { return tx.absentText(hash, Declared) }
+func (tx *Tx) DeclareText(hash Digest) *Text { return tx.AbsentText(hash, Declared) }
 
-func (tx *Tx) absentText(hash Digest, state TextState) *Text {
+// AbsentText refers to a text that the file may lack, for the reason that state gives. The zero hash makes a new one.
+func (tx *Tx) AbsentText(hash Digest, state TextState) *Text {
 	text, found := tx.lookUpText(hash)
 	if !found {
 		text.state = state
@@ -165,7 +166,7 @@ func (tx *Tx) absentText(hash Digest, state TextState) *Text {
 
 func (tx *Tx) store(content string, state TextState) *Text {
 	if len(content) > MaxTextSize {
-		tx.fail(fault.New("a text of %d MiB is above the limit of %d MiB", len(content)>>20, MaxTextSize>>20).
+		tx.Fail(fault.New("a text of %d MiB is above the limit of %d MiB", len(content)>>20, MaxTextSize>>20).
 			WithHint("Split the item"))
 		return &Text{}
 	}
@@ -190,14 +191,14 @@ func (tx *Tx) store(content string, state TextState) *Text {
 		pack, start = tx.appendToPack(content)
 	}
 	if found {
-		tx.flushTexts()
-		tx.exec("UPDATE texts SET state = ?, pack_id = ?, start = ?, size = ? WHERE id = ?", string(state), pack, start, len(content), text.ID)
+		tx.FlushTexts()
+		tx.Exec("UPDATE texts SET state = ?, pack_id = ?, start = ?, size = ? WHERE id = ?", string(state), pack, start, len(content), text.ID)
 	} else {
 		tx.writer.rows.add(text.ID, text.Hash[:], string(state), pack, start, int64(len(content)))
 	}
 	if state == Loose {
-		tx.flushTexts()
-		tx.exec("INSERT INTO loose_texts (text_id, body) VALUES (?, ?)", text.ID, append([]byte{}, content...))
+		tx.FlushTexts()
+		tx.Exec("INSERT INTO loose_texts (text_id, body) VALUES (?, ?)", text.ID, append([]byte{}, content...))
 	}
 	return &text.Text
 }
@@ -207,7 +208,7 @@ func (tx *Tx) lookUpText(hash Digest) (text *knownText, found bool) {
 	w := &tx.writer
 	if w.known == nil {
 		w.known = map[Digest]*knownText{}
-		tx.find("SELECT coalesce(max(id), 0) FROM texts", nil, &w.lastID)
+		tx.Find("SELECT coalesce(max(id), 0) FROM texts", nil, &w.lastID)
 		w.hadTexts = w.lastID > 0
 		w.rows = tx.newBatch("texts (id, sha256, state, pack_id, start, size)", "(?, ?, ?, ?, ?, ?)")
 	}
@@ -217,7 +218,7 @@ func (tx *Tx) lookUpText(hash Digest) (text *knownText, found bool) {
 	text = &knownText{Text: Text{Hash: hash}}
 	if !hash.IsZero() {
 		w.known[hash] = text
-		found = w.hadTexts && tx.find("SELECT id, state FROM texts WHERE substr(sha256, 1, 4) = ? AND sha256 = ?",
+		found = w.hadTexts && tx.Find("SELECT id, state FROM texts WHERE substr(sha256, 1, 4) = ? AND sha256 = ?",
 			[]any{hash[:4], hash[:]}, &text.ID, &text.state)
 	}
 	if !found {
@@ -227,8 +228,8 @@ func (tx *Tx) lookUpText(hash Digest) (text *knownText, found bool) {
 	return text, found
 }
 
-// flushTexts writes pending rows of texts, so that others can refer to them.
-func (tx *Tx) flushTexts() {
+// FlushTexts writes pending rows of texts, so that others can refer to them.
+func (tx *Tx) FlushTexts() {
 	if tx.writer.rows != nil {
 		tx.writer.rows.flush()
 	}
@@ -236,16 +237,16 @@ func (tx *Tx) flushTexts() {
 
 // PackLooseTexts moves every loose text into packs.
 func (tx *Tx) PackLooseTexts() error {
-	ids, err := column[int64](tx.DB, "SELECT text_id FROM loose_texts ORDER BY text_id")
+	ids, err := Column[int64](tx.DB, "SELECT text_id FROM loose_texts ORDER BY text_id")
 	if err != nil {
 		return err
 	}
 	for _, id := range ids {
 		var body string
-		if tx.find("SELECT body FROM loose_texts WHERE text_id = ?", []any{id}, &body) {
+		if tx.Find("SELECT body FROM loose_texts WHERE text_id = ?", []any{id}, &body) {
 			pack, start := tx.appendToPack(body)
-			tx.exec("UPDATE texts SET state = 'packed', pack_id = ?, start = ? WHERE id = ?", pack, start, id)
+			tx.Exec("UPDATE texts SET state = 'packed', pack_id = ?, start = ? WHERE id = ?", pack, start, id)
 		}
 	}
-	return tx.exec("DELETE FROM loose_texts")
+	return tx.Exec("DELETE FROM loose_texts")
 }

@@ -33,7 +33,7 @@ func (t Tombstone) checksum() int64 {
 func (d *DB) Tombstones() ([]Tombstone, error) { return d.tombstones("1") }
 
 func (d *DB) tombstones(condition string, args ...any) (stones []Tombstone, err error) {
-	err = d.eachRow("SELECT kind, digest, item, name, version, forgotten_at, checksum FROM tombstones WHERE "+condition, args, func(rows *sql.Rows) error {
+	err = d.EachRow("SELECT kind, digest, item, name, version, forgotten_at, checksum FROM tombstones WHERE "+condition, args, func(rows *sql.Rows) error {
 		var t Tombstone
 		var stored int64
 		err := rows.Scan(&t.Kind, &t.Digest, &t.Item, &t.Name, &t.Version, &t.ForgottenAt, &stored)
@@ -48,18 +48,18 @@ func (d *DB) tombstones(condition string, args ...any) (stones []Tombstone, err 
 func (tx *Tx) AddTombstone(t Tombstone) (added bool) {
 	var held string
 	t.Item = PublicKey(t.Item)
-	added = !tx.find("SELECT forgotten_at FROM tombstones WHERE kind = ? AND digest = ? AND item = ?", []any{t.Kind, t.Digest[:], t.Item}, &held)
+	added = !tx.Find("SELECT forgotten_at FROM tombstones WHERE kind = ? AND digest = ? AND item = ?", []any{t.Kind, t.Digest[:], t.Item}, &held)
 	if added || (t.Kind == AnswerTombstone || t.IsOfName()) && t.ForgottenAt > held {
-		tx.exec("INSERT OR REPLACE INTO tombstones (kind, digest, item, name, version, forgotten_at, checksum) VALUES (?, ?, ?, ?, ?, ?, ?)",
+		tx.Exec("INSERT OR REPLACE INTO tombstones (kind, digest, item, name, version, forgotten_at, checksum) VALUES (?, ?, ?, ?, ?, ?, ?)",
 			t.Kind, t.Digest[:], t.Item, t.Name, t.Version, t.ForgottenAt, t.checksum())
-		tx.exec("DELETE FROM import_memos") // they hash the files that it came from
+		tx.Exec("DELETE FROM import_memos") // they hash the files that it came from
 	}
 	return added
 }
 
 // BuriedAt returns when something was forgotten, or "".
 func (tx *Tx) BuriedAt(kind string, digest Digest) (moment string) {
-	tx.find("SELECT forgotten_at FROM tombstones WHERE kind = ? AND digest = ? AND item = ''", []any{kind, digest[:]}, &moment)
+	tx.Find("SELECT forgotten_at FROM tombstones WHERE kind = ? AND digest = ? AND item = ''", []any{kind, digest[:]}, &moment)
 	return moment
 }
 

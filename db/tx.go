@@ -70,14 +70,14 @@ func (d *DB) Read(look func() error) error {
 	if d.reading {
 		return look()
 	}
-	if err := d.exec("SAVEPOINT reading"); err != nil {
+	if err := d.execOnce("SAVEPOINT reading"); err != nil {
 		return err
 	}
 	d.reading = true
 	defer func() {
 		d.reading = false
 		d.functions.Forget()
-		d.exec("RELEASE reading")
+		d.execOnce("RELEASE reading")
 	}()
 	if err := d.dropCachesIfChanged(); err != nil {
 		return err
@@ -89,12 +89,12 @@ func (d *DB) Read(look func() error) error {
 var errReplaced = errors.New("the database file was replaced")
 
 func (d *DB) transact(change func(*Tx) error) error {
-	if err := d.patiently(func() error { return d.exec("BEGIN IMMEDIATE") }); err != nil {
+	if err := d.patiently(func() error { return d.execOnce("BEGIN IMMEDIATE") }); err != nil {
 		return err
 	}
 	spill, err := d.handle.watchSpill()
 	if err != nil {
-		d.exec("ROLLBACK")
+		d.execOnce("ROLLBACK")
 		return d.explain(err)
 	}
 	defer spill.abandon()
@@ -104,8 +104,8 @@ func (d *DB) transact(change func(*Tx) error) error {
 	defer func() { d.tx = nil }()
 	err = change(tx)
 	if err == nil {
-		tx.flushTexts()
-		tx.flushPack()
+		tx.FlushTexts()
+		tx.FlushPack()
 		err = tx.Err()
 	}
 	tx.closeStatements()
@@ -113,11 +113,11 @@ func (d *DB) transact(change func(*Tx) error) error {
 		err = d.patiently(spill.finish)
 	}
 	if err == nil {
-		err = d.patiently(func() error { return d.exec("COMMIT") })
+		err = d.patiently(func() error { return d.execOnce("COMMIT") })
 	}
 	if err != nil {
 		// This fails harmlessly where SQLite has already rolled back.
-		d.exec("ROLLBACK")
+		d.execOnce("ROLLBACK")
 		d.packs = packCache{}
 	}
 	return err
@@ -141,7 +141,8 @@ func (tx *Tx) Err() error {
 	return tx.err
 }
 
-func (tx *Tx) fail(err error) error {
+// Fail makes an error stick to the transaction, and returns its first one.
+func (tx *Tx) Fail(err error) error {
 	if tx.err == nil {
 		tx.err = tx.explain(err)
 	}
@@ -155,7 +156,7 @@ func (tx *Tx) prepared(query string) *sql.Stmt {
 	statement, ok := tx.statements[query]
 	if !ok {
 		var err error
-		if statement, err = tx.conn.PrepareContext(context.Background(), query); tx.fail(err) != nil {
+		if statement, err = tx.conn.PrepareContext(context.Background(), query); tx.Fail(err) != nil {
 			return nil
 		}
 		tx.statements[query] = statement
@@ -163,7 +164,8 @@ func (tx *Tx) prepared(query string) *sql.Stmt {
 	return statement
 }
 
-func (tx *Tx) exec(query string, args ...any) error {
+// Exec runs a statement. A failure sticks to the transaction.
+func (tx *Tx) Exec(query string, args ...any) error {
 	_, err := tx.insert(query, args...)
 	return err
 }
@@ -178,20 +180,20 @@ func (tx *Tx) insert(query string, args ...any) (int64, error) {
 		return 0, tx.err
 	}
 	result, err := statement.Exec(args...)
-	if tx.fail(err) != nil {
+	if tx.Fail(err) != nil {
 		return 0, tx.err
 	}
 	return result.LastInsertId()
 }
 
-// find reads a prepared query's first row, and reports whether there was one.
-func (tx *Tx) find(query string, args []any, into ...any) bool {
+// Find reads a prepared query's first row, and reports whether there was one.
+func (tx *Tx) Find(query string, args []any, into ...any) bool {
 	statement := tx.prepared(query)
 	if statement == nil {
 		return false
 	}
 	err := statement.QueryRow(args...).Scan(into...)
-	return !errors.Is(err, sql.ErrNoRows) && tx.fail(err) == nil
+	return !errors.Is(err, sql.ErrNoRows) && tx.Fail(err) == nil
 }
 
 // rowsPerStatement is where batching stops paying.
@@ -219,7 +221,7 @@ func (b *batch) add(args ...any) {
 
 func (b *batch) flush() error {
 	if rows := len(b.args) / b.parameters; rows > 0 {
-		b.tx.exec(b.head+repeatList(b.row, rows), b.args...)
+		b.tx.Exec(b.head+repeatList(b.row, rows), b.args...)
 		b.args = b.args[:0]
 	}
 	return b.tx.Err()
@@ -236,14 +238,14 @@ func (tx *Tx) internItems(keys []string) error {
 	keys = slices.Compact(keys)
 	tx.internPrivateKeys(keys)
 	var lastID int64
-	tx.find("SELECT coalesce(max(id), 0) FROM items", nil, &lastID)
+	tx.Find("SELECT coalesce(max(id), 0) FROM items", nil, &lastID)
 	if lastID > 0 {
 		for chunk := range slices.Chunk(keys, 5*rowsPerStatement) {
 			args := make([]any, len(chunk))
 			for i, key := range chunk {
 				args[i] = key
 			}
-			tx.fail(tx.eachRow("SELECT id, key FROM items WHERE key IN ("+repeatList("?", len(chunk))+")", args, func(rows *sql.Rows) error {
+			tx.Fail(tx.EachRow("SELECT id, key FROM items WHERE key IN ("+repeatList("?", len(chunk))+")", args, func(rows *sql.Rows) error {
 				var id int64
 				var key string
 				err := rows.Scan(&id, &key)

@@ -32,7 +32,7 @@ func (d *DB) upgrade() error {
 		}
 	}
 	// Dropping a table in order to rebuild it must leave all that refers to it alone.
-	if err := d.exec("PRAGMA foreign_keys = OFF; PRAGMA legacy_alter_table = ON"); err != nil {
+	if err := d.execOnce("PRAGMA foreign_keys = OFF; PRAGMA legacy_alter_table = ON"); err != nil {
 		return err
 	}
 	var from int
@@ -52,15 +52,15 @@ func (d *DB) upgrade() error {
 		return tx.upgradeFrom(from, before)
 	})
 	if err == nil && from < FormatVersion() && !d.access.reads() {
-		d.note("upgraded %s to format %d, which older versions of evaldb cannot open", d.Path, FormatVersion())
+		d.Note("upgraded %s to format %d, which older versions of evaldb cannot open", d.Path, FormatVersion())
 	}
-	return errors.Join(err, d.exec("PRAGMA foreign_keys = ON; PRAGMA legacy_alter_table = OFF"))
+	return errors.Join(err, d.execOnce("PRAGMA foreign_keys = ON; PRAGMA legacy_alter_table = OFF"))
 }
 
 func (d *DB) switchToWritableCopy() error {
 	if d.scratch == "" {
 		if d.opened.Size() > slowCopy {
-			d.note("%s was written by another version of evaldb, so each read upgrades a copy; the next command that records upgrades the file itself", d.Path)
+			d.Note("%s was written by another version of evaldb, so each read upgrades a copy; the next command that records upgrades the file itself", d.Path)
 		}
 		if err := d.useScratchFile(); err != nil {
 			return err
@@ -88,28 +88,28 @@ func (tx *Tx) upgradeFrom(version int, before storedSchema) error {
 	}
 	for name := range before.views {
 		if o, found := before.objects[name]; found {
-			tx.exec(fmt.Sprintf("DROP %s %s", o.Kind, quoted(name)))
+			tx.Exec(fmt.Sprintf("DROP %s %s", o.Kind, quoted(name)))
 			delete(before.objects, name)
 		}
 	}
 	tx.makeRoom(version, before.objects)
 	for _, f := range formats[version:] {
-		tx.exec(f.Migration)
+		tx.Exec(f.Migration)
 	}
 	tx.createViews()
 	if guarded && tx.Err() == nil {
-		tx.fail(held.lostIn(tx.takeCensus(FormatVersion())))
+		tx.Fail(held.lostIn(tx.takeCensus(FormatVersion())))
 	}
 	for next := version + 1; next <= FormatVersion(); next++ {
 		for _, step := range goSteps[next] {
 			if tx.Err() == nil {
-				tx.fail(step(tx))
+				tx.Fail(step(tx))
 			}
 		}
 	}
-	tx.exec(fmt.Sprint("PRAGMA user_version = ", FormatVersion()))
+	tx.Exec(fmt.Sprint("PRAGMA user_version = ", FormatVersion()))
 	if tx.Err() == nil {
-		tx.fail(tx.checkUpgradedSchema(before))
+		tx.Fail(tx.checkUpgradedSchema(before))
 	}
 	if _, explained := errors.AsType[*fault.Error](tx.Err()); tx.Err() == nil || explained || tx.ctx.Err() != nil {
 		return tx.Err()
@@ -131,22 +131,22 @@ func (tx *Tx) makeRoom(version int, objects map[string]migrations.Object) {
 			name = "my_" + name
 		}
 		if o.Kind == migrations.Table {
-			tx.exec(fmt.Sprintf("ALTER TABLE %s RENAME TO %s", quoted(o.Name), quoted(name)))
+			tx.Exec(fmt.Sprintf("ALTER TABLE %s RENAME TO %s", quoted(o.Name), quoted(name)))
 		} else {
-			tx.exec(fmt.Sprintf("DROP %s %s", o.Kind, quoted(o.Name)))
-			tx.exec(o.Renamed(quoted(name)))
+			tx.Exec(fmt.Sprintf("DROP %s %s", o.Kind, quoted(o.Name)))
+			tx.Exec(o.Renamed(quoted(name)))
 		}
-		tx.note("%s: your %s %s is now called %s, since evaldb needs its name", tx.Path, o.Kind, o.Name, name)
+		tx.Note("%s: your %s %s is now called %s, since evaldb needs its name", tx.Path, o.Kind, o.Name, name)
 	}
 }
 
 // createViews writes today's views, and lists them in stored_views.
 func (tx *Tx) createViews() {
-	tx.exec("DELETE FROM stored_views")
+	tx.Exec("DELETE FROM stored_views")
 	for _, o := range objectsOf(FormatVersion()) {
 		if o.Kind == migrations.View {
-			tx.exec(o.SQL)
-			tx.exec("INSERT INTO stored_views (name, checksum) VALUES (?, ?)", o.Name, checksum(o.Structure()))
+			tx.Exec(o.SQL)
+			tx.Exec("INSERT INTO stored_views (name, checksum) VALUES (?, ?)", o.Name, checksum(o.Structure()))
 		}
 	}
 }
@@ -174,9 +174,9 @@ func (tx *Tx) takeCensus(version int) census {
 			continue
 		}
 		var rows int64
-		tx.find("SELECT count(*) FROM "+o.Name, nil, &rows)
+		tx.Find("SELECT count(*) FROM "+o.Name, nil, &rows)
 		c.rows[o.Name] = rows
-		tx.fail(tx.eachRow("PRAGMA foreign_key_check("+o.Name+")", nil, func(*sql.Rows) error {
+		tx.Fail(tx.EachRow("PRAGMA foreign_key_check("+o.Name+")", nil, func(*sql.Rows) error {
 			c.brokenLinks++
 			return nil
 		}))
@@ -220,11 +220,11 @@ func (tx *Tx) giveRecordingsTheirCommits() error {
 
 // coverPublicParams brings each step's list of public parameters under its checksum.
 func (tx *Tx) coverPublicParams() error {
-	steps, err := column[int64](tx.DB, "SELECT id FROM steps")
+	steps, err := Column[int64](tx.DB, "SELECT id FROM steps")
 	for _, id := range steps {
 		var s Step
 		if tx.loadStep(id, &s) == nil {
-			tx.exec("UPDATE steps SET checksum = ? WHERE id = ?", s.checksum^s.checksumOfPublic(), id)
+			tx.Exec("UPDATE steps SET checksum = ? WHERE id = ?", s.checksum^s.checksumOfPublic(), id)
 		}
 	}
 	return cmp.Or(err, tx.Err())

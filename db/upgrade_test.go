@@ -45,7 +45,7 @@ func addFormat(t *testing.T, next migrations.Format) {
 
 func wantIntactRecords(t *testing.T, d *DB) {
 	t.Helper()
-	steps := must(column[int64](d, "SELECT id FROM steps"))
+	steps := must(Column[int64](d, "SELECT id FROM steps"))
 	for _, id := range steps {
 		r := must(d.Load(id))
 		if problem := r.Problem(); problem != "" {
@@ -149,20 +149,20 @@ func TestAnAnalystsObjectsSurviveWhenTheirNamesAreNeeded(t *testing.T) {
 
 func TestALaterCellIsInADigestOnlyWhereItIsSet(t *testing.T) {
 	type encodings struct{ plain, private, aside string }
-	encode := func(later ...cell) encodings {
+	encode := func(later ...Cell) encodings {
 		var shared, private, aside encoding
 		item := "a"
-		encodeCells(append([]cell{{"item_id", itemKey, &item}}, later...), 1, &shared, &private, &aside)
+		encodeCells(append([]Cell{{"item_id", ItemKey, &item}}, later...), 1, &shared, &private, &aside)
 		return encodings{string(shared), string(private), string(aside)}
 	}
-	unset := []cell{{"a", plain, new(string)}, {"b", plain, new(int64)}, {"c", plain, new(bool)}, {"d", plain, new(Number)},
-		{"e", privateID, new(Digest)}, {"f", plain, new(Ref)}, {"g", privateText, new(*Text)}, {"h", local, new(string)}}
+	unset := []Cell{{"a", plain, new(string)}, {"b", plain, new(int64)}, {"c", plain, new(bool)}, {"d", plain, new(Number)},
+		{"e", PrivateID, new(Digest)}, {"f", plain, new(Ref)}, {"g", PrivateText, new(*Text)}, {"h", Local, new(string)}}
 	if encode(unset...) != encode() {
 		t.Error("unset cells change a digest")
 	}
 	word, zero, text := "x", Known(0), &Text{Hash: HashOf("x")}
 	seen := map[encodings]bool{encode(): true}
-	for _, c := range []cell{{"a", plain, &word}, {"z", plain, &word}, {"d", plain, &zero}, {"g", privateText, &text}, {"h", local, &word}} {
+	for _, c := range []Cell{{"a", plain, &word}, {"z", plain, &word}, {"d", plain, &zero}, {"g", PrivateText, &text}, {"h", Local, &word}} {
 		got := encode(c)
 		if seen[got] || (got.plain == encode().plain) != c.isAside() {
 			t.Errorf("column %s is encoded as %q", c.column, got)

@@ -171,7 +171,7 @@ func (c *Copier) withholdTexts(r *db.Record) error {
 		if !isText {
 			return
 		}
-		if cell.Kind() == db.InputCell {
+		if cell.Kind() == db.PublicHash {
 			*text = c.to.AbsentText((*text).Hash, c.absentState(*text, true))
 			return
 		}

@@ -25,7 +25,7 @@ func (s standIns) of(id db.Digest, mark string) db.Digest {
 
 // eachID visits every ID of an edit in the file.
 func eachID(d *db.DB, visit func(step int64, item string, id db.Digest)) error {
-	for _, c := range db.RecordColumns(db.EditIDCell) {
+	for _, c := range db.RecordColumns(db.PrivateID) {
 		query := fmt.Sprintf("SELECT step_id, key, %s FROM %s JOIN items ON id = item_id WHERE %[1]s IS NOT NULL", c.Name, c.Table)
 		err := d.EachRow(query, nil, func(rows *sql.Rows) error {
 			var step int64
@@ -57,7 +57,7 @@ func (tx *change) replaceIDs(replacements map[db.Digest]db.Digest) (steps []int6
 	for old, replacement := range replacements {
 		tx.Exec("INSERT INTO temp.replaced VALUES (?, ?)", old[:], replacement[:])
 	}
-	for _, c := range db.RecordColumns(db.EditIDCell) {
+	for _, c := range db.RecordColumns(db.PrivateID) {
 		tx.Exec(fmt.Sprintf("UPDATE %s SET %s = r.new FROM temp.replaced r WHERE r.old = %[2]s", c.Table, c.Name))
 	}
 	tx.Exec("DROP TABLE temp.replaced")

@@ -26,7 +26,7 @@ func newAnswered() answered {
 }
 
 func (a answered) add(item string, c db.Cell) {
-	if text, isText := c.Text(); isText && c.Kind() == db.InputCell {
+	if text, isText := c.Text(); isText && c.Kind() == db.PublicHash {
 		a.inputs[itemText{item, (*text).ID}] = true
 	} else if isText {
 		a.results[itemText{item, (*text).ID}] = true
@@ -38,7 +38,7 @@ func (a answered) addRun(r *db.Record) {
 	r.EachRow(func(_, item string, cells []db.Cell) {
 		for _, c := range cells {
 			_, isText := c.Text()
-			hasResult[item] = hasResult[item] || isText && c.Kind() != db.InputCell
+			hasResult[item] = hasResult[item] || isText && c.Kind() != db.PublicHash
 			a.add(item, c)
 		}
 	})

@@ -27,7 +27,7 @@ func (f *forgetting) forgetKeys() (gone []string, err error) {
 	}
 	used := map[int64]bool{}
 	firstStep := map[int64]int64{} // by item
-	for _, c := range db.RecordColumns(db.KeyCell) {
+	for _, c := range db.RecordColumns(db.ItemKey) {
 		err := f.EachRow(fmt.Sprintf("SELECT DISTINCT step_id, %s FROM %s", c.Name, c.Table), nil, func(rows *sql.Rows) error {
 			var step, id int64
 			err := rows.Scan(&step, &id)

@@ -136,7 +136,7 @@ func (tx *change) addOwnInputs(s *scope, n *node) error {
 	delete(earlier, n.ID)
 	empty := sha256.Sum256(nil)
 	for _, c := range textColumns() {
-		if c.Kind != db.InputCell {
+		if c.Kind != db.PublicHash {
 			continue
 		}
 		err := tx.EachRow(fmt.Sprintf(`SELECT t.%[1]s, coalesce((SELECT key FROM items WHERE id = t.item), '')

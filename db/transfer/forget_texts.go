@@ -113,7 +113,7 @@ func (f *forgetting) forgetIn(n *node) error {
 			if !isText || f.forgotten[(*text).ID] {
 				continue
 			}
-			if c.Kind() != db.InputCell {
+			if c.Kind() != db.PublicHash {
 				*text, tables[table], items[item] = f.twinOf(*text), true, true
 			} else if f.inputs[(*text).ID] {
 				items[item] = true

@@ -114,7 +114,7 @@ func stepsWithText(d *db.DB, order []*node, given []db.Version) (map[int64]bool,
 		}
 		about, aboutOthers := false, false
 		r.EachCell(func(c db.Cell) {
-			if text, isText := c.Text(); isText && c.Kind() == db.InputCell {
+			if text, isText := c.Text(); isText && c.Kind() == db.PublicHash {
 				about, aboutOthers = true, aboutOthers || !inputs[(*text).ID]
 			}
 		})

@@ -42,7 +42,7 @@ func TestEveryColumnIsClassifiedForSharing(t *testing.T) {
 		kept[table], leftOut[table] = strings.Fields(before), strings.Fields(after)
 	}
 	for _, c := range db.RecordColumns() {
-		if kept[c.Table] = append(kept[c.Table], "step_id"); c.Kind == db.LocalCell {
+		if kept[c.Table] = append(kept[c.Table], "step_id"); c.Kind == db.Local {
 			leftOut[c.Table] = append(leftOut[c.Table], c.Name)
 		} else {
 			kept[c.Table] = append(kept[c.Table], c.Name)

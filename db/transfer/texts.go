@@ -24,7 +24,7 @@ func eachHolding(d *db.DB, texts []int64, visit func(holding)) error {
 		query := fmt.Sprintf("SELECT step_id, %[1]s, coalesce((SELECT key FROM items WHERE id = %[2]s), '') FROM %[3]s WHERE %[1]s IN (SELECT value FROM json_each(?))",
 			c.Name, c.Item, c.Table)
 		err := d.EachRow(query, []any{ids}, func(rows *sql.Rows) error {
-			h := holding{public: c.Kind == db.InputCell}
+			h := holding{public: c.Kind == db.PublicHash}
 			err := rows.Scan(&h.step, &h.text, &h.item)
 			visit(h)
 			return err
@@ -77,6 +77,6 @@ func textsWhere(d *db.DB, condition string, args ...any) (texts []*db.Text, err 
 	return texts, err
 }
 
-func selectUsedTexts() string { return db.SelectUsed(db.InputCell, db.PrivateTextCell) }
+func selectUsedTexts() string { return db.SelectUsed(db.PublicHash, db.PrivateText) }
 
-func textColumns() []db.TableColumn { return db.RecordColumns(db.InputCell, db.PrivateTextCell) }
+func textColumns() []db.TableColumn { return db.RecordColumns(db.PublicHash, db.PrivateText) }

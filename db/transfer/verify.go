@@ -77,11 +77,8 @@ func (v *verifier) checkPages() error {
 	return err
 }
 
-func (v *verifier) checkSchema() error {
-	err := v.EachAlteration(func(kind, name, how string) { v.Faults = append(v.Faults, Fault{kind, name, "it " + how, true}) })
-	if err != nil {
-		return err
-	}
+func (v *verifier) checkSchema() (err error) {
+	v.EachAlteration(func(kind, name, how string) { v.Faults = append(v.Faults, Fault{kind, name, "it " + how, true}) })
 	v.Triggers, err = db.Column[string](v.DB, "SELECT name FROM sqlite_schema WHERE type = 'trigger' ORDER BY name")
 	return err
 }

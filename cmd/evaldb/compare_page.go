@@ -16,19 +16,25 @@ import (
 func printComparison(out render.Output, c *ask.Comparison) error {
 	var page render.Page
 	for _, pair := range c.Rows.Pairs() {
-		shown, aside := setAside(pair, len(c.Question.Metrics) > 0)
-		var noted [][]string
-		for _, r := range shown {
-			noted = append(noted, r.Notes.Sentences())
-		}
-		notes := newFootnotes(noted)
-		page.AddFacts(pairHeader(shown)...)
-		for _, table := range metricTables(out, pair, shown, notes) {
-			page.AddTable(table)
-		}
-		page.AddFacts(slices.Concat(notes.facts, asideFacts(pair, aside), gateFacts(out, pair))...)
+		page.AddSection(pairSection(out, pair, len(c.Question.Metrics) > 0))
 	}
 	return out.PrintPage(&page)
+}
+
+func pairSection(out render.Output, pair ask.Rows, metricsNamed bool) render.Section {
+	shown, aside := setAside(pair, metricsNamed)
+	section := render.Section{Heading: pairHeader(shown), Below: append(asideFacts(pair, aside), gateFacts(out, pair)...),
+		Columns: []string{"metric", "slice", "n", "baseline", "candidate", "delta", "interval", "p", "p adj", "verdict", "gate"},
+		Citing:  "verdict", Arrange: func(table *tabular.Table) []*tabular.Table { return metricTables(out, table) }}
+	for _, r := range shown {
+		verdict := string(r.Verdict)
+		if r.Unlike() {
+			verdict += "\nnot like for like"
+		}
+		section.Add(r.Notes.Sentences(), text(pair.Title(r)), text(sliceOf(pair, r)), r.N, figure(r.BaselineValue, 4), figure(r.CandidateValue, 4),
+			text(render.Signed(r.Delta, 4)), text(render.Range(r.Low, r.High)), figure(r.P, 3), figure(r.PAdjusted, 3), text(verdict), text(string(r.Gate)))
+	}
+	return section
 }
 
 // setAside takes out the figures that could not be tested, if they would push the rest off the screen.
@@ -46,21 +52,9 @@ func setAside(rows ask.Rows, metricsNamed bool) (shown, aside ask.Rows) {
 	return shown, aside
 }
 
-// metricTables has a row a metric. Where one table would not fit, the rows with
+// metricTables fits the metrics to the screen. Where one table would not fit, the rows with
 // no interval get a second, and so leave the first more room.
-func metricTables(out render.Output, pair, shown ask.Rows, notes footnotes) []*tabular.Table {
-	table := &tabular.Table{Columns: []string{"metric", "slice", "n", "baseline", "candidate", "delta", "interval", "p", "p adj", "verdict", "gate"}}
-	for _, r := range shown {
-		verdict := strings.TrimSpace(string(r.Verdict) + " " + notes.marks(r.Notes.Sentences()))
-		if r.Unlike() {
-			verdict += "\nnot like for like"
-		}
-		table.Add([]tabular.Cell{
-			text(pair.Title(r)), text(sliceOf(pair, r)), r.N, figure(r.BaselineValue, 4), figure(r.CandidateValue, 4),
-			text(render.Signed(r.Delta, 4)), text(render.Range(r.Low, r.High)), figure(r.P, 3), figure(r.PAdjusted, 3),
-			text(verdict), text(string(r.Gate)),
-		})
-	}
+func metricTables(out render.Output, table *tabular.Table) []*tabular.Table {
 	if len(table.Distinct("n")) == 1 {
 		table = table.Without("n") // the header has it
 	}

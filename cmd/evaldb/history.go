@@ -37,25 +37,19 @@ func (c *historyCmd) Run(a *app) error {
 	}
 	var page render.Page
 	for _, recordings := range history.Metrics {
-		addRecordings(&page, recordings)
+		page.AddSection(recordingsSection(recordings))
 	}
 	return a.out.PrintPage(&page)
 }
 
-func addRecordings(page *render.Page, recordings []ask.Recording) {
+func recordingsSection(recordings []ask.Recording) render.Section {
+	section := render.Section{Columns: []string{"recorded (UTC)", "commit", "version", "value", "interval", "step", "change"}}
 	var values []tabular.Cell
-	var noted [][]string
 	for _, r := range recordings {
-		values, noted = append(values, r.Value), append(noted, r.Notes.Sentences())
+		values = append(values, r.Value)
+		section.Add(r.Notes.Sentences(), text(strings.Replace(fmt.Sprintf("%.16s", r.RecordedAt), "T", " ", 1)), text(r.ShortCommit()), count(r.Version),
+			figure(r.Value, 4), text(render.Range(r.Low, r.High)), text(render.Signed(r.Delta, 3)), text(string(r.Change)))
 	}
-	notes := newFootnotes(noted)
-	table := &tabular.Table{Columns: []string{"recorded (UTC)", "commit", "version", "value", "interval", "step", "change"}}
-	for i, r := range recordings {
-		table.Add([]tabular.Cell{text(strings.Replace(fmt.Sprintf("%.16s", r.RecordedAt), "T", " ", 1)), text(r.ShortCommit()), count(r.Version),
-			figure(r.Value, 4), text(render.Range(r.Low, r.High)), text(render.Signed(r.Delta, 3)),
-			text(strings.TrimSpace(string(r.Change) + " " + notes.marks(noted[i])))})
-	}
-	page.AddFacts(render.Fact{Label: recordings[0].Metric, Text: render.Sparkline(values, 60)})
-	page.AddTable(table.WithoutEmptyColumns())
-	page.AddFacts(notes.facts...)
+	section.Heading = []render.Fact{{Label: recordings[0].Metric, Text: render.Sparkline(values, 60)}}
+	return section
 }

@@ -19,41 +19,34 @@ func printPage(out render.Output, query *queries.Query, rows *tabular.Table) err
 	}
 	var page render.Page
 	for _, part := range rows.GroupBy(query.Heading...) {
-		addPart(&page, query, part)
+		page.AddSection(sectionOf(query, part))
 	}
 	return out.PrintPage(&page)
 }
 
-func addPart(page *render.Page, query *queries.Query, rows *tabular.Table) {
-	var heading []render.Fact
+func sectionOf(query *queries.Query, rows *tabular.Table) render.Section {
+	shown, records := rows.Without(slices.Concat(query.Heading, query.Detail, query.Data, []string{"note"})...), rows.Records()
+	section := render.Section{Columns: append(shown.Columns, "notes")}
 	for _, column := range query.Heading {
-		if value := render.Figure(rows.Records()[0].Get(column), 6); value != "" {
-			heading = append(heading, render.Fact{Label: strings.ReplaceAll(column, "_", " "), Text: value})
+		if value := render.Figure(records[0].Get(column), 6); value != "" {
+			section.Heading = append(section.Heading, render.Fact{Label: strings.ReplaceAll(column, "_", " "), Text: value})
 		}
 	}
-	var noted [][]string
-	for _, r := range rows.Records() {
-		noted = append(noted, sentencesOf(r))
-	}
-	notes := newFootnotes(noted)
-	table := rows.Without(slices.Concat(query.Heading, query.Detail, query.Data, []string{"note"})...)
-	table.Columns = append(table.Columns, "notes")
-	for i, r := range noted {
-		for j, c := range table.Rows[i] {
+	for i, row := range shown.Rows {
+		for j, c := range row {
 			if c.Kind == tabular.Real {
-				table.Rows[i][j] = figure(c, 4)
+				row[j] = figure(c, 4)
 			}
 		}
-		table.Rows[i] = append(table.Rows[i], text(notes.marks(r)))
+		section.Add(sentencesOf(query, records[i]), append(row, tabular.Cell{})...)
 	}
-	page.AddFacts(heading...)
-	page.AddTable(table.WithoutEmptyColumns())
-	page.AddFacts(notes.facts...)
+	return section
 }
 
-// sentencesOf words a row's notes. An analyst's own query may give them as text, with "; " between them.
-func sentencesOf(r tabular.Record) []string {
-	if list := notes.Parse(r.Text("notes")); list != nil {
+// sentencesOf words a row's notes. An analyst's own query may give them as text in note, with "; " between them.
+// A column called notes that the query does not declare as data is a column like any other.
+func sentencesOf(query *queries.Query, r tabular.Record) []string {
+	if list := notes.Parse(r.Text("notes")); list != nil && slices.Contains(query.Data, "notes") {
 		return list.Sentences()
 	}
 	return slices.DeleteFunc(strings.Split(r.Text("note"), "; "), func(sentence string) bool { return sentence == "" })

@@ -80,6 +80,12 @@ func appendJSONString(to []byte, text string) []byte {
 	return to
 }
 
+// ErrorObject is an error for programs, on one line.
+func ErrorObject(code, message, hint string) string {
+	quoted := func(text string) []byte { return appendJSONString(nil, text) }
+	return fmt.Sprintf(`{"code":%s,"message":%s,"hint":%s}`, quoted(code), quoted(message), quoted(hint))
+}
+
 type csvWriter struct {
 	to *csv.Writer
 	// safe spells out what could act on a terminal that the text may reach.

@@ -22,11 +22,8 @@ const (
 	longestName = 80
 )
 
-// layout is a table's cells as text, with the width of each column.
-type layout struct {
-	cells   [][]string
-	columns []column
-}
+// layout decides how wide each column of a table is.
+type layout []column
 
 type column struct {
 	width       int
@@ -35,70 +32,71 @@ type column struct {
 	prose       bool // some cell is not a name
 }
 
-var numeral = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[-+]?\d[-+\d.e]*$`) })
-
-// measure gives each column the width that it needs.
-func measure(t *tabular.Table) layout {
-	l := layout{columns: make([]column, len(t.Columns))}
-	for i, name := range t.Columns {
-		l.columns[i] = column{width: width(Plain(name)), numeric: true}
-	}
-	for _, row := range t.Rows {
-		texts := make([]string, len(row))
-		for i, cell := range row {
-			text, c := readable(cell), &l.columns[i]
-			for line := range strings.SplitSeq(text, "\n") {
-				c.width = max(c.width, width(line))
-			}
-			for word := range strings.FieldsSeq(text) {
-				c.longestWord = max(c.longestWord, width(word))
-			}
-			if _, isNumber := cell.Number(); !isNumber && text != "" && c.numeric {
-				c.numeric = len(text) < 20 && numeral().MatchString(text)
-			}
-			texts[i], c.prose = text, c.prose || !isName(text)
-		}
-		l.cells = append(l.cells, texts)
+func newLayout(names []string) layout {
+	l := make(layout, len(names))
+	for i, name := range names {
+		l[i] = column{width: width(Plain(name)), numeric: true}
 	}
 	return l
 }
+
+// measure gives each column the width that a further row needs, and returns the row as text.
+func (l layout) measure(row []tabular.Cell) []string {
+	texts := make([]string, len(row))
+	for i, cell := range row {
+		text, c := readable(cell), &l[i]
+		for line := range strings.SplitSeq(text, "\n") {
+			c.width = max(c.width, width(line))
+		}
+		for word := range strings.FieldsSeq(text) {
+			c.longestWord = max(c.longestWord, width(word))
+		}
+		if _, isNumber := cell.Number(); !isNumber && text != "" && c.numeric {
+			c.numeric = len(text) < 20 && numeral().MatchString(text)
+		}
+		texts[i], c.prose = text, c.prose || !isName(text)
+	}
+	return texts
+}
+
+var numeral = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[-+]?\d[-+\d.e]*$`) })
 
 // isName reports text that a reader may copy into a command, and that is best not broken.
 func isName(text string) bool { return !strings.ContainsAny(text, " \n") && width(text) <= longestName }
 
 // start is where a column begins on the line.
 func (l layout) start(i int) (at int) {
-	for _, c := range l.columns[:i] {
+	for _, c := range l[:i] {
 		at += c.width + len(gap)
 	}
 	return at
 }
 
-func (l layout) excess() int { return l.start(len(l.columns)) - len(gap) - Width }
+func (l layout) excess() int { return l.start(len(l)) - len(gap) - Width }
 
 func (l layout) fits() bool { return l.excess() <= 0 }
 
-// fit narrows text columns until the table fits, and reports whether it does. Prose wraps
+// fitted narrows text columns until the table fits, and reports whether it does. Prose wraps
 // first, then one column's long names overrun it, and only after that are words broken.
-func (l layout) fit() bool {
-	needed := slices.Clone(l.columns)
+func (l layout) fitted() (layout, bool) {
 	for _, keepWords := range []bool{true, false} {
-		for i, c := range needed {
-			l.columns[i].width = min(c.width, Width)
+		narrowed := slices.Clone(l)
+		for i, c := range l {
+			narrowed[i].width = min(c.width, Width)
 		}
-		if l.narrowProse(keepWords) || l.narrowNames() {
-			return true
+		if narrowed.narrowProse(keepWords) || narrowed.narrowNames() {
+			return narrowed, true
 		}
 	}
-	return false
+	return nil, false
 }
 
 // narrowProse takes from the widest column of prose until the table fits, or none can give.
 func (l layout) narrowProse(keepWords bool) bool {
 	for !l.fits() {
 		var widest *column
-		for i := range l.columns {
-			c, least := &l.columns[i], narrowestText
+		for i := range l {
+			c, least := &l[i], narrowestText
 			if keepWords {
 				least = max(c.longestWord, narrowestProse)
 			}
@@ -117,8 +115,8 @@ func (l layout) narrowProse(keepWords bool) bool {
 // narrowNames takes all that is lacking from the widest column of names that has it to give.
 func (l layout) narrowNames() bool {
 	var widest *column
-	for i := range l.columns {
-		c := &l.columns[i]
+	for i := range l {
+		c := &l[i]
 		if !c.prose && !c.numeric && c.width-l.excess() >= narrowestText && l.start(i)+c.width <= Width && (widest == nil || c.width > widest.width) {
 			widest = c
 		}
@@ -131,11 +129,17 @@ func (l layout) narrowNames() bool {
 
 // overruns reports a name that is wider than its column, and fits whole on the rest of a line.
 func (l layout) overruns(i int, text string) bool {
-	return width(text) > l.columns[i].width && isName(text) && l.start(i)+width(text) <= Width
+	return width(text) > l[i].width && isName(text) && l.start(i)+width(text) <= Width
 }
 
 // Fits reports whether t's rows need no wrapping. Only the table format has a width to fit.
-func (o Output) Fits(t *tabular.Table) bool { return o.Format != Table || measure(t).fits() }
+func (o Output) Fits(t *tabular.Table) bool {
+	l := newLayout(t.Columns)
+	for _, row := range t.Rows {
+		l.measure(row)
+	}
+	return o.Format != Table || l.fits()
+}
 
 // Trim returns t without as many of the optional columns, the last first, as it takes to fit.
 func (o Output) Trim(t *tabular.Table, optional ...string) *tabular.Table {

@@ -12,24 +12,25 @@ type Fact struct{ Label, Text string }
 
 // Facts prints labelled lines for people: aligned in a terminal, a list in Markdown.
 func (o Output) Facts(facts ...Fact) error {
-	labelWidth := 0
-	for _, f := range facts {
-		labelWidth = max(labelWidth, width(f.Label))
-	}
-	text := ""
-	for _, f := range facts {
-		if o.Format == Markdown {
-			text += "- **" + escapeMarkdown(f.Label) + "** " + escapeMarkdown(f.Text) + "\n"
-			continue
+	if o.Format == Markdown {
+		var list strings.Builder
+		for _, f := range facts {
+			list.WriteString("- **" + escapeMarkdown(f.Label) + "** " + escapeMarkdown(f.Text) + "\n")
 		}
-		label := Plain(f.Label)
-		for _, line := range wrap(Plain(f.Text), max(narrowestText, Width-labelWidth-len(gap))) {
-			text += strings.TrimRight(pad(label, labelWidth)+gap+line, " ") + "\n"
-			label = ""
+		_, err := io.WriteString(o.To, list.String())
+		return err
+	}
+	labelWidth := 1 // tablewriter leaves out a column of no width
+	for _, f := range facts {
+		labelWidth = max(labelWidth, width(Plain(f.Label)))
+	}
+	g := newGrid(o.To, gap, column{width: labelWidth}, column{})
+	for _, f := range facts {
+		if err := g.draw(strings.Split(Plain(f.Label), "\n"), wrap(Plain(f.Text), max(narrowestText, Width-labelWidth-len(gap)))); err != nil {
+			return err
 		}
 	}
-	_, err := io.WriteString(o.To, text)
-	return err
+	return nil
 }
 
 // Break prints an empty line between the parts of a page.
@@ -77,13 +78,7 @@ func (p *Page) AddSides(left, right Fact) {
 			return o.Facts(left, right)
 		}
 		half := (min(o.Columns, 2*Width) - len(" | ")) / 2
-		a, b := wrap(Plain(left.Label+":\n"+left.Text), half), wrap(Plain(right.Label+":\n"+right.Text), half)
-		var text strings.Builder
-		for i := range max(len(a), len(b)) {
-			a, b = append(a, ""), append(b, "")
-			text.WriteString(strings.TrimRight(pad(a[i], half)+" | "+b[i], " ") + "\n")
-		}
-		_, err := io.WriteString(o.To, text.String())
-		return err
+		lines := func(f Fact) []string { return wrap(Plain(f.Label+":\n"+f.Text), half) }
+		return newGrid(o.To, " | ", column{width: half}, column{width: 1}).draw(lines(left), lines(right))
 	})
 }

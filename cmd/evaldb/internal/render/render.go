@@ -53,7 +53,7 @@ type writer interface {
 	finish() error
 }
 
-// Stream prints the rows that produce sends. Only the table format holds them all in memory.
+// Stream prints the rows that produce sends. Only the table format holds any back, to measure them.
 func (o Output) Stream(produce func(tabular.Sink) error) error {
 	buffered := bufio.NewWriterSize(o.To, 64<<10)
 	var w writer

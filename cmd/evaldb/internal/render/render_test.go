@@ -137,3 +137,33 @@ func TestNoNameIsBroken(t *testing.T) {
 		}
 	})
 }
+
+func TestALongTableStreamsAndLaterRowsStayWhole(t *testing.T) {
+	var shown strings.Builder
+	err := Output{To: &shown, Format: Table}.Stream(func(sink tabular.Sink) error {
+		sink.Start([]string{"n", "run"})
+		for range rowsHeld {
+			sink.Add([]tabular.Cell{tabular.IntegerCell(1), tabular.TextCell("short")})
+		}
+		if lines := strings.Count(shown.String(), "\n"); lines != rowsHeld+2 {
+			t.Errorf("%d lines are printed before the last row", lines)
+		}
+		return sink.Add([]tabular.Cell{tabular.IntegerCell(12345), tabular.TextCell("a-longer-name")})
+	})
+	if want := "n  run\n-  -----\n" + strings.Repeat("1  short\n", rowsHeld) + "12345  a-longer-name\n"; err != nil || shown.String() != want {
+		t.Errorf("%v; it ends in %q", err, shown.String()[max(0, shown.Len()-60):])
+	}
+}
+
+func TestASectionStatesEachNoteOnce(t *testing.T) {
+	section := Section{Heading: []Fact{{"run", "new"}}, Columns: []string{"verdict", "empty", "n"}, Citing: "verdict", Below: []Fact{{"end", "last"}}}
+	section.Add([]string{"all", "a", "b", "c"}, tabular.TextCell("worse\nunlike"), tabular.Cell{}, tabular.IntegerCell(1))
+	section.Add([]string{"all"}, tabular.TextCell("same"), tabular.Cell{}, tabular.IntegerCell(2))
+	var page Page
+	var shown strings.Builder
+	page.AddSection(section)
+	want := "run  new\n\nverdict      n\n-----------  -\nworse [1-3]  1\nunlike\nsame         2\n\nnote  all\n[1]   a\n[2]   b\n[3]   c\nend   last\n"
+	if err := (Output{To: &shown, Format: Table}).PrintPage(&page); err != nil || shown.String() != want {
+		t.Errorf("%v; got\n%s", err, &shown)
+	}
+}

@@ -1,89 +1,105 @@
 package render
 
 import (
-	"fmt"
-	"io"
+	"bufio"
+	"cmp"
 	"slices"
 	"strings"
 
 	"evaldb/internal/tabular"
 )
 
+// rowsHeld is how many rows are measured before they are printed. Later rows may widen a column from there on.
+const rowsHeld = 10_000
+
 type tableWriter struct {
-	tabular.Table
-	to     io.Writer
+	to     *bufio.Writer
 	colour bool
+	names  []string
+	needed layout
+	held   [][]string
+	headed bool // the header is printed
+	rows   int
 }
 
+func (w *tableWriter) Start(columns []string) error {
+	w.names, w.needed = columns, newLayout(columns)
+	return nil
+}
+
+func (w *tableWriter) Add(row []tabular.Cell) error {
+	w.held = append(w.held, w.needed.measure(row))
+	if w.rows++; len(w.held) == rowsHeld {
+		return cmp.Or(w.finish(), w.to.Flush()) // so that a later error cuts no line
+	}
+	return nil
+}
+
+// finish prints the rows that are held.
 func (w *tableWriter) finish() error {
-	if len(w.Columns) == 0 {
+	rows := w.held
+	w.held = nil
+	if len(w.names) == 0 {
 		return nil
 	}
-	l := measure(&w.Table)
-	if !l.fit() {
-		return w.printAsLists(l)
+	l, fits := w.needed.fitted()
+	if !fits {
+		return w.printAsLists(rows)
 	}
-	header, rules := make([]string, len(l.columns)), make([]string, len(l.columns))
-	for i, c := range l.columns {
-		header[i], rules[i] = strings.Join(wrap(Plain(w.Columns[i]), c.width), "\n"), strings.Repeat("-", c.width)
+	if !w.headed {
+		w.headed, rows = true, append(w.header(l), rows...)
 	}
-	for _, row := range slices.Concat([][]string{header, rules}, l.cells) {
-		for _, line := range w.linesOf(l, row) {
-			if _, err := fmt.Fprintln(w.to, strings.TrimRight(line, " ")); err != nil {
-				return err
-			}
+	g := newGrid(w.to, gap, l...)
+	for _, row := range rows {
+		if err := g.draw(w.linesOf(l, row)...); err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
-// linesOf lays out a row. A name that overruns its column ends its line, and the row goes on below.
-func (w *tableWriter) linesOf(l layout, row []string) []string {
-	lines, ends := []string{""}, []int{0}
+// header is the columns' names, and a rule below each.
+func (w *tableWriter) header(l layout) [][]string {
+	var names, rules []string
+	for i, c := range l {
+		names, rules = append(names, strings.Join(wrap(Plain(w.names[i]), c.width), "\n")), append(rules, strings.Repeat("-", c.width))
+	}
+	return [][]string{names, rules}
+}
+
+// linesOf breaks a row's cells into lines. A name that overruns its column ends its line, and the row goes on below.
+func (w *tableWriter) linesOf(l layout, row []string) [][]string {
+	cells := make([][]string, len(row))
 	top := 0 // the line on which the next cell begins
 	for i, text := range row {
-		c, parts := l.columns[i], []string{text}
-		overruns := l.overruns(i, text)
+		lines, overruns := []string{text}, l.overruns(i, text)
 		if !overruns {
-			parts = wrap(text, c.width)
+			lines = wrap(text, l[i].width)
 		}
-		for n, part := range parts {
-			start := l.start(i)
-			if part == "" && n == 0 {
-				continue
-			} else if c.numeric && len(l.cells) > 0 && !overruns {
-				start += c.width - width(part)
-			}
-			for len(lines) <= top+n {
-				lines, ends = append(lines, ""), append(ends, 0)
-			}
-			lines[top+n] += strings.Repeat(" ", max(0, start-ends[top+n]))
-			if ends[top+n] = start + width(part); n == 0 {
-				part = w.paint(w.Columns[i], part)
-			}
-			lines[top+n] += part
+		if lines[0] = w.paint(w.names[i], lines[0]); text != "" || i == 0 {
+			cells[i] = append(make([]string, top), lines...)
 		}
 		if overruns {
 			top++
 		}
 	}
-	return lines
+	return cells
 }
 
 // printAsLists shows a result with too many columns a row at a time.
-func (w *tableWriter) printAsLists(l layout) error {
+func (w *tableWriter) printAsLists(rows [][]string) error {
 	out := Output{To: w.to, Format: Table}
-	if len(l.cells) == 0 {
-		return out.Facts(Fact{"no rows of", strings.Join(w.Columns, ", ")})
+	if w.rows == 0 {
+		return out.Facts(Fact{"no rows of", strings.Join(w.names, ", ")})
 	}
-	for n, row := range l.cells {
+	for n, row := range rows {
 		var facts []Fact
 		for i, text := range row {
 			if text != "" {
-				facts = append(facts, Fact{wrap(Plain(w.Columns[i]), Width/3)[0], text})
+				facts = append(facts, Fact{wrap(Plain(w.names[i]), Width/3)[0], text})
 			}
 		}
-		if n > 0 {
+		if n > 0 || w.rows > len(rows) {
 			out.Break()
 		}
 		if err := out.Facts(facts...); err != nil {

@@ -51,16 +51,15 @@ func withoutEscapes(text string) string {
 // readable is a cell as a table shows it.
 func readable(c tabular.Cell) string { return Plain(Figure(c, 6)) }
 
+// width counts a line's columns on a terminal, where a colour code takes none.
 func width(line string) int {
 	for i := range len(line) {
-		if line[i] >= 0x80 {
+		if line[i] >= utf8.RuneSelf || line[i] == '\x1b' {
 			return twwidth.WidthNoCache(line)
 		}
 	}
 	return len(line)
 }
-
-func pad(text string, to int) string { return text + strings.Repeat(" ", max(0, to-width(text))) }
 
 // Message lays out a note or error for a terminal of some columns. Words stay whole, and so do
 // indented lines, since they hold paths and commands to copy.
@@ -88,8 +87,8 @@ func Message(text string, columns int) string {
 // else after a separator within a name, else anywhere. Nothing is cut.
 func wrap(text string, limit int) []string {
 	var lines []string
-	for _, line := range strings.Split(text, "\n") {
-		for {
+	for line := range strings.SplitSeq(text, "\n") {
+		for len(line) > limit { // no character is wider than its bytes
 			used, end, space, separator := 0, len(line), 0, 0
 			for i, r := range line {
 				if r == ' ' {

@@ -12,8 +12,8 @@ import (
 // scopeFlags choose the items and metrics of a comparison, for every command that makes one.
 type scopeFlags struct {
 	Metric     []string `help:"Test only these metrics, chosen beforehand. In a suite, main stands for each task's own main metric." placeholder:"M" sep:"none"`
-	Reference  string   `help:"Use only this reference, where a metric has several." placeholder:"RUN"`
-	Split      string   `help:"Use only the items of a split: train, development or holdout." placeholder:"S"`
+	Reference  string   `group:"For writing with references or splits:" help:"Use only this reference, where a metric has several." placeholder:"RUN"`
+	Split      string   `group:"For writing with references or splits:" help:"Use only the items of a split: train, development or holdout." placeholder:"S"`
 	Where      []string `help:"Use only the items with this type, split or field. It may be repeated, and also takes !=, <, <=, > and >=." placeholder:"KEY=VALUE" sep:"none"`
 	By         string   `help:"Slice by type, split or a field. A numeric field is binned." placeholder:"KEY"`
 	Reduce     string   `help:"How an item's repeats become one value: mean (the default), pass@K or pass^K." placeholder:"HOW"`

@@ -18,6 +18,9 @@ func confirm(a *app, question string) (agreed bool) {
 		return false
 	}
 	fmt.Fprint(os.Stderr, render.Plain(question), " [y/N] ")
+	if !term.IsTerminal(int(os.Stderr.Fd())) {
+		defer fmt.Fprintln(os.Stderr) // no echo ends the line there
+	}
 	answer := make(chan string, 1)
 	go func() {
 		line, _ := bufio.NewReader(os.Stdin).ReadString('\n')

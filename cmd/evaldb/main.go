@@ -5,9 +5,9 @@ package main
 
 import (
 	"context"
-	"errors"
 	"os"
 	"os/signal"
+	"runtime"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -15,14 +15,13 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"evaldb/cmd/evaldb/internal/ask"
 	"evaldb/cmd/evaldb/internal/render"
 	"evaldb/internal/fault"
 )
 
 type cli struct {
 	DB      string           `help:"The database file. Reading commands also take a .db.zst." env:"EVALDB" default:"eval.db" placeholder:"FILE"`
-	Format  render.Format    `help:"How to print rows: table (the default), json, csv or markdown." enum:"table,json,csv,markdown" default:"table" placeholder:"FORMAT"`
+	Format  render.Format    `help:"How to print rows: table (the default), json, csv or markdown. With json, an error is JSON too." enum:"table,json,csv,markdown" default:"table" placeholder:"FORMAT"`
 	Version kong.VersionFlag `help:"Print the version."`
 }
 
@@ -64,41 +63,28 @@ func commands() []subcommand {
 	}
 }
 
-// Exit statuses other than 0.
-const (
-	statusError         = 1
-	statusUsage         = 2
-	statusNotComparable = 3
-	statusRegression    = 4
-	statusInsufficient  = 5
-)
-
-// exitError is an outcome with an exit status of its own.
-type exitError struct {
-	status int
-	error
-}
-
-func (e exitError) Unwrap() error { return e.error }
-
-func exitWith(status int, err error) error { return exitError{status, err} }
-
-func exitf(status int, format string, args ...any) error {
-	return exitWith(status, fault.New(format, args...))
-}
-
 func main() {
+	delayFirstCollection()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	// After the first signal, a second one ends the process at once.
 	context.AfterFunc(ctx, stop)
 	os.Exit(execute(ctx, os.Args[1:]))
 }
 
+// delayFirstCollection lets the heap reach 16 MB before its first collection, so that a short command needs none.
+func delayFirstCollection() {
+	if os.Getenv("GOGC") == "" {
+		usual := debug.SetGCPercent(400)
+		runtime.AddCleanup(new(*byte), func(percent int) { debug.SetGCPercent(percent) }, usual)
+	}
+}
+
 func newParser(root *cli, known []subcommand) *kong.Kong {
 	options := []kong.Option{kong.Name("evaldb"), kong.Vars{"version": "evaldb " + version()},
 		kong.Description("Keep an ML evaluation in one SQLite file, compare runs honestly, and trace any number.\n\n" +
 			"Exit status: 0 done; 1 error; 2 wrong usage; 3 refused as not comparable; 4 regression or reject; 5 not enough evidence."),
-		kong.WithHyphenPrefixedParameters(true), kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true, WrapUpperBound: render.Width})}
+		kong.WithHyphenPrefixedParameters(true), kong.Help(printHelp),
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true, WrapUpperBound: render.Width})}
 	for _, c := range known {
 		options = append(options, kong.DynamicCommand(c.name, c.help, c.group, c.flags))
 	}
@@ -125,8 +111,7 @@ func execute(ctx context.Context, args []string) int {
 		if args[0] == "query" {
 			wayOut = "Give a query's parameters as key=value. It lists them with: evaldb query NAME --help"
 		}
-		note(fault.New("%w", err).WithHint("%s", wayOut).Error())
-		return statusUsage
+		return fail(formatIn(args), exitWith(statusUsage, fault.New("%w", err).WithHint("%s", wayOut)))
 	}
 	a := &app{ctx: ctx, path: root.DB, out: render.To(os.Stdout, root.Format)}
 	err = parsed.Run(a)
@@ -136,24 +121,7 @@ func execute(ctx context.Context, args []string) int {
 	if err == nil {
 		return 0
 	}
-	if errors.Is(err, context.Canceled) {
-		err = errors.New("interrupted; what was finished is kept, and nothing is half-recorded")
-	}
-	note(err.Error())
-	return statusOf(err)
-}
-
-func statusOf(err error) int {
-	if exit, ok := errors.AsType[exitError](err); ok {
-		return exit.status
-	}
-	if _, ok := errors.AsType[*ask.Refusal](err); ok {
-		return statusNotComparable
-	}
-	if ask.IsUsageError(err) {
-		return statusUsage
-	}
-	return statusError
+	return fail(root.Format, err)
 }
 
 // release is set by the linker for release builds.

@@ -2,8 +2,8 @@
 package fault
 
 import (
-	"errors"
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -18,12 +18,12 @@ type Error struct {
 // New makes an error that has no place. Like fmt.Errorf, it wraps an argument given for %w.
 func New(format string, args ...any) *Error { return At("", format, args...) }
 
-// At makes an error about a place. One that wraps another Error takes over its hint.
+// At makes an error about a place. One that wraps another Error takes over its hint. Several keep their own.
 func At(place, format string, args ...any) *Error {
 	cause := fmt.Errorf(format, args...)
 	e := &Error{Place: place, Message: cause.Error(), cause: cause}
-	if inner, wraps := errors.AsType[*Error](cause); wraps && inner.Hint != "" {
-		e.Message, e.Hint = strings.Replace(e.Message, inner.indentedHint(), "", 1), inner.Hint
+	if len(withHints(cause)) == 1 {
+		e.Message, e.Hint = Split(cause)
 	}
 	return e
 }
@@ -52,6 +52,44 @@ func (e *Error) indentedHint() string {
 		return ""
 	}
 	return strings.ReplaceAll("\n"+e.Hint, "\n", "\n  ")
+}
+
+// Split returns an error's text without its hints, and the hints. Where there are several, each begins with its place.
+func Split(err error) (message, hint string) {
+	message = err.Error()
+	var hints []string
+	hinted := withHints(err)
+	for _, e := range hinted {
+		// With its message before it, a hint is not mistaken for the start of a longer one.
+		before, after, shown := strings.Cut(message, e.Message+e.indentedHint())
+		if !shown {
+			continue
+		}
+		message, hint = before+e.Message+after, e.Hint
+		if len(hinted) > 1 && e.Place != "" {
+			hint = e.Place + ": " + hint
+		}
+		if !slices.Contains(hints, hint) {
+			hints = append(hints, hint)
+		}
+	}
+	return message, strings.Join(hints, "\n")
+}
+
+// withHints finds the outermost errors that have a hint, among all that err wraps or joins.
+func withHints(err error) (found []*Error) {
+	if e, ok := err.(*Error); ok && e.Hint != "" {
+		return []*Error{e}
+	}
+	switch err := err.(type) {
+	case interface{ Unwrap() error }:
+		return withHints(err.Unwrap())
+	case interface{ Unwrap() []error }:
+		for _, joined := range err.Unwrap() {
+			found = append(found, withHints(joined)...)
+		}
+	}
+	return found
 }
 
 // Headline returns an error's first line, which leaves out its hint.

@@ -2,6 +2,7 @@ package fault
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"testing"
 )
@@ -18,5 +19,23 @@ func TestAWrappedErrorKeepsItsCauseAndOneHint(t *testing.T) {
 	}
 	if !errors.Is(replaced, fs.ErrPermission) {
 		t.Error("the cause was lost")
+	}
+}
+
+func TestSplitFindsEveryHint(t *testing.T) {
+	first, second := At("a:1", "unknown key").WithHint("Remove it"), At("a:2", "no name").WithHint("Remove it\nor name it")
+	for _, c := range []struct {
+		err           error
+		message, hint string
+	}{
+		{fs.ErrClosed, "file already closed", ""},
+		{fmt.Errorf("loading: %w", first), "loading: a:1: unknown key", "Remove it"},
+		{errors.Join(fs.ErrClosed, first), "file already closed\na:1: unknown key", "Remove it"},
+		{New("loading: %w", errors.Join(second, first)), "loading: a:2: no name\na:1: unknown key", "a:2: Remove it\nor name it\na:1: Remove it"},
+		{New("%w", first).WithHint("Start again"), "a:1: unknown key", "Start again"},
+	} {
+		if message, hint := Split(c.err); message != c.message || hint != c.hint {
+			t.Errorf("%q gives %q and %q", c.err, message, hint)
+		}
 	}
 }

@@ -3,6 +3,8 @@ package contract
 import (
 	"fmt"
 	"strings"
+
+	"evaldb/internal/fault"
 )
 
 // An Error is the first fault found in a record. Callers add the file's name.
@@ -14,7 +16,10 @@ type Error struct {
 	Remedy  string
 }
 
-func (e *Error) Error() string {
+func (e *Error) Error() string { return e.Unwrap().Error() }
+
+// Unwrap returns the problem in the form of every other error.
+func (e *Error) Unwrap() error {
 	var message strings.Builder
 	if e.Line > 0 {
 		fmt.Fprintf(&message, "line %d: ", e.Line)
@@ -25,7 +30,7 @@ func (e *Error) Error() string {
 	if e.Field != "" {
 		message.WriteString(e.Field + ": ")
 	}
-	return message.String() + e.Problem + "\n  " + e.Remedy
+	return &fault.Error{Message: message.String() + e.Problem, Hint: e.Remedy}
 }
 
 const seeSchema = "The fields are described in docs/writing-contract.schema.json"

@@ -99,7 +99,9 @@ func (s Scored) Metrics() []string { return slices.Concat(s.Computed, s.Cached) 
 // NotApplicable says why a run cannot be scored or matched as asked. That is an error only for a run that was named.
 type NotApplicable struct{ Reason, Hint string }
 
-func (e NotApplicable) Error() string { return (&fault.Error{Message: e.Reason, Hint: e.Hint}).Error() }
+func (e NotApplicable) Error() string { return e.Unwrap().Error() }
+
+func (e NotApplicable) Unwrap() error { return &fault.Error{Message: e.Reason, Hint: e.Hint} }
 
 // Lacking says that some work cannot be done without a text that the file does not hold.
 func Lacking(work string, text db.Content) NotApplicable {

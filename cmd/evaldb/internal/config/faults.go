@@ -51,12 +51,21 @@ type Fault struct {
 	WayOut  string
 }
 
-func (f Fault) Error() string {
-	return (&fault.Error{Place: f.Pos.String(), Message: f.Message, Hint: f.WayOut}).Error()
+func (f Fault) Error() string { return f.Unwrap().Error() }
+
+func (f Fault) Unwrap() error {
+	return &fault.Error{Place: f.Pos.String(), Message: f.Message, Hint: f.WayOut}
 }
 
 // Faults is the error of every load. Callers may build their own from Names.
 type Faults []Fault
+
+func (faults Faults) Unwrap() (each []error) {
+	for _, f := range faults {
+		each = append(each, f)
+	}
+	return each
+}
 
 func (faults Faults) Error() string {
 	const mostShown = 50

@@ -30,7 +30,7 @@ calibrate *flags:
 
 # Rewrite the parts of the docs that come from the code.
 docs:
-    UPDATE_DOCS=1 go test ./queries ./cmd/evaldb -run 'Manual'
+    UPDATE_DOCS=1 go test ./queries ./cmd/evaldb ./cmd/evaldb/internal/config -run 'Manual|SchemaIsCurrent'
 
 # Cross-build into dist/ for Linux, macOS and Windows, without cgo.
 release version=`git describe --tags --always --dirty`:

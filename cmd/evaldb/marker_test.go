@@ -55,15 +55,17 @@ const (
 		runs run.task run.description run.params backend.command backend.deps backend.ignore backend.fields backend.env backend.secrets
 		backend.runtime_lock.path backend.model backend.model.source backend.model.manifest backend.model.files.path backend.base_url
 		backend.system backend.prompt backend.params match.glossary score.boilerplate score.extract score.judges
-		scorer.command scorer.deps scorer.fields scorer.env scorer.secrets scorer.params judge.description judge.params judge.choices`
+		scorer.command scorer.deps scorer.fields scorer.env scorer.secrets scorer.params scorer.ignore scorer.runtime_lock.path
+		scorer.model scorer.model.source scorer.model.manifest scorer.model.files.path judge.description judge.params judge.choices`
 	// These are private too, and are planted only where Vale is installed.
 	valeSettings = `backend.config match.vale_config`
 	// These hold names, numbers, hashes and the cohort's seed. A matrix's values name its runs.
 	publicSettings = `import.name import.on import.from import.metric import.higher_is_better import.lower_is_better
 		analysis.name analysis.gripper_dims analysis.action_range analysis.state_range cohort.dataset cohort.seed
-		materialization.id materialization.version materialization.source.dataset_id materialization.adapter.id
+		materialization.id materialization.version materialization.source.dataset_id adapter.id
 		run.id run.data.materialization_id run.data.dataset_id run.matrix run.timeout backend.type backend.version backend.runtime_lock.sha256
 		backend.model.revision backend.model.files.sha256 backend.higher_is_better backend.lower_is_better score.reference score.metrics
+		scorer.runtime_lock.sha256 scorer.model.revision scorer.model.files.sha256
 		scorer.id scorer.type scorer.higher_is_better scorer.lower_is_better scorer.timeout judge.id judge.metric judge.scale judge.against judge.timeout
 		scorecard.baseline scorecard.candidates scorecard.reduce scorecard.corrected_by scorecard.worst primary.metric drift.metric guard.metric`
 )

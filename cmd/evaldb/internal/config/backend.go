@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"go.yaml.in/yaml/v4"
 
@@ -95,27 +93,34 @@ func (d Directions) Check(reported []string, note func(string)) error {
 	return nil
 }
 
-func (s *section) addDirections(d *Directions) {
-	d.Higher, d.Lower = append(d.Higher, s.texts("higher_is_better")...), append(d.Lower, s.texts("lower_is_better")...)
-	for _, name := range d.Higher {
-		if slices.Contains(d.Lower, name) {
-			s.fault(s.at("lower_is_better"), "Keep one", "%s is given both directions", name)
-		}
-	}
-}
-
 // surroundings is what a run needs from its project.
 type surroundings struct {
 	root     string
 	backends func() *node // nil without a project file
 }
 
+// A backend's type decides which other keys it has.
+type typeKey struct {
+	Type string `help:"A built-in type, or a name under backends."`
+}
+
+type valeKeys struct {
+	Config  string `need:".vale.ini" is:"path" help:"The path of Vale's config."`
+	Version string
+}
+
+// definitionKeys are those of any entry of backends.
+type definitionKeys struct {
+	typeKey
+	Params *node
+}
+
 // backend reads a run's backend. Settings are the run's own parameters. The faults are warnings.
 func (s *section) backend(env surroundings, settings []*node) (Backend, []Fault) {
-	if len(s.node.children) > 0 {
-		s.require("type", string(Command))
-	}
-	name := s.text("type")
+	var k typeKey
+	s.decode(&k)
+	s.require("type", string(Command))
+	name := k.Type
 	var b Backend
 	var defaults []*node
 	if slices.Contains(backendTypes(), name) && !(isProvider(name) && env.backends != nil && env.backends().child(name) != nil) {
@@ -143,9 +148,12 @@ func (s *section) backend(env surroundings, settings []*node) (Backend, []Fault)
 }
 
 // maxWords also warns of a --set flag that adds any other parameter.
-func (l *loader) maxWords(settings []*node) (words int, unused []Fault) {
+func (l *loader) maxWords(settings []*node) (_ int, unused []Fault) {
 	s := l.section(&node{kind: yaml.MappingNode, children: settings}, "params")
-	words = s.count("max_words", 1, transcript.DefaultMaxWords)
+	k := struct {
+		MaxWords int `yaml:"max_words" least:"1"`
+	}{transcript.DefaultMaxWords}
+	s.decode(&k)
 	for _, other := range s.rest() {
 		if _, slip := nearMiss(other.key, s.known); slip {
 			s.unknown(other)
@@ -153,7 +161,7 @@ func (l *loader) maxWords(settings []*node) (words int, unused []Fault) {
 			unused = append(unused, Fault{other.pos, fmt.Sprintf("%q changes nothing in a built-in summarizer", other.key), `Did you mean "max_words"?`})
 		}
 	}
-	return words, unused
+	return k.MaxWords, unused
 }
 
 func (s *section) builtIn(kind BackendType, root string) Backend {
@@ -165,16 +173,12 @@ func (s *section) builtIn(kind BackendType, root string) Backend {
 	}
 	switch kind {
 	case Vale:
-		s.require("config", ".vale.ini")
-		b.ValeConfig, b.ValeVersion = s.path("config"), s.text("version")
+		var k valeKeys
+		s.decode(&k)
+		b.ValeConfig, b.ValeVersion = k.Config, k.Version
 	case Command, Lines:
-		s.require("command", "[python3, summarize.py]")
-		b.Program = &command.Spec{Protocol: command.Protocol(kind), Dir: s.node.dir, Root: root, Command: s.texts("command")}
-		if n := s.get("command"); n.is(yaml.ScalarNode) && strings.ContainsAny(n.text, " \t") {
-			s.fault(n.pos, "No shell splits it. Write: command: ["+strings.Join(strings.Fields(n.text), ", ")+"]", "command must be a list of arguments")
-		}
-		s.addInputs(b.Program, false)
-		s.addDirections(&b.Directions)
+		b.Program = &command.Spec{Protocol: command.Protocol(kind), Dir: s.node.dir, Root: root}
+		s.addProgram(&b)
 	}
 	return b
 }
@@ -197,8 +201,7 @@ func (s *section) named(name string, env surroundings) (b Backend, defaults []*n
 	b, defaults = s.definition(definition, env.root)
 	s.refuse("command", "is set by the named backend", "Use type: command to run another")
 	if b.Program != nil {
-		s.addInputs(b.Program, true)
-		s.addDirections(&b.Directions)
+		s.addProgram(&b)
 	} else if b.Chat != nil {
 		s.addChat(b.Chat)
 	}
@@ -211,89 +214,15 @@ func (l *loader) definition(n *node, root string) (b Backend, defaults []*node) 
 	if slices.Contains(backendTypes(), n.key) && !isProvider(n.key) {
 		s.fault(n.pos, "Choose another name", "%q is already a backend type", n.key)
 	}
-	b = s.builtIn(BackendType(cmp.Or(s.choice("type", backendTypes()...), string(Command))), root)
-	b.Name = n.key
-	defaults = s.sub("params").node.children
+	var k definitionKeys
+	s.decode(&k)
+	kind := s.choice(Name{k.Type, s.at("type")}, "type", backendTypes())
+	b = s.builtIn(cmp.Or(BackendType(kind), Command), root)
+	b.Name, defaults = n.key, s.entries(k.Params, "params")
 	for _, extra := range s.rest() {
 		if _, slip := nearMiss(extra.key, s.known); slip {
 			s.unknown(extra)
 		}
 	}
 	return b, slices.Concat(defaults, s.rest())
-}
-
-// addInputs adds what a program depends on to spec, whose Dir may be another file's.
-func (s *section) addInputs(spec *command.Spec, named bool) {
-	path := func(declared string) string {
-		from, _ := filepath.Abs(spec.Dir)
-		to, _ := filepath.Abs(s.node.resolve(declared))
-		if relative, err := filepath.Rel(from, to); err == nil && declared != "" && !filepath.IsAbs(declared) {
-			return relative
-		}
-		return declared
-	}
-	pinned := func(file *section) command.PinnedFile {
-		defer file.close()
-		file.require("path", "uv.lock")
-		return command.PinnedFile{Path: path(file.text("path")), SHA256: file.text("sha256")}
-	}
-	for _, dep := range s.names("deps") {
-		if dep.Value != "" {
-			spec.Deps = append(spec.Deps, path(dep.Value))
-		}
-	}
-	for _, pattern := range s.texts("ignore") {
-		if strings.ContainsAny(pattern, `/\`) {
-			pattern = path(pattern)
-		}
-		spec.Ignore = append(spec.Ignore, pattern)
-	}
-	if spec.Protocol == command.Command {
-		spec.Fields = append(spec.Fields, s.texts("fields")...)
-	}
-	s.addVariables(spec)
-	if lock := s.sub("runtime_lock"); lock.present {
-		spec.RuntimeLock = new(pinned(lock))
-	}
-	if named && s.node.child("model").is(yaml.ScalarNode) {
-		return // under a named backend, "model: small" is one of the model's own keys
-	}
-	if model := s.sub("model"); model.present {
-		spec.Model = &command.Model{Source: model.text("source"), Revision: model.text("revision"), Manifest: path(model.text("manifest"))}
-		for _, file := range model.list("files") {
-			spec.Model.Files = append(spec.Model.Files, pinned(s.section(file, "a model file")))
-		}
-		model.close()
-	}
-}
-
-func (s *section) addVariables(spec *command.Spec) {
-	for _, variable := range s.sub("env").node.children {
-		if !isVariable(variable.key) || variable.isNull() {
-			s.fault(variable.pos, "Write env: {NAME: value}. To pass on one of your own variables, list it under secrets", "each entry of env needs a name and a value")
-		}
-		if spec.Env == nil {
-			spec.Env = map[string]string{}
-		}
-		spec.Env[variable.key] = s.scalar(variable, "env "+variable.key)
-	}
-	spec.Secrets = append(spec.Secrets, s.secrets()...)
-	for _, name := range spec.Secrets {
-		if _, both := spec.Env[name]; both {
-			s.fault(s.at("secrets"), "Take it out of env, which is hashed", "%s is under both env and secrets", name)
-		}
-	}
-}
-
-func isVariable(name string) bool { return name != "" && !strings.ContainsAny(name, "=$ \t\x00") }
-
-// secrets never quotes an entry, which may be a pasted key.
-func (s *section) secrets() (names []string) {
-	for _, secret := range s.list("secrets") {
-		if !secret.is(yaml.ScalarNode) || !isVariable(secret.text) {
-			s.fault(secret.pos, "Write secrets: [API_KEY], and set the value in the environment", "secrets must be names of variables, without values")
-		}
-		names = append(names, secret.text)
-	}
-	return names
 }

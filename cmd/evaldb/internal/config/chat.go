@@ -17,29 +17,44 @@ import (
 	"evaldb/internal/textfile"
 )
 
+type chatKeys struct {
+	BaseURL           string `yaml:"base_url"`
+	Model             string `help:"A hosted model's name."`
+	Secrets           []secret
+	System            string     `help:"A template, or its path."`
+	Prompt            string     `help:"A template such as {{input}}, or its path."`
+	Price             *priceKeys `help:"Dollars for a million tokens."`
+	RequestsPerMinute int        `yaml:"requests_per_minute" least:"1"`
+	Retries           *int
+}
+
+type priceKeys struct {
+	Input       float64  `need:"0.15"`
+	Output      float64  `need:"0.60"`
+	CachedInput *float64 `yaml:"cached_input"`
+}
+
+func (k *priceKeys) check(s *section) {
+	if k.Input < 0 || k.Output < 0 || k.CachedInput != nil && *k.CachedInput < 0 {
+		s.fault(s.node.pos, "Give dollars for a million tokens", "a price is negative")
+	}
+}
+
 // addChat reads the keys of a hosted model, over any that a named backend has set.
 func (s *section) addChat(spec *chat.Spec) {
-	spec.BaseURL, spec.Model = cmp.Or(s.text("base_url"), spec.BaseURL), cmp.Or(s.text("model"), spec.Model)
+	var k chatKeys
+	s.decode(&k)
+	spec.BaseURL, spec.Model = cmp.Or(k.BaseURL, spec.BaseURL), cmp.Or(k.Model, spec.Model)
+	spec.Price, spec.Retries = cmp.Or((*backend.Price)(k.Price), spec.Price), cmp.Or(k.Retries, spec.Retries)
+	spec.RequestsPerMinute = cmp.Or(float64(k.RequestsPerMinute), spec.RequestsPerMinute)
 	s.refuse("api_key", "would put a secret in a file", "Set it in the environment, and name its variable: secrets: [OPENAI_API_KEY]")
-	if names := s.secrets(); len(names) > 1 || len(names) == 1 && strings.ContainsRune(names[0], '-') {
+	if names := plain(k.Secrets); len(names) > 1 || len(names) == 1 && strings.ContainsRune(names[0], '-') {
 		s.fault(s.at("secrets"), "Write secrets: [OPENAI_API_KEY], and set the value in the environment", "secrets must name the one variable that holds the key")
 	} else if len(names) == 1 {
 		spec.KeyVariable = names[0]
 	}
-	s.template("system", &spec.System)
-	s.template("prompt", &spec.Prompt)
-	if price := s.sub("price"); price.present {
-		price.require("input", "0.15")
-		price.require("output", "0.60")
-		spec.Price = &backend.Price{Input: *cmp.Or(price.number("input"), new(0.0)), Output: *cmp.Or(price.number("output"), new(0.0)), CachedInput: price.number("cached_input")}
-		if price.close(); min(spec.Price.Input, spec.Price.Output, *cmp.Or(spec.Price.CachedInput, new(0.0))) < 0 {
-			s.fault(s.at("price"), "Give dollars for a million tokens", "a price is negative")
-		}
-	}
-	spec.RequestsPerMinute = float64(s.count("requests_per_minute", 1, int(spec.RequestsPerMinute)))
-	if s.get("retries") != nil {
-		spec.Retries = new(s.count("retries", 0, 0))
-	}
+	s.template("system", k.System, &spec.System)
+	s.template("prompt", k.Prompt, &spec.Prompt)
 }
 
 // isInline tells a prompt that is written out from the path of one.
@@ -48,13 +63,13 @@ func isInline(n *node) bool {
 	return absent != nil && (strings.Contains(n.text, "{{") || strings.ContainsAny(n.text, " \n") && !slices.Contains([]string{".txt", ".md", ".j2"}, filepath.Ext(n.text)))
 }
 
-func (s *section) template(key string, into *prompt.Template) {
-	name, source := s.at(key).String(), s.text(key)
+func (s *section) template(key, source string, into *prompt.Template) {
 	if source == "" {
 		return
 	}
 	var err error
-	if n := s.get(key); !isInline(n) {
+	name := s.at(key).String()
+	if n := s.node.child(key); !isInline(n) {
 		name = n.resolve(n.text)
 		source, err = textfile.Read(name)
 	}
@@ -76,19 +91,28 @@ func LoadJudge(path, against string) (Scorer, error) {
 	return finish(&l, l.judge(root, l.surroundingsOf(path)))
 }
 
+type judgeKeys struct {
+	Metric          Name  `need:"helpful"`
+	Backend         *node `need:"{type: openai, model: gpt-4o-mini, prompt: rubric.txt}" is:"backend"`
+	ID, Description string
+	optionKeys
+	Against       Name               `help:"The run to judge each output against."`
+	Choices       map[string]float64 `help:"Such as {yes: 1, no: 0}."`
+	Scale         []string           `help:"Such as [1, 5]."`
+	Params        *node
+	LowerIsBetter bool `yaml:"lower_is_better"`
+}
+
 func (l *loader) judge(n *node, env surroundings) Scorer {
 	s := l.document(n, "the judge")
-	defer s.close()
-	s.require("metric", "helpful")
-	s.require("backend", "{type: openai, model: gpt-4o-mini, prompt: rubric.txt}")
-	s.text("id")
-	s.text("description")
-	judge := Scorer{ID: s.name("metric"), Options: s.options(), Against: s.name("against")}
-	rubric := s.rubric(judge.Against.Value != "")
+	var k judgeKeys
+	s.decodeAll(&k)
+	judge := Scorer{ID: k.Metric, Options: backend.Options(k.optionKeys), Against: k.Against}
+	rubric := s.rubric(k)
 	faults := len(s.faults)
-	judge.Backend, _ = s.sub("backend").backend(env, s.sub("params").node.children)
+	judge.Backend, _ = s.section(k.Backend, "backend").backend(env, s.entries(k.Params, "params"))
 	judge.Backend.Directions = Directions{Higher: []string{rubric.Metric}}
-	if rubric.LowerIsBetter = s.flag("lower_is_better", false); rubric.LowerIsBetter {
+	if rubric.LowerIsBetter {
 		judge.Backend.Directions = Directions{Lower: []string{rubric.Metric}}
 	}
 	if b := judge.Backend; b.Chat == nil && b.Type != "" {
@@ -102,9 +126,9 @@ func (l *loader) judge(n *node, env surroundings) Scorer {
 	return judge
 }
 
-func (s *section) rubric(pairwise bool) *chat.Rubric {
-	r := &chat.Rubric{Metric: s.name("metric").Value, Choices: s.sub("choices").numbers(), Pairwise: pairwise}
-	switch scale := s.texts("scale"); {
+func (s *section) rubric(k judgeKeys) *chat.Rubric {
+	r := &chat.Rubric{Metric: k.Metric.Value, Choices: k.Choices, Pairwise: k.Against.Value != "", LowerIsBetter: k.LowerIsBetter}
+	switch scale := k.Scale; {
 	case r.Choices != nil && scale != nil:
 		s.fault(s.at("scale"), "Keep one", "the judge has both choices and a scale")
 	case scale != nil:
@@ -113,7 +137,7 @@ func (s *section) rubric(pairwise bool) *chat.Rubric {
 		if r.High, highKnown = finite(scale[len(scale)-1]); len(scale) != 2 || !lowKnown || !highKnown || r.Low >= r.High {
 			s.fault(s.at("scale"), "Write it as scale: [1, 5]", "scale must be the lowest and the highest rating")
 		}
-	case r.Choices == nil && pairwise:
+	case r.Choices == nil && r.Pairwise:
 		r.Choices = map[string]float64{"A": 1, "tie": 0.5, "B": 0}
 	case len(r.Choices) < 2 && s.present:
 		s.fault(s.node.pos, "Add choices: {yes: 1, no: 0} or scale: [1, 5]", "the judge needs two or more choices, or a scale")

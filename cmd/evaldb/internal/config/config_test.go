@@ -104,7 +104,7 @@ func TestProject(t *testing.T) {
 	equal(t, asJSON(p.Score.Scorers[0].Backend.Params), `{"scale":5}`)
 	equal(t, p.Scorecard.Candidates, []Name{{"mine.v2", Position{"evaldb.yaml", 18}}})
 	equal(t, p.Scorecard.MinItems, 20)
-	equal(t, p.Scorecard.Guards[0], Guard{Metric: Name{"speaker_label_leak", Position{"evaldb.yaml", 21}}, Max: new(0.0), PerItem: true})
+	equal(t, p.Scorecard.Guards[0], Guard{Metric: Name{"speaker_label_leak", Position{"evaldb.yaml", 21}}, Max: new(0.0), Per: "item"})
 
 	mine := p.Runs[1]
 	equal(t, asJSON(mine.Backend.Params), `{"beams":4,"map_params":{"a":[true,null,"2024-01-02"],"seed":123456789012345678901234567890,"z":1.0},"model":"small","size":"s"}`)
@@ -273,6 +273,17 @@ scorecard:
 	}
 	if len(faults) > 0 || strings.Contains(err.Error(), "hunter2") {
 		t.Errorf("unexpected: %v", err)
+	}
+}
+
+func TestASectionOfTheWrongKindIsOneFault(t *testing.T) {
+	for _, key := range []string{"cohort", "backends", "match", "score", "scorecard"} {
+		inProject(t, "evaldb.yaml", key+": [a]")
+		project, err := LoadProject("evaldb.yaml")
+		if faults, _ := errors.AsType[Faults](err); len(faults) != 1 || !strings.HasPrefix(err.Error(), "evaldb.yaml:1: "+key+" must be keys and values") {
+			t.Errorf("%s: got %v", key, err)
+		}
+		equal(t, *project, Project{Dir: ".", Files: []string{"evaldb.yaml"}})
 	}
 }
 

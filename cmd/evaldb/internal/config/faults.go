@@ -1,6 +1,7 @@
 // Package config reads evaldb's YAML files: materialization configs, run
 // configs and the project file, evaldb.yaml.
 //
+// Each key is declared once, as a field of a struct; decode.go explains the tags.
 // A load reports every fault that it finds, as Faults. Paths in the results are
 // already joined to the folder of the file that held them, except those in a
 // command.Spec, which carries that folder.
@@ -42,6 +43,13 @@ func Values(names []Name) (texts []string) {
 		texts = append(texts, name.Value)
 	}
 	return texts
+}
+
+func namesOf[T any](things []T, name func(T) Name) (names []Name) {
+	for _, thing := range things {
+		names = append(names, name(thing))
+	}
+	return names
 }
 
 // A Fault is one thing wrong with a config, or worth a warning.

@@ -37,22 +37,11 @@ func LoadMaterialization(path string) (Materialization, error) {
 	return finish(&l, l.materialization(l.readFile(path, Position{File: path})))
 }
 
-// document is section for a config that must not be empty.
-func (l *loader) document(n *node, label string) *section {
-	if n != nil && n.isNull() {
-		l.fault(n.pos, "Write its keys, starting with id", "%s is empty", label)
-	}
-	return l.section(n, label)
-}
-
-// id reads the name under which something is recorded.
-func (s *section) id(example string) Name {
-	s.require("id", example)
-	id := s.name("id")
+// checkID checks a name under which something is recorded.
+func (l *loader) checkID(id Name) {
 	if strings.ContainsFunc(id.Value, func(r rune) bool { return r == '@' || unicode.IsControl(r) }) {
-		s.fault(id.Pos, "Leave it out: NAME@1 means a version of NAME", "id %q holds @ or a control character", id.Value)
+		l.fault(id.Pos, "Leave it out: NAME@1 means a version of NAME", "id %q holds @ or a control character", id.Value)
 	}
-	return id
 }
 
 func (s *section) refuseChunking() {
@@ -62,26 +51,32 @@ func (s *section) refuseChunking() {
 	}
 }
 
-func (l *loader) materialization(n *node) Materialization {
-	s := l.document(n, "the materialization")
-	defer s.close()
-	s.require("version", `"1.0.0"`)
-	s.require("task", "summarization")
-	s.require("source", "{dataset_id: meetings}")
+type materializationKeys struct {
+	ID          Name   `need:"canonical_v1"`
+	Version     string `need:"\"1.0.0\"" help:"Such as \"1.0.0\". Raise it when the rules change."`
+	Task        string `need:"summarization"`
+	Description string
+	Source      sourceKeys `need:"{dataset_id: meetings}"`
+	Canonical   ruleKeys
+	Adapter     *node `is:"adapter"`
+}
+
+type sourceKeys struct {
+	Dataset Name `yaml:"dataset_id" need:"meetings"`
+}
+
+func (k *materializationKeys) check(s *section) {
 	s.refuseChunking()
-	s.text("description")
-	m := Materialization{ID: s.id("canonical_v1"), Version: s.text("version"), Task: s.text("task")}
-	if m.Version != "" && !isSemanticVersion(m.Version) {
-		s.fault(s.at("version"), `Give three numbers, as in "1.0.0"`, "version %q is not a semantic version", m.Version)
+	s.checkID(k.ID)
+	if k.Version != "" && !isSemanticVersion(k.Version) {
+		s.fault(s.at("version"), `Give three numbers, as in "1.0.0"`, "version %q is not a semantic version", k.Version)
 	}
-	source := s.sub("source")
-	if len(source.node.children) > 0 {
-		source.require("dataset_id", "meetings")
-	}
-	m.Dataset = source.name("dataset_id")
-	source.close()
-	m.Rules, m.Adapter = s.sub("canonical").rules(), s.sub("adapter").adapter()
-	return m
+}
+
+func (l *loader) materialization(n *node) Materialization {
+	var k materializationKeys
+	l.document(n, "the materialization").decodeAll(&k)
+	return Materialization{ID: k.ID, Version: k.Version, Task: k.Task, Dataset: k.Source.Dataset, Rules: k.Canonical.rules(), Adapter: l.adapter(k.Adapter)}
 }
 
 func isSemanticVersion(version string) bool {
@@ -97,64 +92,78 @@ func isSemanticVersion(version string) bool {
 	return len(numbers) == 3
 }
 
-func (s *section) rules() transcript.Rules {
-	defer s.close()
+type ruleKeys struct {
+	RemoveJunkLines       bool      `yaml:"remove_junk_lines"`
+	RemoveStageDirections bool      `yaml:"remove_stage_directions"`
+	StripHeaders          bool      `yaml:"strip_headers"`
+	NormalizeWhitespace   bool      `yaml:"normalize_whitespace"`
+	RemoveLines           []pattern `yaml:"remove_lines" help:"Regular expressions."`
+	RemovePassages        []pattern `yaml:"remove_passages" help:"Regular expressions."`
+	Cues                  []string  `yaml:"stage_directions"`
+	ExtraCues             []string  `yaml:"extra_stage_directions"`
+}
+
+func (k *ruleKeys) check(s *section) {
 	s.refuseChunking()
-	rules := transcript.Rules{
-		RemoveJunkLines:       s.flag("remove_junk_lines", false),
-		RemoveStageDirections: s.flag("remove_stage_directions", false),
-		StripHeaders:          s.flag("strip_headers", false),
-		NormalizeWhitespace:   s.flag("normalize_whitespace", false),
-		RemoveLines:           s.patterns("remove_lines"),
-		RemovePassages:        s.patterns("remove_passages"),
+	if s.has("stage_directions") {
+		k.Cues = append([]string{}, k.Cues...) // an empty list is not the default one
+	} else if k.ExtraCues != nil {
+		k.Cues = transcript.DefaultCues()
 	}
-	if s.get("stage_directions") != nil {
-		rules.Cues = append([]string{}, s.texts("stage_directions")...)
-	}
-	if extra := s.texts("extra_stage_directions"); extra != nil {
-		if rules.Cues == nil {
-			rules.Cues = transcript.DefaultCues()
-		}
-		rules.Cues = append(rules.Cues, extra...)
-	}
-	if rules.Cues != nil && !rules.RemoveStageDirections {
+	if k.Cues != nil && !k.RemoveStageDirections {
 		s.fault(s.node.pos, "Add remove_stage_directions: true", "stage directions are listed, but their rule is off")
 	}
-	return rules
 }
 
-func (s *section) patterns(key string) (patterns []string) {
-	for _, n := range s.list(key) {
-		pattern := s.scalar(n, "each entry of "+key)
-		if compiled, err := transcript.CompilePattern(pattern); err != nil {
-			s.fault(n.pos, "Write it in Go's syntax, in single quotes", "%v", err)
-		} else if compiled.MatchString("") {
-			s.fault(n.pos, "Make it need at least one character", "the pattern %q matches an empty text", pattern)
-		}
-		patterns = append(patterns, pattern)
+func (k *ruleKeys) rules() transcript.Rules {
+	return transcript.Rules{
+		RemoveJunkLines: k.RemoveJunkLines, RemoveStageDirections: k.RemoveStageDirections,
+		StripHeaders: k.StripHeaders, NormalizeWhitespace: k.NormalizeWhitespace,
+		RemoveLines: plain(k.RemoveLines), RemovePassages: plain(k.RemovePassages), Cues: append(k.Cues, k.ExtraCues...),
 	}
-	return patterns
 }
 
-func (s *section) adapter() transcript.Adapter {
-	defer s.close()
-	s.require("id", string(transcript.Dialogue))
+// A pattern is a regular expression for text to remove.
+type pattern string
+
+func (l *loader) pattern(n *node, label string) pattern {
+	text := l.text(n, label)
+	if compiled, err := transcript.CompilePattern(text); err != nil {
+		l.fault(n.pos, "Write it in Go's syntax, in single quotes", "%v", err)
+	} else if compiled.MatchString("") {
+		l.fault(n.pos, "Make it need at least one character", "the pattern %q matches an empty text", text)
+	}
+	return pattern(text)
+}
+
+type adapterKeys struct {
+	ID     string `need:"ml_dialogue_v1"`
+	Config *node  `is:"dialogue"`
+}
+
+type dialogueKeys struct {
+	AnonymizeSpeakers  bool `yaml:"anonymize_speakers" default:"true"`
+	RemoveSpeakerRoles bool `yaml:"remove_speaker_roles" default:"true"`
+}
+
+var adapterIDs = []string{string(transcript.None), string(transcript.Dialogue), string(transcript.Narrative)}
+
+func (l *loader) adapter(n *node) transcript.Adapter {
+	s := l.section(n, "adapter")
 	s.refuseChunking()
 	s.refuse("extends", "is not supported: adapters are flat", "Name one adapter under id")
-	if id := s.get("id"); id != nil {
-		id.text = strings.TrimPrefix(id.text, "adapter_")
-	}
-	adapter := transcript.Adapter{ID: transcript.None}
-	id := s.choice("id", string(transcript.None), string(transcript.Dialogue), string(transcript.Narrative))
-	settings := s.section(s.get("config"), "the config of adapter "+id)
+	var k adapterKeys
+	s.decodeAll(&k)
+	id := transcript.AdapterID(s.choice(Name{strings.TrimPrefix(k.ID, "adapter_"), s.at("id")}, "id", adapterIDs))
+	settings := s.section(k.Config, "the config of adapter "+string(id))
 	if id == "" {
-		return adapter
+		return transcript.Adapter{ID: transcript.None}
 	}
-	defer settings.close()
+	var dialogue dialogueKeys
+	if id == transcript.Dialogue {
+		settings.decode(&dialogue)
+	}
 	settings.refuseChunking()
-	if adapter.ID = transcript.AdapterID(id); adapter.ID == transcript.Dialogue {
-		adapter.AnonymizeSpeakers = settings.flag("anonymize_speakers", true)
-		adapter.RemoveSpeakerRoles = settings.flag("remove_speaker_roles", true)
-	}
-	return adapter
+	settings.close()
+	return transcript.Adapter{ID: id, AnonymizeSpeakers: dialogue.AnonymizeSpeakers, RemoveSpeakerRoles: dialogue.RemoveSpeakerRoles}
 }

@@ -24,7 +24,7 @@ func (l *loader) runs(n *node, env surroundings) (runs []Run) {
 	combinations := []*node{n}
 	for _, axis := range matrix.node.children {
 		matrix.require(axis.key, "[small, large]")
-		values := matrix.list(axis.key)
+		values := axis.items()
 		if len(combinations)*len(values) > maxCombinations {
 			l.fault(axis.pos, "Split it, or try fewer values", "the matrix makes more than %d runs", maxCombinations)
 			return nil

@@ -28,9 +28,9 @@ canonical: {remove_junk_lines: true, remove_stage_directions: true, normalize_wh
 adapter: {id: %s}
 `
 
-func (s *section) readOlderForm(run *Run, dataset Name) {
+func (s *section) readOlderForm(run *Run, dataset Name, profile string) {
 	at := s.at("preprocessing_profile")
-	older := &OlderForm{Profile: s.choice("preprocessing_profile", "cleaning_v4", "cleaning_v3", "cleaning_none")}
+	older := &OlderForm{Profile: profile}
 	run.Older, run.Input = older, dataset
 	var advice string
 	if older.Profile != "cleaning_none" {

@@ -10,7 +10,6 @@ import (
 	"go.yaml.in/yaml/v4"
 
 	"evaldb/cmd/evaldb/internal/backend"
-	"evaldb/importers/intake"
 )
 
 // ProjectFile is the usual name of a project's config.
@@ -30,25 +29,53 @@ type Project struct {
 	Scorecard        *Scorecard
 }
 
-// Import holds the arguments of one `evaldb import`.
-type Import struct {
-	Pos   Position
-	Paths []string
-	intake.Options
+type projectKeys struct {
+	Imports          []*node   `is:"import" help:"Results, datasets and references to record."`
+	Analyze          []*node   `is:"analysis" help:"Robot datasets to profile."`
+	Cohort           []*Cohort `entry:"cohort" help:"A seeded split into train, development and holdout."`
+	Materializations []*node   `is:"materialization" help:"Clean-up of transcripts."`
+	Backends         *node     `is:"backends" help:"Backends that runs share, by name."`
+	Runs             []*node   `is:"run" help:"Programs and models to run."`
+	Match            Match
+	Score            *scoreKeys
+	Scorecard        *Scorecard `help:"The rules of a recommendation."`
 }
 
 // Cohort is a seeded split. Its ratios are not negative and sum to 1.
 type Cohort struct {
-	Dataset                     Name
-	Seed                        string
-	Train, Development, Holdout float64
+	Dataset              Name    `need:"meetings"`
+	Seed                 string  `need:"v1"`
+	Train                float64 `default:"0.6"`
+	Development, Holdout float64 `default:"0.2"`
+}
+
+func (c *Cohort) check(s *section) {
+	s.refuse("validation", "is called development here", "Rename it")
+	ratios := []string{"train", "development", "holdout"}
+	if !slices.ContainsFunc(ratios, s.has) {
+		return
+	}
+	sound := true
+	for _, key := range ratios {
+		if !s.require(key, "0.2") {
+			sound = false
+		} else if ratio, ok := finite(s.node.child(key).text); !ok {
+			sound = false
+		} else if ratio < 0 {
+			sound = false
+			s.fault(s.at(key), "Give it a share of 0 or more", "%s is negative", key)
+		}
+	}
+	if sum := c.Train + c.Development + c.Holdout; sound && math.Abs(sum-1) > 1e-9 {
+		s.fault(s.node.pos, "Give shares such as 0.6, 0.2 and 0.2", "the ratios train, development and holdout sum to %.10g, but must sum to 1", sum)
+	}
 }
 
 // Match holds paths, each optional, that help to judge proposed edits.
 type Match struct {
-	Glossary    string // for terminology changes
-	ValeConfig  string // for regressions
-	ValeVersion string // as pinned by a run with that config; may be empty
+	Glossary    string `is:"path"`                    // for terminology changes
+	ValeConfig  string `yaml:"vale_config" is:"path"` // for regressions
+	ValeVersion string `yaml:"-"`                     // as pinned by a run with that config; may be empty
 }
 
 // addValeOf takes the rules of the project's Vale runs, unless others are named or the runs differ in them.
@@ -78,6 +105,15 @@ type Score struct {
 	Scorers     []Scorer       // programs, and then judges
 }
 
+type scoreKeys struct {
+	Reference   Name
+	Metrics     []Name  `help:"The default is all that apply."`
+	Boilerplate string  `is:"path"`
+	Extract     string  `help:"A regular expression that finds the answer."`
+	Scorers     []*node `is:"scorer"`
+	Judges      []*node `is:"judge"`
+}
+
 // A Scorer is an outside program or a judge that scores outputs.
 type Scorer struct {
 	ID      Name
@@ -104,47 +140,34 @@ func LoadProject(path string, overrides ...string) (*Project, error) {
 			l.fault(root.pos, "Restore the file, or see an example with: evaldb demo", "the project is empty")
 		}
 	}
-	s := l.section(root, "the project")
-	for _, n := range s.list("imports") {
+	project.Files = append(project.Files, l.inline(root.child("score").child("judges"))...)
+	var k projectKeys
+	l.section(root, "the project").decodeAll(&k)
+	project.Cohorts, project.Match, project.Scorecard = k.Cohort, k.Match, k.Scorecard
+	for _, n := range k.Imports {
 		project.Imports = append(project.Imports, l.importing(n))
 	}
-	for _, n := range s.list("analyze") {
+	for _, n := range k.Analyze {
 		project.Analyses = append(project.Analyses, l.analysis(n))
 	}
-	var split []Name
-	for _, n := range s.list("cohort") {
-		if c := s.section(n, "cohort").cohort(); c != nil {
-			project.Cohorts, split = append(project.Cohorts, c), append(split, c.Dataset)
-		}
+	for _, n := range k.Materializations {
+		project.Materializations = append(project.Materializations, l.materialization(n))
 	}
-	l.distinct(split, "a cohort for")
-
-	var materializationIDs, runIDs []Name
-	for _, n := range s.list("materializations") {
-		m := l.materialization(n)
-		project.Materializations, materializationIDs = append(project.Materializations, m), append(materializationIDs, Name{m.Address(), m.ID.Pos})
-	}
-	backends := s.sub("backends").node
+	backends := l.section(k.Backends, "backends").node
 	for _, n := range backends.children {
 		l.definition(n, project.Dir) // so that one which no run uses is checked too
 	}
 	env := surroundings{root: project.Dir, backends: func() *node { return backends }}
-	for _, n := range s.list("runs") {
-		for _, run := range l.runs(n, env) {
-			project.Runs, runIDs = append(project.Runs, run), append(runIDs, run.ID)
-		}
+	for _, n := range k.Runs {
+		project.Runs = append(project.Runs, l.runs(n, env)...)
 	}
-	l.distinct(materializationIDs, "materialization")
-	l.distinct(runIDs, "run")
-
-	match := s.sub("match")
-	project.Match = Match{Glossary: match.path("glossary"), ValeConfig: match.path("vale_config")}
 	project.Match.addValeOf(project.Runs)
-	match.close()
-	project.Files = append(project.Files, l.inline(root.child("score").child("judges"))...)
-	project.Score = s.sub("score").score(env)
-	project.Scorecard = s.sub("scorecard").scorecard()
-	s.close()
+	if k.Score != nil {
+		project.Score = l.score(k.Score, root.child("score"), env)
+	}
+	l.distinct(namesOf(project.Cohorts, func(c *Cohort) Name { return c.Dataset }), "a cohort for")
+	l.distinct(namesOf(project.Materializations, func(m Materialization) Name { return Name{m.Address(), m.ID.Pos} }), "materialization")
+	l.distinct(namesOf(project.Runs, func(r Run) Name { return r.ID }), "run")
 	_, err := finish(&l, project)
 	return project, err
 }
@@ -171,103 +194,44 @@ func (l *loader) inline(configs *node) (paths []string) {
 	return paths
 }
 
-func (l *loader) importing(n *node) Import {
-	if n.is(yaml.ScalarNode) {
-		return Import{Pos: n.pos, Paths: []string{n.resolve(n.text)}}
+func (l *loader) score(k *scoreKeys, n *node, env surroundings) *Score {
+	score := &Score{Reference: k.Reference, Metrics: k.Metrics, Boilerplate: k.Boilerplate}
+	for _, n := range k.Scorers {
+		score.Scorers = append(score.Scorers, l.scorer(n, env))
 	}
-	s := l.section(n, "the import")
-	defer s.close()
-	s.require("path", "transcripts")
-	c := s.sub("columns")
-	defer c.close()
-	higher, lower := s.names("higher_is_better"), s.names("lower_is_better")
-	l.distinct(slices.Concat(higher, lower), "a direction for")
-	imp := Import{Pos: n.pos, Options: intake.Options{
-		As:   intake.Kind(s.choice("as", "dataset", "run", "reference")),
-		Name: s.name("name").Value, On: s.name("on").Value, From: s.name("from").Value, Repository: s.path("repository"),
-		Revisions: s.text("revisions"), EachCommit: s.flag("each_commit", false),
-		HigherIsBetter: Values(higher), LowerIsBetter: Values(lower),
-		Columns: intake.Columns{
-			ID: c.texts("id"), Input: c.text("input"), Output: c.text("output"), Reference: c.text("reference"), Error: c.text("error"),
-			Cluster: c.text("cluster"), Repeat: c.text("repeat"), Run: c.text("run"), Type: c.text("type"),
-			Metric: c.text("metric"), Value: c.text("value"), Metadata: c.texts("metadata"),
-		},
-		Shape: intake.Shape{
-			Wide: intake.Wide(s.choice("wide", "runs", "repeats", "items")), Metric: s.text("metric"), Rows: s.text("rows"),
-			Missing: s.texts("missing"), Repeats: s.flag("repeats", false), AllRows: s.flag("all_rows", false),
-		},
-	}}
-	for _, path := range s.texts("path") {
-		imp.Paths = append(imp.Paths, n.resolve(path))
+	for _, n := range k.Judges {
+		score.Scorers = append(score.Scorers, l.judge(n, env))
 	}
-	return imp
-}
-
-func (s *section) cohort() *Cohort {
-	if !s.present {
-		return nil
-	}
-	defer s.close()
-	s.require("dataset", "meetings")
-	s.require("seed", "v1")
-	s.refuse("validation", "is called development here", "Rename it")
-	cohort := &Cohort{Dataset: s.name("dataset"), Seed: s.text("seed"), Train: 0.6, Development: 0.2, Holdout: 0.2}
-	if cmp.Or(s.get("train"), s.get("development"), s.get("holdout")) == nil {
-		return cohort
-	}
-	faults := len(s.faults)
-	ratio := func(key string) float64 {
-		s.require(key, "0.2")
-		value := s.number(key)
-		if value == nil {
-			return 0
-		}
-		if *value < 0 {
-			s.fault(s.at(key), "Give it a share of 0 or more", "%s is negative", key)
-		}
-		return *value
-	}
-	cohort.Train, cohort.Development, cohort.Holdout = ratio("train"), ratio("development"), ratio("holdout")
-	if sum := cohort.Train + cohort.Development + cohort.Holdout; len(s.faults) == faults && math.Abs(sum-1) > 1e-9 {
-		s.fault(s.node.pos, "Give shares such as 0.6, 0.2 and 0.2", "the ratios train, development and holdout sum to %.10g, but must sum to 1", sum)
-	}
-	return cohort
-}
-
-func (s *section) score(env surroundings) *Score {
-	if !s.present {
-		return nil
-	}
-	defer s.close()
-	score := &Score{Reference: s.name("reference"), Metrics: s.names("metrics"), Boilerplate: s.path("boilerplate")}
-	var ids []Name
-	for _, n := range s.list("scorers") {
-		scorer := s.section(n, "the scorer").scorer(env)
-		score.Scorers, ids = append(score.Scorers, scorer), append(ids, scorer.ID)
-	}
-	for _, n := range s.list("judges") {
-		judge := s.judge(n, env)
-		score.Scorers, ids = append(score.Scorers, judge), append(ids, judge.ID)
-	}
-	if pattern := s.text("extract"); pattern != "" {
+	if k.Extract != "" {
 		var err error
-		if score.Extract, err = regexp.Compile(pattern); err != nil {
-			s.fault(s.at("extract"), "Write it in Go's syntax, in single quotes", "%v", err)
+		if score.Extract, err = regexp.Compile(k.Extract); err != nil {
+			l.fault(n.child("extract").pos, "Write it in Go's syntax, in single quotes", "%v", err)
 		}
 	}
-	s.distinct(ids, "scorer")
+	l.distinct(namesOf(score.Scorers, func(s Scorer) Name { return s.ID }), "scorer")
 	return score
 }
 
-func (s *section) scorer(env surroundings) Scorer {
-	scorer := Scorer{ID: s.id("judge"), Options: s.options()}
+// scorerKeys stand beside those of the scorer's backend.
+type scorerKeys struct {
+	ID Name `need:"judge"`
+	optionKeys
+	Params *node
+}
+
+func (l *loader) scorer(n *node, env surroundings) Scorer {
+	s := l.section(n, "the scorer")
+	var k scorerKeys
+	s.decode(&k)
+	s.checkID(k.ID)
+	scorer := Scorer{ID: k.ID, Options: backend.Options(k.optionKeys)}
 	if !s.present {
 		return scorer
 	}
-	if s.get("type") == nil {
+	if !s.has("type") {
 		s.node.set("type", &node{kind: yaml.ScalarNode, text: string(Command), pos: s.node.pos})
 	}
-	scorer.Backend, _ = s.backend(env, s.sub("params").node.children)
+	scorer.Backend, _ = s.backend(env, s.entries(k.Params, "params"))
 	if b := scorer.Backend; b.Type != Command && b.Type != "" {
 		s.fault(b.Pos, "Use type: command, or a named backend of that type. A model goes under judges", "a scorer cannot be of type %s", b.Type)
 	}

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
+	"time"
 
 	"evaldb/cmd/evaldb/internal/backend"
 	"evaldb/internal/suggest"
@@ -59,20 +60,40 @@ func FindProject(dir string) string {
 	}
 }
 
+// runKeys leaves a run's other keys to its model, as parameters.
+type runKeys struct {
+	Data        dataKeys `need:"{materialization_id: canonical_v1}"`
+	Backend     *node    `need:"{type: lead}" is:"backend"`
+	Description string
+	Matrix      *node `help:"A run for each combination, such as {model: [small, large]}."`
+	ID          Name  `need:"mine"`
+	Task        string
+	Limit       int `least:"1"`
+	optionKeys
+	Repeats  int `least:"1" default:"1" help:"Samples of each item."`
+	Chunking chunkingKeys
+	Params   *node
+	Profile  string `yaml:"preprocessing_profile" oneof:"cleaning_v4 cleaning_v3 cleaning_none" help:"Deprecated: use a materialization."`
+}
+
+type dataKeys struct {
+	Materialization Name `yaml:"materialization_id" help:"A dataset or materialization."`
+	Dataset         Name `yaml:"dataset_id" help:"Which dataset, if the materialization serves several."`
+}
+
+type optionKeys struct {
+	Jobs    int           `least:"1" help:"How many items to work on at once."`
+	Timeout time.Duration `help:"For each item, such as 90s."`
+}
+
 func (l *loader) run(n *node, env surroundings) Run {
 	s := l.document(n, "the run")
-	s.require("data", "{materialization_id: canonical_v1}")
-	s.require("backend", "{type: lead}")
-	s.text("description")
-	s.get("matrix")
-	run := Run{
-		ID: s.id("mine"), Task: s.text("task"), Limit: s.count("limit", 1, 0),
-		Options: s.options(), Repeats: s.count("repeats", 1, 1),
-	}
-	chunking := s.sub("chunking").chunking()
-	settings := s.sub("params").node.children
-	declared := s.sub("backend")
-	s.readInput(&run)
+	var k runKeys
+	s.decode(&k)
+	s.checkID(k.ID)
+	run := Run{ID: k.ID, Task: k.Task, Limit: k.Limit, Options: backend.Options(k.optionKeys), Repeats: k.Repeats}
+	chunking := transcript.Chunking{Words: k.Chunking.Words, Overlap: k.Chunking.Overlap}
+	s.readInput(&run, k.Data, k.Profile)
 	for _, extra := range s.rest() {
 		advice := misplaced(extra.key, s.known)
 		if extra.key == "model" && extra.child("revision") != nil {
@@ -83,7 +104,7 @@ func (l *loader) run(n *node, env surroundings) Run {
 		}
 	}
 	var warnings []Fault
-	run.Backend, warnings = declared.backend(env, slices.Concat(settings, s.rest()))
+	run.Backend, warnings = s.section(k.Backend, "backend").backend(env, slices.Concat(s.entries(k.Params, "params"), s.rest()))
 	run.Warnings = append(run.Warnings, warnings...)
 	if run.Backend.Chunking = chunking; run.Repeats > maxRepeats {
 		s.fault(s.at("repeats"), "Ask for fewer", "repeats is above the limit of %d", maxRepeats)
@@ -121,41 +142,38 @@ func nearMiss(key string, known []string) (string, bool) {
 	return closest, ok && len(key) <= len(closest)+1 && len(closest) <= len(key)+1
 }
 
-func (s *section) options() backend.Options {
-	return backend.Options{Jobs: s.count("jobs", 1, 0), Timeout: s.duration("timeout")}
+type chunkingKeys struct {
+	Strategy string `oneof:"word_chunking none"`
+	Words    int    `yaml:"word_chunk_size" least:"1"`
+	Overlap  int    `yaml:"word_overlap"`
 }
 
-func (s *section) chunking() transcript.Chunking {
-	defer s.close()
-	strategy := s.choice("strategy", "word_chunking", "none")
-	chunking := transcript.Chunking{Words: s.count("word_chunk_size", 1, 0), Overlap: s.count("word_overlap", 0, 0)}
-	if strategy == "none" || len(s.node.children) == 0 {
-		return transcript.Chunking{}
+func (k *chunkingKeys) check(s *section) {
+	if k.Strategy == "none" || len(s.node.children) == 0 {
+		*k = chunkingKeys{}
+		return
 	}
 	s.require("word_chunk_size", "900")
-	if chunking.Words > 0 && chunking.Overlap >= chunking.Words {
-		s.fault(s.at("word_overlap"), "Lower it, or raise word_chunk_size", "word_overlap %d must be less than word_chunk_size %d", chunking.Overlap, chunking.Words)
+	if k.Words > 0 && k.Overlap >= k.Words {
+		s.fault(s.at("word_overlap"), "Lower it, or raise word_chunk_size", "word_overlap %d must be less than word_chunk_size %d", k.Overlap, k.Words)
 	}
-	return chunking
 }
 
-func (s *section) readInput(run *Run) {
-	data := s.sub("data")
-	defer data.close()
-	run.Input = data.name("materialization_id")
-	dataset, profile := data.name("dataset_id"), s.get("preprocessing_profile")
-	switch older := dataset.Value != "" || profile != nil; {
-	case run.Input.Value != "" && profile != nil:
-		s.fault(profile.pos, "Keep materialization_id, and remove preprocessing_profile",
+func (s *section) readInput(run *Run, k dataKeys, profile string) {
+	data := s.section(s.node.child("data"), "data")
+	run.Input = k.Materialization
+	switch older := s.has("preprocessing_profile"); {
+	case run.Input.Value != "" && older:
+		s.fault(s.at("preprocessing_profile"), "Keep materialization_id, and remove preprocessing_profile",
 			"the run has both a materialization_id and the older preprocessing_profile")
 	case run.Input.Value != "":
-		run.Input.Value = onDataset(run.Input.Value, dataset.Value)
-	case older && profile == nil:
-		s.fault(dataset.Pos, fmt.Sprintf("To use the dataset as it is, write data: {materialization_id: %s}", dataset.Value),
-			"dataset_id needs a preprocessing_profile")
+		run.Input.Value = onDataset(run.Input.Value, k.Dataset.Value)
 	case older:
 		data.require("dataset_id", "meetings")
-		s.readOlderForm(run, dataset)
+		s.readOlderForm(run, k.Dataset, profile)
+	case k.Dataset.Value != "":
+		s.fault(k.Dataset.Pos, fmt.Sprintf("To use the dataset as it is, write data: {materialization_id: %s}", k.Dataset.Value),
+			"dataset_id needs a preprocessing_profile")
 	case len(data.node.children) > 0:
 		data.require("materialization_id", "canonical_v1")
 	}

@@ -7,7 +7,7 @@ import (
 	"text/template"
 )
 
-// Schema describes evaldb.yaml to an editor. The loader does its own checks, with better messages.
+// Schema describes evaldb.yaml to an editor. A test generates it from the structs that declare the keys.
 //
 //go:embed evaldb.schema.json
 var Schema string

@@ -49,6 +49,17 @@ func (n *node) child(key string) *node {
 	return nil
 }
 
+// items reads a single value as a list of one, and skips blank entries.
+func (n *node) items() []*node {
+	if n.is(yaml.SequenceNode) {
+		return slices.DeleteFunc(slices.Clone(n.children), func(item *node) bool { return item.isNull() && item.text == "" })
+	}
+	if n.isNull() {
+		return nil
+	}
+	return []*node{n}
+}
+
 func (n *node) resolve(path string) string {
 	if path == "" || filepath.IsAbs(path) {
 		return path

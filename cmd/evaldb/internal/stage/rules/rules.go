@@ -2,6 +2,7 @@
 package rules
 
 import (
+	"cmp"
 	"slices"
 
 	"evaldb/cmd/evaldb/internal/config"
@@ -63,11 +64,7 @@ func Of(env *stage.Env, c *config.Scorecard, referenceOf func(run string) string
 		r.Primary = append(r.Primary, primary{d.Metric.Value, 0, &d.Max})
 	}
 	for _, g := range c.Guards {
-		per := "run"
-		if g.PerItem {
-			per = "item"
-		}
-		r.Guards = append(r.Guards, guard{g.Metric.Value, g.Max, g.Min, per})
+		r.Guards = append(r.Guards, guard{g.Metric.Value, g.Max, g.Min, cmp.Or(g.Per, "run")})
 	}
 	return r
 }

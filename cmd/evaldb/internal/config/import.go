@@ -1,0 +1,50 @@
+package config
+
+import (
+	"slices"
+
+	"go.yaml.in/yaml/v4"
+
+	"evaldb/importers/intake"
+)
+
+// Import holds the arguments of one `evaldb import`.
+type Import struct {
+	Pos   Position
+	Paths []string
+	intake.Options
+}
+
+type importKeys struct {
+	Path       []string `need:"transcripts" is:"path" help:"Files or folders. Their format is recognised by content."`
+	As         string   `oneof:"dataset run reference"`
+	Name, From Name
+	On         Name   `help:"The dataset or materialization that a run saw."`
+	Repository string `is:"path"`
+	Revisions  string `help:"FROM..TO, for documents edited in a Git repository."`
+	EachCommit bool   `yaml:"each_commit"`
+	Higher     []Name `yaml:"higher_is_better"`
+	Lower      []Name `yaml:"lower_is_better"`
+	Columns    intake.Columns
+	Wide       string `oneof:"runs repeats items"`
+	Metric     string
+	Rows       string   `help:"Where the rows are in a JSON file."`
+	Missing    []string `help:"Values that stand for no value."`
+	Repeats    bool
+	AllRows    bool `yaml:"all_rows"`
+}
+
+func (l *loader) importing(n *node) Import {
+	if n.is(yaml.ScalarNode) {
+		return Import{Pos: n.pos, Paths: []string{n.resolve(n.text)}}
+	}
+	var k importKeys
+	l.section(n, "the import").decodeAll(&k)
+	l.distinct(slices.Concat(k.Higher, k.Lower), "a direction for")
+	return Import{Pos: n.pos, Paths: k.Path, Options: intake.Options{
+		As: intake.Kind(k.As), Name: k.Name.Value, On: k.On.Value, From: k.From.Value,
+		Repository: k.Repository, Revisions: k.Revisions, EachCommit: k.EachCommit,
+		HigherIsBetter: Values(k.Higher), LowerIsBetter: Values(k.Lower), Columns: k.Columns,
+		Shape: intake.Shape{Wide: intake.Wide(k.Wide), Metric: k.Metric, Rows: k.Rows, Missing: k.Missing, Repeats: k.Repeats, AllRows: k.AllRows},
+	}}
+}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"go.yaml.in/yaml/v4"
@@ -29,12 +30,19 @@ type key struct {
 	name string
 }
 
+// declaredKeys holds the result of keysOf by type, since a matrix decodes the same structs for each of its runs.
+var declaredKeys sync.Map
+
 func keysOf(t reflect.Type) (keys []key) {
+	if known, ok := declaredKeys.Load(t); ok {
+		return known.([]key)
+	}
 	for _, field := range reflect.VisibleFields(t) {
 		if name := cmp.Or(field.Tag.Get("yaml"), strings.ToLower(field.Name)); field.IsExported() && !field.Anonymous && name != "-" {
 			keys = append(keys, key{field, name})
 		}
 	}
+	declaredKeys.Store(t, keys)
 	return keys
 }
 

@@ -25,6 +25,12 @@ func PublicViews() (names []string) {
 	return names
 }
 
+// IsPrivate reports one of evaldb's own tables or views that is not a public view.
+func IsPrivate(name string) bool {
+	isOurs := slices.ContainsFunc(objectsOf(FormatVersion()), func(o migrations.Object) bool { return o.Name == name })
+	return isOurs && !slices.Contains(PublicViews(), name) || strings.HasPrefix(name, "sqlite_")
+}
+
 func objectsOf(version int) []migrations.Object { return migrations.Objects(formats[version-1].Schema) }
 
 // viewChecksums maps the names of views to checksums of their definitions.

@@ -127,6 +127,16 @@ func (q *Query) addUndeclaredParams() {
 	}
 }
 
+// Reads reports a parameter that the query's SQL uses.
+func (q *Query) Reads(param string) bool {
+	for name := range parametersIn(q.script) {
+		if name == param {
+			return true
+		}
+	}
+	return false
+}
+
 // Usage shows how to give the query's parameters.
 func (q *Query) Usage() string {
 	var parts []string

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"evaldb/cmd/evaldb/internal/ask"
+	"evaldb/queries"
 )
 
 type compareCmd struct {
@@ -15,6 +16,7 @@ type compareCmd struct {
 	comparisonFlags
 	Gate     []string     `help:"Exit 4 on a regression beyond the margin, and 5 without evidence that there is none." placeholder:"[METRIC=]MARGIN" sep:"none"`
 	GateEach []string     `help:"The same for each task or slice, so that any one can fail." placeholder:"[METRIC=]MARGIN" sep:"none"`
+	Query    string       `help:"A changed copy of the query to run in its place: a .sql file, or one stored in the database." placeholder:"FILE"`
 	Analyze  analyzeFlags `embed:"" group:"For a dataset path in place of a name:"`
 }
 
@@ -26,7 +28,8 @@ Examples:
   evaldb compare old new newer --metric accuracy
   evaldb compare 'old.*' 'new.*' --gate main=0.01
   evaldb compare old new --by subject --where language=en
-  evaldb compare old new --gate accuracy=0.01 --format markdown`
+  evaldb compare old new --gate accuracy=0.01 --format markdown
+  evaldb compare old new --gate accuracy=0.01 --query mine.sql`
 }
 
 func (c *compareCmd) Run(a *app) error {
@@ -45,7 +48,14 @@ func (c *compareCmd) Run(a *app) error {
 		return err
 	}
 	question.Gate, question.GateEach = gate, gateEach
-	comparison, err := ask.New(a.ctx, d).Compare(question)
+	query, err := queries.Find(d, cmp.Or(c.Query, "compare"))
+	if isScriptPath(c.Query) {
+		query, err = readQuery(c.Query)
+	}
+	if err != nil {
+		return err
+	}
+	comparison, err := ask.New(a.ctx, d).CompareBy(query, question)
 	if err != nil {
 		return err
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"strings"
 
 	"golang.org/x/term"
 
@@ -24,12 +25,17 @@ func (*sqlCmd) Help() string {
 
 Examples:
   evaldb sql "select run, median(value) from scores where metric = 'chrf' group by run"
+  evaldb sql .tables
   evaldb sql
   evaldb sql --format csv < script.sql`
 }
 
 func (c *sqlCmd) Run(a *app) error {
-	if c.Statement != nil {
+	session := &shell.Shell{Out: a.out, Note: note,
+		Open: func(ctx context.Context) (*db.DB, error) { return db.Open(ctx, a.path, db.ReadOnly, a.options(".")) }}
+	if c.Statement != nil && strings.HasPrefix(*c.Statement, ".") {
+		return session.Script(a.ctx, "the command", *c.Statement+"\n")
+	} else if c.Statement != nil {
 		query, err := queries.ParseStatement(shell.Tidy(*c.Statement))
 		if err != nil {
 			return err
@@ -40,8 +46,6 @@ func (c *sqlCmd) Run(a *app) error {
 		}
 		return a.stream(d, query, nil)
 	}
-	session := &shell.Shell{Out: a.out, Note: note,
-		Open: func(ctx context.Context) (*db.DB, error) { return db.Open(ctx, a.path, db.ReadOnly, a.options(".")) }}
 	if term.IsTerminal(int(os.Stdin.Fd())) {
 		return session.Prompt(a.ctx)
 	}

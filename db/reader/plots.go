@@ -92,8 +92,13 @@ func (r *Reader) Worst(q struct {
 }) (worst []Loss) {
 	var lacking []Loss
 	tied := 0
-	for _, b := range r.blocksOf(q.Blocks) {
-		if b.plan != Paired || b.goodSign == 0 || q.Limit < 1 {
+	blocks := r.blocksOf(q.Blocks)
+	if len(blocks) == 0 || q.Limit < 1 {
+		return nil
+	}
+	together, _ := planOf(blocks)
+	for _, b := range blocks {
+		if together != Paired || b.plan != Paired || b.goodSign == 0 {
 			continue
 		}
 		r.eachItem(b.comparison, b.items, func(id uint32, _ int32, before, after value) {

@@ -64,6 +64,10 @@ func (a *Asker) Query(name string, args queries.Args) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
+	return a.run(query, args)
+}
+
+func (a *Asker) run(query *queries.Query, args queries.Args) (Result, error) {
 	source := Source{query, queries.Args{}}
 	for _, p := range query.Params {
 		source.Args.Set(p.Name, args[p.Name]...)

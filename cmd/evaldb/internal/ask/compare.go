@@ -150,15 +150,40 @@ type Comparison struct {
 
 // Compare answers a question. Runs that saw different inputs are a *Refusal.
 func (a *Asker) Compare(q Question) (*Comparison, error) {
-	result, err := a.Query("compare", q.Args())
+	builtin, err := queries.Builtin("compare")
+	if err != nil {
+		return nil, err
+	}
+	return a.CompareBy(builtin, q)
+}
+
+// CompareBy answers with compare or an analyst's copy of it. A copy cannot pass a gate by ignoring it.
+func (a *Asker) CompareBy(query *queries.Query, q Question) (*Comparison, error) {
+	const hint = "Start from a copy of the built-in query: evaldb query --show compare > mine.sql"
+	for _, name := range slices.Sorted(maps.Keys(q.Args())) {
+		if !query.Reads(name) {
+			return nil, usageError{fault.At(query.Name, "it does not read the parameter %s, which this command gives", name).WithHint(hint)}
+		}
+	}
+	result, err := a.run(query, q.Args())
 	if err != nil {
 		return nil, err
 	}
 	c := &Comparison{Question: q, Result: result}
 	if c.Rows, err = decode[Row](result.Table); err != nil {
-		return nil, err
+		return nil, fault.At(query.Name, "%w", err).WithHint(hint)
 	}
-	return c, cmp.Or(a.checkScope(c), c.check())
+	for _, r := range c.Rows {
+		if !slices.Contains([]GateOutcome{"", Pass, Regression, Insufficient, invalidGate}, r.Gate) {
+			return nil, fault.At(query.Name, "%q is no outcome of a gate", r.Gate).WithHint("Use pass, regression, insufficient or invalid")
+		}
+	}
+	if err := cmp.Or(a.checkScope(c), c.check()); err != nil {
+		return c, err
+	} else if len(q.Gate)+len(q.GateEach) > 0 && len(c.Rows.Gated("")) == len(c.Rows) {
+		return c, fault.At(query.Name, "it gave the gate no outcome on any row").WithHint(hint)
+	}
+	return c, nil
 }
 
 var errNoMetric = fault.New("these runs have no metric to compare").WithHint("Measure their outputs with: evaldb score")

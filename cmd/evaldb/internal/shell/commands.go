@@ -22,8 +22,8 @@ var (
 const help = `End a statement with ; and run it with Enter. Tab completes names. Ctrl-C stops a query.
 CREATE TEMP VIEW lasts for the session. Nothing can change the file.
 
-.tables [TEXT]    list the views and tables, or those whose names hold TEXT
-.schema [NAME]    show how one is defined, or all that the file holds
+.tables [TEXT]    list the views, or those whose names hold TEXT
+.schema [NAME]    show how one is defined, or all that the file holds, evaldb's own tables too
 .format [FORMAT]  print rows as table, json, csv or markdown
 .help             show this
 .quit             leave, as Ctrl-D does
@@ -63,23 +63,26 @@ func (s *Shell) setFormat(name string) error {
 }
 
 // relation is something that a statement can select from.
-type relation struct{ name, kind, source string }
+type relation struct {
+	name, kind, source string
+	private            bool // it may change with any release
+}
 
 // relations lists them in the order in which a name is looked up.
 func (s *Shell) relations(ctx context.Context, d *db.DB) ([]relation, error) {
 	var all []relation
 	for _, name := range s.session.Names() {
-		all = append(all, relation{name, "this session", s.session.Source(name)})
+		all = append(all, relation{name, "this session", s.session.Source(name), false})
 	}
 	for _, name := range queries.ViewNames() {
 		if !slices.Contains(s.session.Names(), name) {
-			all = append(all, relation{name, "temporary view", queries.ViewSource(name)})
+			all = append(all, relation{name, "temporary view", queries.ViewSource(name), false})
 		}
 	}
 	var stored tabular.Table
 	err := d.Query(ctx, db.Query{Select: "SELECT name, type, sql FROM sqlite_schema WHERE type IN ('view', 'table') ORDER BY type DESC, name"}, &stored)
 	for _, row := range stored.Rows {
-		all = append(all, relation{row[0].Text, row[1].Text, row[2].Text + ";\n"})
+		all = append(all, relation{row[0].Text, row[1].Text, row[2].Text + ";\n", db.IsPrivate(row[0].Text)})
 	}
 	return all, err
 }
@@ -94,7 +97,7 @@ func (s *Shell) listRelations(ctx context.Context, d *db.DB, part string) error 
 	for _, kind := range []string{"view", "this session", "temporary view", "table"} {
 		var names []string
 		for _, r := range all {
-			if r.kind == kind && strings.Contains(strings.ToLower(r.name), strings.ToLower(part)) {
+			if r.kind == kind && !r.private && strings.Contains(strings.ToLower(r.name), strings.ToLower(part)) {
 				names = append(names, r.name)
 				listing.Add([]tabular.Cell{tabular.TextCell(r.name), tabular.TextCell(kind)})
 			}
@@ -102,6 +105,9 @@ func (s *Shell) listRelations(ctx context.Context, d *db.DB, part string) error 
 		if len(names) > 0 {
 			facts = append(facts, render.Fact{Label: kind, Text: strings.Join(names, ", ")})
 		}
+	}
+	if part == "" {
+		facts = append(facts, render.Fact{Label: "queries", Text: "select from a saved query, as in compare('old', 'new'), and list them with: evaldb query"})
 	}
 	if s.Out.Format.ForPeople() {
 		return s.Out.Facts(facts...)
@@ -115,6 +121,9 @@ func (s *Shell) showSchema(ctx context.Context, d *db.DB, name string) error {
 		return err
 	}
 	var names, sources []string
+	if builtin := queries.ViewSource(strings.ToLower(name)); strings.HasPrefix(name, "_") && builtin != "" {
+		all = append(all, relation{name: name, source: builtin})
+	}
 	for _, r := range all {
 		if strings.EqualFold(r.name, name) {
 			return s.say(r.source)

@@ -628,7 +628,7 @@ SELECT v.label AS run, v.name, v.is_current, v.source, v.git_commit, r.step_id, 
         FROM (SELECT * FROM versions WHERE kind = 'dataset' AND step_id = r.dataset_id ORDER BY label) n) AS dataset,
        -- A run without a dataset is split by item key, if the file has just one cohort. Of equal datasets' cohorts, its own comes first.
        (SELECT iif(r.dataset_id OR count(*) = 1,
-                   coalesce(max(c.step_id) FILTER (WHERE substr('/' || v.made_on, -length(c.name) - 1) = '/' || c.name), max(c.step_id)))
+                   coalesce(max(c.step_id) FILTER (WHERE substr('/' || v.made_on, -length(c.name) - 1) = '/' || c.name), max(c.step_id)), NULL)
         FROM versions c
         WHERE c.kind = 'cohort' AND c.is_current AND (r.dataset_id IS NULL OR c.name IN (
           SELECT name FROM names WHERE kind = 'dataset' AND step_id = coalesce(d.source_id, d.step_id)))) AS cohort_id
@@ -659,11 +659,11 @@ WITH usual (name, spellings) AS (VALUES
   ('prompt', 'prompt'), ('system', 'system system_prompt system_instruction system_message'), ('revision', 'revision'), ('format', 'format')),
 spellings AS MATERIALIZED (SELECT u.name, '.' || s.value AS ending FROM usual u, json_each('["' || replace(u.spellings, ' ', '","') || '"]') s),
 found AS (
-  SELECT v.label AS run, iif(p.known, p.value) AS value, p.setting AS path, v.step_id AS step,
+  SELECT v.label AS run, iif(p.known, p.value, NULL) AS value, p.setting AS path, v.step_id AS step,
          -- These hold hashes, and the settings of graders.
          iif(p.setting NOT GLOB 'fingerprint*' AND NOT (instr(p.setting, 'scorers') OR instr(p.setting, 'assert') OR instr(p.setting, 'default_test')
                                                         OR instr(p.setting, 'model_roles') OR instr(p.setting, 'metric_list')),
-             (SELECT name FROM spellings WHERE substr('.' || p.setting, -length(ending)) = ending)) AS usual_name
+             (SELECT name FROM spellings WHERE substr('.' || p.setting, -length(ending)) = ending), NULL) AS usual_name
   FROM versions v CROSS JOIN _step_settings p ON p.step = v.step_id WHERE v.kind = 'run')
 SELECT run,
        -- Of several that could have a usual name, the nearest has it. A path that is itself a usual name gives way.
@@ -677,7 +677,7 @@ CREATE VIEW run_details AS
 SELECT r.run, r.role,
        iif(d.source_id, (SELECT group_concat(label, ' or ') FROM versions
                          WHERE kind = 'dataset' AND step_id = d.source_id AND name = coalesce(m.made_on, name)), r.dataset) AS dataset,
-       iif(d.source_id, r.dataset) AS materialization,
+       iif(d.source_id, r.dataset, NULL) AS materialization,
        coalesce(r.preprocessing, (SELECT coalesce(params ->> '$.adapter.id', 'none') FROM steps WHERE id = d.step_id AND d.source_id)) AS preprocessing,
        s.value AS model, r.git_commit, NULL AS author, r.step_id AS step
 FROM _runs r

@@ -2,6 +2,6 @@
 -- param: run  run?  only this one
 -- detail: context, proposal_id, step
 SELECT run, item, line, edit, outcome, basis, reason, context, id AS proposal_id, step
-FROM _record_texts
+FROM record_texts
 WHERE iif(:run IS NULL, is_current, run = :run) AND (contradicted OR reason = 'decisions-disagree')
 ORDER BY run, item, number;

@@ -22,7 +22,7 @@ SELECT run, metric, item, line, rule, edit, saw, outcome, proposal_id, step
 FROM (
   SELECT c.run, h.metric, i.key AS item, h.line, h.rule || iif(h.overruled, ' (overruled)', '') AS rule, h.edit, h.saw, h.outcome,
          h.proposal_id, h.step_id AS step, h.number, h.position
-  FROM chosen c CROSS JOIN _harm_texts h ON h.step_id = c.step_id JOIN items i ON i.id = h.item_id
+  FROM chosen c CROSS JOIN harm_texts h ON h.step_id = c.step_id JOIN items i ON i.id = h.item_id
   WHERE i.key = coalesce(:item, i.key)
   UNION ALL
   SELECT run, metric, :item, NULL, 'unmeasured', NULL, format('no value for %d of %d items', lacking, items), NULL, NULL, step_id, NULL, NULL

@@ -4,8 +4,8 @@
 WITH primaries AS (
   SELECT b.part, x.item_id, min((x.candidate_value - x.baseline_value) * b.good_sign) AS least_gain, max(x.gain IS NULL) AS lacking,
          group_concat(words(note('item_change', b.metric, x.baseline_value, x.candidate_value)), ', ' ORDER BY b.metric) AS shown
-  FROM _scorecard_rules r CROSS JOIN json_each(r.candidates) c
-  CROSS JOIN pairs(r.baseline, c.value, r.metrics, r.reference, r.split, NULL, NULL, r.reduce) b CROSS JOIN _values(b.block) x
+  FROM _scorecard_rules r CROSS JOIN (SELECT DISTINCT candidate FROM _judged_runs WHERE baseline_id AND candidate_id) c
+  CROSS JOIN pairs(r.baseline, c.candidate, r.metrics, r.reference, r.split, NULL, NULL, r.reduce) b CROSS JOIN _values(b.block) x
   GROUP BY b.part, x.item_id),
 watched AS (
   SELECT part, item_id, group_concat(iif(result = 'fail', metric), ', ' ORDER BY position) AS broken,

@@ -71,10 +71,9 @@ func parseUnbound(sql string, own definitions) (*Query, error) {
 	return q, nil
 }
 
-// Columns returns the columns of a table or view, whether stored, built in or the session's own.
-func (s *Session) Columns(ctx context.Context, d *db.DB, name string) ([]string, error) {
-	quoted := strings.ReplaceAll(name, `"`, `""`)
-	q, err := parse(typedName, `SELECT * FROM "`+quoted+`" LIMIT 0`, maps.Clone(s.own))
+// Columns returns those of what follows FROM: a table, a view or a call of a saved query.
+func (s *Session) Columns(ctx context.Context, d *db.DB, from string) ([]string, error) {
+	q, err := parse(typedName, "SELECT * FROM "+from+" LIMIT 0", maps.Clone(s.own))
 	if err != nil {
 		return nil, err
 	}

@@ -10,7 +10,7 @@ WITH paired AS MATERIALIZED (
          format('%d/%d/%d', b.tp, b.fp, b.fn) AS baseline_tp_fp_fn, format('%d/%d/%d', c.tp, c.fp, c.fn) AS candidate_tp_fp_fn,
          1.25 * sum(c.tp) OVER () AS above, sum(1.25 * c.tp + c.fp + 0.25 * c.fn) OVER () AS below,
          1.25 * (b.tp - c.tp) AS more_above, 1.25 * (b.tp - c.tp) + b.fp - c.fp + 0.25 * (b.fn - c.fn) AS more_below
-  FROM _edit_counts c JOIN _edit_counts b ON b.run = :baseline AND b.item_id = c.item_id
+  FROM edit_counts c JOIN edit_counts b ON b.run = :baseline AND b.item_id = c.item_id
   WHERE c.run = :candidate
     AND (SELECT input_id FROM members WHERE step_id = b.run_id AND item_id = b.item_id)
       = (SELECT input_id FROM members WHERE step_id = c.run_id AND item_id = c.item_id)),
@@ -24,7 +24,7 @@ worst AS (
   ORDER BY cost DESC, item LIMIT coalesce(:limit, 20))
 SELECT :baseline AS baseline, :candidate AS candidate, format('worse on %d of %d items with the same input', worse, shared) AS overall,
        item, baseline_tp_fp_fn, candidate_tp_fp_fn, cost,
-       (SELECT group_concat(edit, ', ' ORDER BY number) FROM _record_texts
+       (SELECT group_concat(edit, ', ' ORDER BY number) FROM record_texts
         WHERE run = :candidate AND item_id = w.item_id AND kind = 'proposal' AND number <= 5) AS candidate_edits
 FROM worst w
 ORDER BY cost DESC, item;

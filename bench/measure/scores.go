@@ -52,7 +52,7 @@ func compareRuns(b *bench) {
 		items int
 		label string
 		goal  float64
-	}{{5000, "5,000", 10}, {100_000, "100,000", 4}, {items: 1_000_000}} {
+	}{{5000, "5,000", 10}, {100_000, "100,000", 15}, {items: 1_000_000}} {
 		b.removing("eval.db")()
 		b.writeScores("a.csv", 1, size.items, fiveMetrics)
 		b.writeScores("b.csv", 2, size.items, fiveMetrics)
@@ -68,6 +68,9 @@ func compareRuns(b *bench) {
 		if size.items == 100_000 {
 			scipy := printedSeconds(b.once(b.python("scipy_compare.py", "a.csv", "b.csv", "200")...))
 			faster(what, costs[0].seconds, "SciPy, scaled from 200 draws", scipy*9999/200, 200)
+			b.do("import --db sliced.db", b.writeTopics(2, size.items, 20, fiveMetrics)...)
+			costs = b.medians(nil, b.ours("compare run0 run1 --by topic --db sliced.db"), b.python("expert_compare.py", "a.csv", "b.csv"))
+			faster("The same in 20 slices", costs[0].seconds, "DuckDB and NumPy, unsliced", costs[1].seconds, 4)
 		}
 	}
 }
@@ -76,6 +79,25 @@ func (b *bench) writeRuns(count, items int, metrics []string) (files []string) {
 	for i := range count {
 		files = append(files, fmt.Sprintf("run%d.csv", i))
 		b.writeScores(files[i], uint64(i), items, metrics)
+	}
+	return files
+}
+
+// writeTopics writes runs whose items have a question, and are spread over some topics.
+func (b *bench) writeTopics(count, items, topics int, metrics []string) (files []string) {
+	for run := range count {
+		r := rand.New(rand.NewPCG(uint64(run), 2))
+		files = append(files, fmt.Sprintf("run%d.csv", run))
+		b.write(files[run], func(w io.Writer) {
+			fmt.Fprintln(w, "id,input,topic,"+strings.Join(metrics, ","))
+			for i := range items {
+				fmt.Fprintf(w, "item%07d,question %d,topic %d", i, i, i%topics)
+				for range metrics {
+					fmt.Fprintf(w, ",%.6f", r.Float64())
+				}
+				fmt.Fprintln(w)
+			}
+		})
 	}
 	return files
 }
@@ -99,7 +121,19 @@ func leaderboard(b *bench) {
 	faster("Leaderboard of 50 runs × 10,000 items", costs[0].seconds, "pandas, means only", costs[1].seconds, 1)
 	within("A small query", costs[2].seconds, "sqlite3", costs[3].seconds, 10)
 	b.do("import --db large.db", b.writeRuns(50, 100_000, fiveMetrics[:1])...)
-	growth("Leaderboard of 50 runs × 100,000 items", costs[0], b.do("query leaderboard metric=score --db large.db"))
+	const what = "Leaderboard of 50 runs × 100,000 items"
+	large := b.medians(nil, b.ours("query leaderboard metric=score --db large.db"), b.python("pandas_means.py", files...))
+	faster(what, large[0].seconds, "pandas, means only", large[1].seconds, 2)
+	memory(what, large[0], 321)
+	growth(what, costs[0], large[0])
+	byTopic := func(items, topics int) []string {
+		file := fmt.Sprintf("%d-%d.db", items, topics)
+		b.do("import --db "+file, b.writeTopics(5, items, topics, fiveMetrics[:1])...)
+		return b.ours("query leaderboard metric=score by=topic --db " + file)
+	}
+	costs = b.medians(nil, byTopic(100_000, 50), byTopic(100_000, 5), byTopic(10_000, 50))
+	within("Leaderboard of 5 runs × 100,000 items in 50 slices", costs[0].seconds, "5 slices", costs[1].seconds, 2)
+	growth("Leaderboard of 5 runs × 100,000 items in 50 slices", costs[2], costs[0])
 }
 
 func analyze(b *bench) {

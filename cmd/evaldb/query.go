@@ -20,7 +20,7 @@ import (
 type queryCmd struct {
 	Name       string   `arg:"" optional:"" name:"query" help:"A saved query, or a .sql file."`
 	Params     []string `arg:"" optional:"" name:"key=value" help:"Its parameters." sep:"none"`
-	Show       bool     `help:"Print the query's SQL with the views that it is built from, to read, copy and change." xor:"action"`
+	Show       bool     `help:"Print the query's SQL, to read, copy and change." xor:"action"`
 	Parameters bool     `hidden:""` // what --help after a query's name becomes
 	Save       string   `help:"Store a .sql file in the database under this name, so that it travels with it." placeholder:"NAME" xor:"action"`
 }

@@ -55,6 +55,13 @@ func TestScripts(t *testing.T) {
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"rows": writeRows,
+			"replace": func(ts *testscript.TestScript, _ bool, args []string) {
+				before, after, found := strings.Cut(ts.ReadFile(args[0]), args[1])
+				if !found {
+					ts.Fatalf("%s does not hold %s", args[0], args[1])
+				}
+				ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(before+args[2]+after), 0o666))
+			},
 			"status": func(ts *testscript.TestScript, _ bool, args []string) {
 				if got := strconv.Itoa(exitStatus(ts.Exec(args[1], args[2:]...))); got != args[0] {
 					ts.Fatalf("exit status %s, want %s", got, args[0])

@@ -110,10 +110,7 @@ func TestStatisticsThroughSQL(t *testing.T) {
 	for _, c := range expected.ItemsNeeded {
 		near(fmt.Sprintf("SELECT items_needed(%v, %v) x", c.SD, c.Delta), c.N)
 	}
-	// Holm's adjustment is compare's own view, given these p-values in place of its tests.
-	near(fmt.Sprintf(`
-		CREATE TEMP TABLE request AS SELECT 1 pair, 'run' baseline, 'run' candidate, NULL metrics, NULL only_reference, NULL split, 0.05 alpha, 0.05 interval_alpha, 0 best_effort;
-		CREATE TEMP TABLE tests AS SELECT key test, 1 pair, 'm' metric, NULL slice, NULL stray_label, 0 is_overall, 0 family, NULL lowest, 1 comparison, 1 comparisons, NULL tasks,
-			0 grouped, 1 good_sign, 'unpaired' plan, NULL corrected_by, json_object('p', value) result FROM json_each('%s');
-		SELECT p_adjusted x FROM verdicts ORDER BY test`, db.JSON(expected.Adjust.P)), expected.Adjust.Holm...)
+	near(fmt.Sprintf("SELECT p_adjust(value, 'holm') OVER () x FROM json_each('%s') ORDER BY key", db.JSON(expected.Adjust.P)), expected.Adjust.Holm...)
+	// These are from SciPy's false_discovery_control.
+	near("SELECT p_adjust(value, 'bh') OVER () x FROM json_each('[0.001, 0.04, 0.012, 0.3, 0.04, 0.9, 0.02]') ORDER BY key", 0.007, 0.056, 0.042, 0.35, 0.056, 0.9, 0.14/3)
 }

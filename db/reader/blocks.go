@@ -2,6 +2,8 @@ package reader
 
 import (
 	"cmp"
+	"errors"
+	"fmt"
 	"slices"
 )
 
@@ -109,6 +111,14 @@ type Block struct {
 
 // Pairs lists the blocks of a request.
 func (r *Reader) Pairs(q Request) (rows []Block) {
+	if q.Candidates == "" {
+		r.fail(errors.New("it needs a baseline and a candidate"))
+	}
+	for _, name := range slices.Concat(r.namesIn(q.Baselines), r.namesIn(q.Candidates)) {
+		if len(r.runsNamed(name)) == 0 {
+			r.fail(fmt.Errorf("no run named %q", name))
+		}
+	}
 	for _, p := range r.pairsOf(q) {
 		for _, b := range r.planBlocks(p) {
 			rows = append(rows, Block{b.handle, p.number, p.baseline, p.candidate, b.metric, b.apartBy(), b.slice, b.inOverall, b.inMain, b.isMain,

@@ -226,7 +226,7 @@ func (r *Reader) conditionsOf(p *part) notes.List {
 		p.conditions = append(p.conditions, r.noteOf(`SELECT group_concat(
 				iif('(withheld)' IN (x.value, y.value) OR (x.value GLOB 'withheld:*') != (y.value GLOB 'withheld:*'),
 				    note('condition_unknown', x.key), note('condition_differs', x.key, x.value, y.value)), '')
-			FROM main.steps b, main.steps c, json_each(b.params, '$.conditions') x JOIN json_each(c.params, '$.conditions') y USING (key)
+			FROM main.steps b, main.steps c, json_each(b.params, '$.conditions') x JOIN json_each(c.params, '$.conditions') y ON y.key = x.key
 			WHERE b.id = ? AND c.id = ? AND (x.value != y.value OR x.value = '(withheld)')`, p.baseline.id, p.candidate.id)...)
 	}
 	if p.check.shared > 0 {

@@ -49,7 +49,7 @@ func (r *Reader) listRuns() *runList {
 	records := map[int64]*record{}
 	r.each(`SELECT v.label, v.name, v.is_current, r.step_id, r.dataset_id, r.role, r.task, r.preprocessing, r.items, r.known_items, r.failed_items,
 			r.inputs_digest, r.fields_digest, r.preprocessing_digest, r.clustered, r.clustered OR r.copied_items > 0,
-			instr(s.params, '"conditions":') OR instr(s.params, '"models":')
+			instr(s.params, '"conditions":') OR instr(s.params, '"models":'), v.name || '@' || v.version
 		FROM main.versions v CROSS JOIN main.runs r USING (step_id) CROSS JOIN main.steps s ON s.id = r.step_id WHERE v.kind = 'run'`, func(row Row) {
 		id := row.Int(3)
 		if records[id] == nil {
@@ -59,7 +59,7 @@ func (r *Reader) listRuns() *runList {
 				clustered: row.Int(14) != 0, grouped: row.Int(15) != 0, hasSettings: row.Int(16) != 0}
 		}
 		found := &run{label: row.Text(0), name: row.Text(1), isCurrent: row.Int(2) != 0, record: records[id]}
-		r.runs.all, r.runs.byLabel[found.label] = append(r.runs.all, found), found
+		r.runs.all, r.runs.byLabel[found.label], r.runs.byLabel[row.Text(17)] = append(r.runs.all, found), found, found
 	})
 	return r.runs
 }

@@ -125,7 +125,7 @@ func (v *verifier) checkRecords(advance func()) error {
 			} else if matches, err := v.ColumnsMatchRows(s.ID); err != nil {
 				return err
 			} else if !matches && run != nil { // its rows are whole, and a merge packs them afresh
-				v.add("series", s.Metric.Name+" of "+run.label, "its packed values, which comparisons read, differ from its rows")
+				v.Faults = append(v.Faults, Fault{"series", s.Metric.Name + " of " + run.label, "its packed values, which comparisons read, differ from its rows", true})
 			}
 		}
 		if problem := r.Problem(); problem != "" {

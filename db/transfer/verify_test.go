@@ -42,6 +42,8 @@ func TestVerifyFindsEachKindOfChange(t *testing.T) {
 		{"UPDATE item_values SET value = value + 1e-12 WHERE id >> 32 = 4", "series judged of a: its values", false},
 		{"DELETE FROM item_values WHERE id = (2 << 32) + 1", "series score of b: its values", false},
 		{"INSERT INTO item_values VALUES ((2 << 32) + 999, 1, 1, NULL)", "table item_values: 1 of its rows refer to missing rows", false},
+		{"UPDATE series_columns SET scores = zeroblob(length(scores)) WHERE series_id = 2", "series score of b: its packed values", false},
+		{"DELETE FROM series_columns WHERE series_id = 2", "series score of b: its packed values", false},
 		{"UPDATE series SET value = 9 WHERE id = 2", "series score of b: its values", false},
 		{"UPDATE series SET items = 9 WHERE id = 2", "series score of b: its count", false},
 		{"UPDATE series SET is_current = 0 WHERE id = 2", "series score of b: it is wrongly marked", false},

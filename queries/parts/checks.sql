@@ -1,13 +1,15 @@
 -- _scorecard_rules is the one row of rules that `evaldb repro` stored. Names that start with _ are
 -- built in. Read one with: evaldb sql '.schema _scorecard_rules'
 CREATE TEMP TABLE candidates AS
-SELECT c.key + 1 AS pair, c.value AS candidate, r.*
+SELECT c.key + 1 AS pair, c.value AS candidate, r.*,
+       c.key + 1 IN (SELECT pair FROM _judged_runs WHERE baseline_id AND candidate_id) AS recorded
 FROM _scorecard_rules r, json_each(r.candidates) c;
 
 -- A block is the items of the baseline and a candidate on one primary metric, or of one task.
 CREATE TEMP TABLE blocks AS
-SELECT c.pair, block, b.metric, b.reference, slice, in_overall, in_main FROM candidates c,
-       pairs(c.baseline, c.candidate, c.metrics, c.reference, c.split, NULL, NULL, c.reduce) b;
+SELECT c.pair, block, b.metric, b.reference, slice, in_overall, in_main
+FROM candidates c, pairs(iif(c.recorded, c.baseline), c.candidate, c.metrics, c.reference, c.split,
+                         NULL, NULL, c.reduce) b;
 
 -- include: grouped
 

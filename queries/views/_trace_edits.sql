@@ -12,7 +12,7 @@ SELECT 32, row_number() OVER (ORDER BY s.name), 'reviews', s.name, coalesce(s.so
 FROM matched m CROSS JOIN step_inputs i ON i.step_id = m.match_id AND i.role = 'review' JOIN steps s ON s.id = i.input_id
 UNION ALL
 SELECT 35, row_number() OVER (ORDER BY r.number, j.key), r.kind || ' ' || r.number, j.value ->> 0, j.value ->> 1, j.value ->> 2, r.step
-FROM matched m CROSS JOIN _record_texts r ON r.run = m.run AND r.item_id = m.item_id,
+FROM matched m CROSS JOIN record_texts r ON r.run = m.run AND r.item_id = m.item_id,
 json_each((SELECT json_group_array(json(fact)) FROM (
   SELECT json_array('id', r.id, NULL) AS fact
   UNION ALL SELECT json_array(iif(r.kind = 'proposal', 'edit', 'text'), r.edit, coalesce('line ' || r.line, 'spans unchecked'))
@@ -21,7 +21,7 @@ json_each((SELECT json_group_array(json(fact)) FROM (
   UNION ALL SELECT json_array('member ' || position, 'suggestion:v1:' || lower(hex(suggestion)), format('bytes %d-%d', start_byte, end_byte))
             FROM matched_members WHERE step_id = r.step AND item_id = r.item_id AND number = r.number
   UNION ALL SELECT json_array(metric, rule, concat_ws(', ', saw, iif(overruled, 'overruled by a rating')))
-            FROM _harm_texts WHERE step_id = r.step AND item_id = r.item_id AND number = r.number))) j
+            FROM harm_texts WHERE step_id = r.step AND item_id = r.item_id AND number = r.number))) j
 UNION ALL
 SELECT 36, h.position, 'rating', h.metric, 'fail', 'of the whole document', h.step_id
 FROM matched m CROSS JOIN matched_harms h ON h.step_id = m.match_id AND h.item_id = m.item_id AND h.number IS NULL

@@ -58,8 +58,18 @@ func (s *Shell) namesAfter(ctx context.Context, d *db.DB, start, typed, tail str
 	mentioned := wordsOf(start + " " + tail)
 	var relations, columns []string
 	for _, r := range all {
-		if relations = append(relations, r.name); slices.Contains(mentioned, strings.ToLower(r.name)) {
-			own, _ := s.session.Columns(ctx, d, r.name)
+		if !r.private {
+			relations = append(relations, r.name)
+		}
+		if slices.Contains(mentioned, strings.ToLower(r.name)) {
+			own, _ := s.session.Columns(ctx, d, `"`+strings.ReplaceAll(r.name, `"`, `""`)+`"`)
+			columns = append(columns, own...)
+		}
+	}
+	saved, _ := queries.AllNames(d)
+	for _, name := range saved {
+		if relations = append(relations, name+"("); strings.Contains(strings.ToLower(start+tail), name+"(") {
+			own, _ := s.session.Columns(ctx, d, `"`+name+`"()`)
 			columns = append(columns, own...)
 		}
 	}

@@ -78,15 +78,16 @@ func TestCompletion(t *testing.T) {
 	addRun(t, writer, "it's new")
 	feed(t, s, "create temp view mine as select 1 as zebra;")
 	for typed, want := range map[string]string{
-		".sc|":                              ".schema",
-		".format m|":                        ".format markdown",
-		"select 'é' from summ|":             "select 'é' from summaries",
-		"select * from episode_t|":          "select * from episode_texts",
-		"select m.ze| from mine m":          "select m.zebra from mine m",
-		"select * from verdicts where p_a|": "select * from verdicts where p_adjusted",
-		"select unpaired|":                  "select unpaired_test(",
-		"SELECT 1 WHE|":                     "SELECT 1 WHEN;SELECT 1 WHERE",
-		"select 1 where run = 'it|":         "select 1 where run = 'it''s new",
+		".sc|":                     ".schema",
+		".format m|":               ".format markdown",
+		"select 'é' from summ|":    "select 'é' from summaries",
+		"select * from episode_t|": "select * from episode_texts",
+		"select m.ze| from mine m": "select m.zebra from mine m",
+		"select * from leaderb|":   "select * from leaderboard(",
+		"select * from compare('a', 'b') where verd|": "select * from compare('a', 'b') where verdict",
+		"select unpaired|":                            "select unpaired_test(",
+		"SELECT 1 WHE|":                               "SELECT 1 WHEN;SELECT 1 WHERE",
+		"select 1 where run = 'it|":                   "select 1 where run = 'it''s new",
 	} {
 		before, after, _ := strings.Cut(typed, "|")
 		head, choices, tail := s.complete(before+after, len([]rune(before)))

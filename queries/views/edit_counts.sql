@@ -1,5 +1,5 @@
 -- The counts behind edit precision, recall and F0.5, for each item.
-CREATE TEMP VIEW _edit_counts AS
+CREATE TEMP VIEW edit_counts AS
 SELECT c.run, i.key AS item, CAST(round(p.value * p.weight) AS INTEGER) AS tp,
        CAST(round(p.weight - p.value * p.weight) AS INTEGER) AS fp, CAST(round(r.weight - r.value * r.weight) AS INTEGER) AS fn,
        c.run_id, p.item_id, c.step_id AS step

@@ -1,5 +1,5 @@
 -- Each run's proposals and findings, with their outcomes and texts. Where a text is gone, edit says so.
-CREATE TEMP VIEW _record_texts AS
+CREATE TEMP VIEW record_texts AS
 SELECT c.run, i.key AS item, r.kind, r.kind || ':v1:' || lower(hex(r.record)) AS id, r.line, r.start_byte, r.end_byte,
        r.outcome, r.basis, r.reason, r.contradicted, r.seconds AS review_seconds,
        coalesce(t.text ->> 'edit', '"' || (t.text ->> 'original') || '"', '(' || t.state || ')') AS edit,

@@ -62,11 +62,9 @@ func (s scanned) relations() (places []int) {
 		case "select", "with", "values", "where", "group", "having", "window", "order", "limit":
 			inFrom[depth] = false
 		default:
-			if t.kind != word {
-				break
-			} else if expected && s.spelling(i+1) != "." || before == "." && twoBefore == "temp" {
+			if t.kind == word && (expected && s.spelling(i+1) != "." || before == "." && twoBefore == "temp") {
 				places = append(places, i)
-			} else if (before == "with" || before == "recursive" || before == ",") && s.isWithName(i) {
+			} else if t.kind == word && (before == "with" || before == "recursive" || before == ",") && s.isWithName(i) {
 				local[t.lower()] = true
 			}
 		}

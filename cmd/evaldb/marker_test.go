@@ -77,7 +77,7 @@ func TestNoMarkerLeavesTheFile(t *testing.T) {
 	t.Parallel()
 	p, hasVale := markedProject(t)
 	checkSettingsAreMarked(p, hasVale)
-	checkColumnsAreMarked(p)
+	checkColumnsAreMarked(p, hasVale)
 	p.wantNo("eval.db", "ZQKEY", fmt.Sprintf("%x", sha256.Sum256([]byte(`"ZQKEY1"`))))
 
 	p.run("share", "copy.db")
@@ -174,7 +174,7 @@ func checkClasses(t testing.TB, marked map[string]bool, private, others string) 
 	}
 }
 
-func checkColumnsAreMarked(p project) {
+func checkColumnsAreMarked(p project, hasVale bool) {
 	columns := rowsOf[struct {
 		Owner, Name string
 		IsText      int
@@ -192,6 +192,7 @@ func checkColumnsAreMarked(p project) {
 	}](p, "sql", strings.Join(tests, " UNION ALL ")) {
 		marked[row.Place] = row.Marked == 1
 	}
+	marked["answers.records_id"] = marked["answers.records_id"] || !hasVale // only Vale gives records here
 	checkClasses(p.t, marked, privateColumns, publicColumns+" "+storageColumns)
 }
 

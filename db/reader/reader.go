@@ -38,6 +38,7 @@ type Reader struct {
 	itemIDs   map[string][]uint32 // by their packed form, so that series of the same items share one slice
 	checks    map[[2]int64]*inputCheck
 	requests  map[Request][]*pair
+	chosen    map[string][]*part // whose items were chosen, by all that decides them
 	words     numbering[string]
 	units     numbering[unitKey]
 	pairCount int
@@ -52,7 +53,7 @@ type Reader struct {
 
 // New returns a Reader, which has read nothing yet.
 func New(ctx context.Context, source Source) *Reader {
-	return &Reader{ctx: ctx, source: source, itemIDs: map[string][]uint32{}, checks: map[[2]int64]*inputCheck{}, requests: map[Request][]*pair{}}
+	return &Reader{ctx: ctx, source: source, itemIDs: map[string][]uint32{}, checks: map[[2]int64]*inputCheck{}, requests: map[Request][]*pair{}, chosen: map[string][]*part{}}
 }
 
 // Err returns the first failure. No result is to be trusted after one.

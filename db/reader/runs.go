@@ -39,6 +39,8 @@ type runList struct {
 	described bool
 	members   map[int64][]member // of runs and datasets, by step
 	splits    map[int64]map[uint32]int32
+
+	distinctMembers [][]member
 }
 
 func (r *Reader) listRuns() *runList {
@@ -115,6 +117,12 @@ func (r *Reader) membersOf(step int64, count int) []member {
 			}
 			members = append(members, m)
 		}, step)
+		// Runs mostly have the same items, and then share one list and all that is worked out from it.
+		if at := slices.IndexFunc(r.runs.distinctMembers, func(other []member) bool { return slices.Equal(members, other) }); at >= 0 {
+			members = r.runs.distinctMembers[at]
+		} else {
+			r.runs.distinctMembers = append(r.runs.distinctMembers, members)
+		}
 		r.runs.members[step] = members
 	}
 	return members

@@ -2,6 +2,7 @@ package reader
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"regexp"
 	"slices"
@@ -117,7 +118,29 @@ func (r *Reader) itemsOf(p *part) *items {
 }
 
 // chooseItems gives the parts of one pair their items and slices, where it matters which those are.
+// A leaderboard has many pairs of the same items, which are chosen once.
 func (r *Reader) chooseItems(scope Scope, parts []*part) {
+	key := fmt.Sprintf("%q", scope)
+	for _, p := range parts {
+		if key += ";"; p.needsItems(scope) {
+			key += fmt.Sprintf("%p %p %d %d %q %t", r.membersOf(p.baseline.id, p.baseline.items), r.membersOf(p.candidate.id, p.candidate.items),
+				cmp.Or(p.baseline.dataset, p.candidate.dataset), r.cohortOf(p), p.task, p.hasTwin)
+		}
+	}
+	if r.chosen[key] == nil {
+		r.chooseAfresh(scope, parts)
+		r.chosen[key] = parts
+	}
+	for i, p := range parts {
+		p.all, p.slices = r.chosen[key][i].all, slices.Clip(r.chosen[key][i].slices)
+	}
+}
+
+func (p *part) needsItems(scope Scope) bool {
+	return p.isGrouped() || scope.narrows() || scope.By != ""
+}
+
+func (r *Reader) chooseAfresh(scope Scope, parts []*part) {
 	conditions, err := content.ParseConditions(r.namesIn(scope.Where))
 	r.fail(err)
 	wanted := []string{scope.By}
@@ -127,7 +150,7 @@ func (r *Reader) chooseItems(scope Scope, parts []*part) {
 	describer := r.newDescriber(wanted)
 	values := make([][]int32, len(parts)) // the word for each chosen item's value of the field
 	for i, p := range parts {
-		if !p.isGrouped() && !scope.narrows() && scope.By == "" {
+		if !p.needsItems(scope) {
 			continue
 		}
 		p.all = &items{lowest: unknown}

@@ -236,7 +236,7 @@ CREATE TABLE item_values (
 ) STRICT;
 
 CREATE TABLE series_columns (
-  -- A series' rows of item_values again, packed, which is how evaldb reads them. It is derived, and verify checks it.
+  -- A series' rows of item_values again, packed for speed, unless they are few. It is derived, and verify checks it.
   series_id INTEGER PRIMARY KEY REFERENCES series,
   spans     BLOB NOT NULL,              -- two varints for each stretch of item ids: the gap before it, and its length
   scores    BLOB NOT NULL,              -- 8-byte floats, little-endian

@@ -49,7 +49,7 @@ func Pack(n int, at func(i int) (item int64, value, weight, high float64)) Packe
 	return p
 }
 
-var errDamagedColumns = errors.New("the packed values of a series are damaged; see what else is with: evaldb verify")
+var errDamagedColumns = errors.New("the values of a series are damaged; see what else is with: evaldb verify")
 
 func unpackIDs(spans []byte, n int) ([]uint32, error) {
 	ids, next := make([]uint32, 0, n), uint64(0)
@@ -119,17 +119,39 @@ func (c *cursor) at(id uint32) value {
 	return v
 }
 
+// PackRows packs a series' rows of item_values.
+func PackRows(source Source, series int64) (Packed, error) {
+	var items []int64
+	var numbers [][3]float64
+	err := source("SELECT id & 0xffffffff, value, weight, value_high FROM main.item_values WHERE id BETWEEN ?1 AND ?1 + 0xffffffff", []any{series << 32},
+		func(row Row) {
+			items, numbers = append(items, row.Int(0)), append(numbers, [3]float64{row.Float(1), row.Float(2), row.Float(3)})
+		})
+	return Pack(len(items), func(i int) (int64, float64, float64, float64) {
+		return items[i], numbers[i][0], numbers[i][1], numbers[i][2]
+	}), err
+}
+
+// readColumns reads a series packed, or else from its rows.
 func (r *Reader) readColumns(series int64, n int) *columns {
 	c := &columns{}
-	r.each("SELECT spans, scores, weights, highs FROM main.series_columns WHERE series_id = ?", func(row Row) {
-		c.scores, c.weights, c.highs = unpackNumbers(row.Bytes(1)), unpackNumbers(row.Bytes(2)), unpackNumbers(row.Bytes(3))
-		if c.ids = r.itemIDs[string(row.Bytes(0))]; c.ids == nil {
+	unpack := func(p Packed) {
+		c.scores, c.weights, c.highs = unpackNumbers(p.Scores), unpackNumbers(p.Weights), unpackNumbers(p.Highs)
+		if c.ids = r.itemIDs[string(p.Spans)]; c.ids == nil {
 			var err error
-			c.ids, err = unpackIDs(row.Bytes(0), len(c.scores))
+			c.ids, err = unpackIDs(p.Spans, len(c.scores))
 			r.fail(err)
-			r.itemIDs[row.Text(0)] = c.ids
+			r.itemIDs[string(p.Spans)] = c.ids
 		}
+	}
+	r.each("SELECT spans, scores, weights, highs FROM main.series_columns WHERE series_id = ?", func(row Row) {
+		unpack(Packed{row.Bytes(0), row.Bytes(1), row.Bytes(2), row.Bytes(3)})
 	}, series)
+	if c.ids == nil && r.err == nil {
+		p, err := PackRows(r.source, series)
+		r.fail(err)
+		unpack(p)
+	}
 	if len(c.ids) != n || len(c.scores) != n || c.weights != nil && len(c.weights) != n || c.highs != nil && len(c.highs) != n {
 		r.fail(errDamagedColumns)
 		return &columns{}

@@ -160,6 +160,10 @@ func (r *Reader) listOf(b *block) *items {
 	if b.items != nil {
 		return b.items
 	}
+	// Where the baseline has a value for every item of either run, no list of items need be read.
+	if ids := r.valuesOf(b.before.series, "").ids; len(ids) == b.baseline.items && b.check.shared == b.candidate.items {
+		return &items{ids: ids, lowest: unknown}
+	}
 	return r.itemsOf(b.part)
 }
 

@@ -44,25 +44,24 @@ func (r *Reader) Points(q struct{ Blocks Blocks }) (points []Point) {
 	eachPair(func(before, after float64) {
 		low, high, total = min(low, before, after), max(high, before, after), total+1
 	})
-	type square struct {
-		x, y float64
-		side int
-	}
-	place := func(x float64) float64 {
-		if total <= scatterExact || low == high {
-			return x
+	// Each gives a place that holds 1 more than the index of the point, once there is one.
+	exact, grid := map[[2]float64]*int{}, new([scatterGrid + 1][scatterGrid + 1][3]int)
+	square := func(x float64) int { return int(math.Round((x/2 - low/2) / (high/2 - low/2) * scatterGrid)) }
+	placeOf := func(before, after float64) *int {
+		if total > scatterExact && high/2 > low/2 {
+			return &grid[square(before)][square(after)][1+cmp.Compare(after, before)]
 		}
-		return math.Round(scatterGrid * (x/2 - low/2) / (high/2 - low/2))
+		key := [2]float64{before, after}
+		exact[key] = cmp.Or(exact[key], new(int))
+		return exact[key]
 	}
-	places := map[square]int{}
 	eachPair(func(before, after float64) {
-		key := square{place(before), place(after), cmp.Compare(after, before)}
-		at, seen := places[key]
-		if !seen {
-			at, places[key] = len(points), len(points)
-			points = append(points, Point{Baseline: before, Candidate: after, Side: key.side, Low: low, High: high})
+		place := placeOf(before, after)
+		if *place == 0 {
+			points = append(points, Point{Baseline: before, Candidate: after, Side: cmp.Compare(after, before), Low: low, High: high})
+			*place = len(points)
 		}
-		p := &points[at]
+		p := &points[*place-1]
 		binned = binned || p.Baseline != before || p.Candidate != after
 		p.Items++
 		p.Baseline += (before - p.Baseline) / float64(p.Items)

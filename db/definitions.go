@@ -66,7 +66,7 @@ func (d *DB) readSchema(version int) (s storedSchema, err error) {
 	err = d.EachRow("SELECT type, lower(name), sql FROM sqlite_schema WHERE sql IS NOT NULL AND type != 'trigger' ORDER BY name", nil, func(rows *sql.Rows) error {
 		var o migrations.Object
 		err := rows.Scan(&o.Kind, &o.Name, &o.SQL)
-		if s.objects[o.Name] = o; hidesBuiltIn(o.Name) {
+		if s.objects[o.Name] = o; IsBuiltIntoSQLite(o.Name) {
 			s.altered = append(s.altered, alteration{string(migrations.Table), o.Name, "hides the one built into SQLite"})
 		}
 		return err
@@ -116,7 +116,8 @@ func (d *DB) storedViews() (viewChecksums, error) {
 
 func (a alteration) isTable() bool { return a.kind == string(migrations.Table) }
 
-func hidesBuiltIn(name string) bool {
+// IsBuiltIntoSQLite reports the name, in lower case, of one of SQLite's own table functions.
+func IsBuiltIntoSQLite(name string) bool {
 	return strings.HasPrefix(name, "pragma_") || slices.Contains([]string{"json_each", "json_tree", "jsonb_each", "jsonb_tree", "dbstat"}, name)
 }
 

@@ -199,12 +199,12 @@ func (d *DB) explainQuery(q Query, ran *runningQuery, err error) error {
 	switch resultCode(err) & 0xff {
 	case sqlite3.SQLITE_AUTH:
 		return ErrNotReadOnly
-	case sqlite3.SQLITE_ERROR:
+	case sqlite3.SQLITE_ERROR, sqlite3.SQLITE_CONSTRAINT:
 		// SQLite refuses some writes, such as one to a view, before it asks the authorizer.
 		if regexp.MustCompile(`(?is)^(\s|--[^\n]*\n|/\*.*?\*/)*(insert|replace|update|delete|drop|alter|vacuum)\b`).MatchString(q.Select) {
 			return ErrNotReadOnly
 		}
-		complaint := &StatementError{Message: regexp.MustCompile(`^SQL logic error: | \(1\)$`).ReplaceAllString(err.Error(), ""),
+		complaint := &StatementError{Message: regexp.MustCompile(`^(SQL logic error|constraint failed): | \(\d+\)$`).ReplaceAllString(err.Error(), ""),
 			Statement: ran.statement, Offset: ran.offset}
 		if name := regexp.MustCompile(`: (?:\w+\.)*(\w+)$`).FindStringSubmatch(complaint.Message); name != nil {
 			complaint.Name = name[1]

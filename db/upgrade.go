@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -92,7 +93,7 @@ func (tx *Tx) upgradeFrom(version int, before storedSchema) error {
 			delete(before.objects, name)
 		}
 	}
-	tx.makeRoom(version, before.objects)
+	renamed := tx.makeRoom(version, before.objects)
 	for _, f := range formats[version:] {
 		tx.Exec(f.Migration)
 	}
@@ -107,6 +108,7 @@ func (tx *Tx) upgradeFrom(version int, before storedSchema) error {
 			}
 		}
 	}
+	tx.followRenames(renamed)
 	tx.Exec(fmt.Sprint("PRAGMA user_version = ", FormatVersion()))
 	if tx.Err() == nil {
 		tx.Fail(tx.checkUpgradedSchema(before))
@@ -118,9 +120,9 @@ func (tx *Tx) upgradeFrom(version int, before storedSchema) error {
 		WithHint("Keep using the evaldb that wrote it, and report this")
 }
 
-// makeRoom renames each of the analyst's own objects whose name evaldb now needs.
-func (tx *Tx) makeRoom(version int, objects map[string]migrations.Object) {
-	ours := objectsOf(version)
+// makeRoom renames each of the analyst's own objects whose name evaldb now needs, and returns the new names by the old.
+func (tx *Tx) makeRoom(version int, objects map[string]migrations.Object) map[string]string {
+	ours, renamed := objectsOf(version), map[string]string{}
 	for _, wanted := range objectsOf(FormatVersion()) {
 		o, taken := objects[wanted.Name]
 		if !taken || slices.ContainsFunc(ours, func(old migrations.Object) bool { return old.Name == o.Name && old.Kind != migrations.View }) {
@@ -137,6 +139,42 @@ func (tx *Tx) makeRoom(version int, objects map[string]migrations.Object) {
 			tx.Exec(o.Renamed(quoted(name)))
 		}
 		tx.Note("%s: your %s %s is now called %s, since evaldb needs its name", tx.Path, o.Kind, o.Name, name)
+		renamed[o.Name] = name
+	}
+	return renamed
+}
+
+// followRenames has the analyst's views and saved queries go on reading their own tables, and not evaldb's of the same names.
+func (tx *Tx) followRenames(renamed map[string]string) {
+	if len(renamed) == 0 || tx.Err() != nil {
+		return
+	}
+	follow := func(sql string) string {
+		for old, name := range renamed {
+			// Strings and comments are matched so that they stay as they are.
+			read := regexp.MustCompile(`(?i)'[^']*'|--.*|((?:\bfrom|\bjoin|\bin|,)[\s(]*(?:main\.)?[\["\x60]?)` + old + `\b|\b` + old + `([\]"\x60]?\.)`)
+			sql = read.ReplaceAllStringFunc(sql, func(found string) string {
+				if found[0] == '\'' || found[0] == '-' {
+					return found
+				}
+				return read.ReplaceAllString(found, "${1}"+name+"${2}")
+			})
+		}
+		return sql
+	}
+	now, err := tx.readSchema(FormatVersion())
+	saved, savedErr := tx.SavedQueries()
+	tx.Fail(cmp.Or(err, savedErr))
+	for _, o := range now.objects {
+		if _, isOurs := now.views[o.Name]; o.Kind == migrations.View && !isOurs && follow(o.SQL) != o.SQL {
+			tx.Exec("DROP VIEW " + quoted(o.Name))
+			tx.Exec(follow(o.SQL))
+		}
+	}
+	for _, q := range saved {
+		if q.SQL = follow(q.SQL); !q.Damaged {
+			tx.WriteQuery(q)
+		}
 	}
 }
 

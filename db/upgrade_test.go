@@ -139,11 +139,15 @@ func TestAFixedViewNeedsNoNewFormat(t *testing.T) {
 func TestAnAnalystsObjectsSurviveWhenTheirNamesAreNeeded(t *testing.T) {
 	path := releasedFile(t)
 	tamper(t, path, `CREATE TABLE Recordings (x); INSERT INTO recordings VALUES (1); CREATE TABLE my_recordings (y);
-		CREATE VIEW "stored_views" AS SELECT 2 AS x; CREATE INDEX names_by_version ON steps (name)`)
+		CREATE VIEW "stored_views" AS SELECT 2 AS x; CREATE INDEX names_by_version ON steps (name);
+		CREATE VIEW run_details AS SELECT 3 AS x; CREATE VIEW mine AS SELECT run_details.x, 'from run_details' AS said FROM "run_details" JOIN recordings r ON r.x = 1;
+		INSERT INTO saved_queries (name, sql, saved_at) VALUES ('own', 'SELECT x AS run_details FROM run_details', '')`)
 	for _, access := range []Access{ReadOnly, ReadWrite} {
 		d := openAt(t, path, access)
 		wantRows(t, d, "SELECT a.x, b.x, c.tbl_name FROM my_my_recordings a, my_stored_views b, sqlite_schema c WHERE c.name = 'my_names_by_version'", "1|2|steps")
 		wantRows(t, d, "SELECT version FROM recordings WHERE name = 'repeated'", "1 2")
+		wantRows(t, d, "SELECT * FROM mine", "3|from run_details")
+		wantRows(t, d, "SELECT sql FROM saved_queries WHERE name = 'own'", "SELECT x AS run_details FROM my_run_details")
 	}
 }
 

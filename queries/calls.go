@@ -30,6 +30,10 @@ func (p *plan) addCall(t scanned, at int, query string, line int) edit {
 		return edit{} // SQLite will miss the bracket
 	}
 	c := call{table: fmt.Sprint("_call_", len(p.calls)+1), query: query, place: p.query.place(line, t, at)}
+	if _, ofWith := t.relations(); slices.ContainsFunc(ofWith, func(i int) bool { return i > at && i < bounds[len(bounds)-1] }) {
+		p.err = cmp.Or(p.err, fault.At(c.place, "%s() runs before its statement, so an argument cannot read a WITH clause", query).
+			WithHint("Define it before the statement, with CREATE TEMP VIEW"))
+	}
 	for i, from := range bounds[:len(bounds)-1] {
 		name := ""
 		if t.all[from+1].kind == word && t.spelling(from+2) == "=" {
@@ -103,8 +107,10 @@ func (q *Query) argumentsOf(ctx context.Context, d *db.DB, c call, called *Query
 		if _, isList := converterOf(param.Type); !isList && param.Type != conditionsType || json.Unmarshal([]byte(value.Text), &list) != nil {
 			list = []string{value.String()}
 		}
-		if value.Kind != tabular.Null {
-			args[param.Name] = append(args[param.Name], list...)
+		if args[param.Name] != nil {
+			return nil, fault.New("%s is given twice", param.Name).WithHint("%s", called.signature())
+		} else if value.Kind != tabular.Null {
+			args[param.Name] = list
 		}
 	}
 	return args, nil

@@ -5,10 +5,10 @@
 -- param: by           text?        a row for each type, split or value of a field
 -- param: pooled       bool=false   in the overall row, count items equally, not tasks or slices
 -- param: alpha        rate=0.05    the significance level
--- param: worst        json?        each metric's worst possible value, such as {"rating": 1}
+-- param: worst        numbers?     each metric's worst possible value, such as {"rating": 1}
 -- param: corrected_by metric?      labels on a random sample, to take a judge's bias out with
--- param: gate         json?        margins by metric, such as {"accuracy": 0.01}
--- param: gate_each    json?        the same for each task or slice
+-- param: gate         margins?     margins by metric, such as {"accuracy": 0.01}
+-- param: gate_each    margins?     the same for each task or slice
 -- data: inputs_notes, notes, gate_notes, good_sign, test
 
 -- include: blocks(:by)
@@ -18,17 +18,20 @@
 -- include: verdicts(grouped, :alpha, :alpha, :pooled, :worst, :corrected_by)
 
 -- The gate. The first rule that holds gives an outcome and a reason, which may be plain text.
+-- Put a rule of your own first. It then sees every row, even those that no margin is for.
 -- compare exits with 0 for pass, 2 for invalid, 4 for regression and 5 for insufficient.
 CREATE TEMP TABLE gates AS
 WITH gated AS MATERIALIZED (
   SELECT *, json_group_array(metric) OVER alike AS metrics,
          min(metric) OVER alike != max(metric) OVER alike AS several_metrics,
+         min(slice = '(none)') OVER (PARTITION BY pair) AS no_item_has_field,
          coalesce((SELECT value FROM json_each(margins) WHERE key COLLATE NOCASE
                    IN (metric, '', iif(is_main, 'main')) ORDER BY key DESC), 0) AS margin
   FROM (SELECT *, iif(slice IS NULL, :gate, :gate_each) AS margins FROM verdicts ORDER BY test)
   WHERE plan != 'refused' AND coalesce(:gate, :gate_each) IS NOT NULL
   WINDOW alike AS (PARTITION BY pair, slice))
 SELECT test, CASE
+  WHEN no_item_has_field THEN json_array('invalid', note('unknown_field', :by))
   WHEN :gate_each IS NOT NULL AND coalesce(slice, overall) IS NULL
     THEN json_array('invalid', note('needs_slices'))
   WHEN margins IS NULL
@@ -62,8 +65,10 @@ SELECT baseline, candidate, metric, reference, inputs, n, only_baseline, only_ca
        detectable, verdict, words(notes(caveat, notes)) AS note, slice,
        words(note('causes', inputs_notes)) AS inputs_note, decision ->> 0 AS gate,
        words(gate_notes) AS gate_reason, inputs_notes, notes, gate_notes, good_sign, test
-FROM verdicts LEFT JOIN (SELECT *, notes(decision ->> 1, hidden) AS gate_notes
-                         FROM gates WHERE decision IS NOT NULL) USING (test)
+FROM verdicts LEFT JOIN (
+  SELECT *, notes(decision ->> 1, hidden) AS gate_notes FROM (
+    SELECT test, hidden, iif(json_valid(decision), decision, json_array(decision)) AS decision
+    FROM gates WHERE decision IS NOT NULL)) USING (test)
 ORDER BY pair, min(method = 'untested') OVER (PARTITION BY pair, metric, reference),
          coalesce(slice, overall, reference) IS NULL,
          iif(coalesce(slice, overall) IS NULL, reference), metric = 'main', metric,

@@ -10,7 +10,7 @@
 -- param: by         text?        a further board for each type, split or value of a field
 -- param: pooled     bool=false   count items equally, not tasks or slices
 -- param: reduce     reduce?      pass@K or pass^K in place of the mean of an item's repeats
--- param: worst      json?        the metric's worst possible value, such as {"rating": 1}
+-- param: worst      numbers?     the metric's worst possible value, such as {"rating": 1}
 -- param: alpha      rate=0.05    the chance of wrongly calling any run on a board worse
 -- heading: metric, reference, slice, scope, adjustment
 -- detail: board, n, p, method, inputs, rank_low, rank_high

@@ -38,24 +38,26 @@ func (q *Query) planFor(d *db.DB) *plan {
 			p.stored, p.err = AllNames(d)
 		}
 	}
-	p.add(q.statement)
+	p.add(q.statement, true)
 	return p
 }
 
 // add puts a statement after all that it reads, rewritten where evaldb's SQL is more than SQLite's.
-func (p *plan) add(s statement) {
+// The file's own tables come before built-in views only in the script's own statements.
+func (p *plan) add(s statement, isOwn bool) {
 	t := scan(s.text)
 	edits := t.adjustmentEdits()
-	for _, at := range t.relations() {
+	relations, _ := t.relations()
+	for _, at := range relations {
 		name, start := t.all[at].lower(), t.all[at].start
 		isCalled, isQualified := t.spelling(at+1) == "(" && t.spelling(at-1) != "in", t.spelling(at-1) == "."
 		saved := slices.IndexFunc(p.stored, func(saved string) bool { return strings.EqualFold(saved, name) })
 		switch {
 		case isCalled && db.IsTableFunction(name) && !isQualified:
 			edits = append(edits, edit{start, t.all[at].end, p.defineFunction(name)})
-		case isCalled && saved >= 0 && !isQualified:
+		case isCalled && saved >= 0 && !isQualified && !db.IsBuiltIntoSQLite(name):
 			edits = append(edits, p.addCall(t, at, p.stored[saved], s.line))
-		case p.query.own[name] != nil || !slices.Contains(p.inFile, name):
+		case p.query.own[name] != nil || !isOwn || !slices.Contains(p.inFile, name):
 			p.define(name)
 		case ViewSource(name) != "" && !isQualified: // the file's own table is not hidden by a built-in view
 			edits = append(edits, edit{start, start, "main."})
@@ -72,7 +74,7 @@ func (p *plan) define(name string) {
 	p.seen[name] = true
 	for _, s := range p.query.own[name] {
 		// SQLite finds no fault in a view until it is read, and would blame the reader.
-		if p.add(s); headOf(s.text).action == createsView && !p.query.builtin {
+		if p.add(s, true); headOf(s.text).action == createsView && !p.query.builtin {
 			p.statements = append(p.statements, statement{`EXPLAIN SELECT * FROM temp."` + name + `"`, ofViewBefore})
 		}
 	}
@@ -84,7 +86,7 @@ func (p *plan) define(name string) {
 		}
 		texts, _ := Split(source)
 		for _, text := range texts {
-			p.add(statement{text: text})
+			p.add(statement{text: text}, false)
 		}
 		p.views = append(p.views, name)
 	}
@@ -135,8 +137,11 @@ func (p *plan) explain(d *db.DB, err error) error {
 		hint = suggest.Hint(complaint.Name, known)
 	}
 	explained := fault.At(p.query.place(p.statements[at].line, t, max(place, 0)), "%w%s", err, hint)
+	if place < 0 && explained.Place != "" {
+		explained.Message += ", in the statement that starts on this line"
+	}
 	isUnknownRelation := func(i int) bool { return t.all[i].text == complaint.Name && !slices.Contains(known, complaint.Name) }
-	if hint == "" && slices.ContainsFunc(t.relations(), isUnknownRelation) {
+	if read, _ := t.relations(); hint == "" && slices.ContainsFunc(read, isUnknownRelation) {
 		return explained.WithHint("List the views with: evaldb sql .tables\n%s", callHint)
 	}
 	return explained

@@ -7,7 +7,7 @@
 -- param: delta        real         the smallest difference that matters, in the metric's own units
 -- param: reference    text?        only this reference, where a metric has several
 -- include: items_compared
--- param: worst        json?        each metric's worst possible value, such as {"rating": 1}
+-- param: worst        numbers?     each metric's worst possible value, such as {"rating": 1}
 -- heading: baseline, candidate, inputs
 -- detail: reference
 -- data: notes

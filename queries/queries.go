@@ -92,6 +92,9 @@ func Builtin(name string) (*Query, error) {
 	return q, err
 }
 
+// IsBuiltin reports a query that is evaldb's own, and no copy.
+func (q *Query) IsBuiltin() bool { return q.builtin }
+
 func withParts(script string) string {
 	var whole strings.Builder
 	for line := range strings.Lines(script) {

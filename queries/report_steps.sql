@@ -5,9 +5,11 @@
 -- param: with_text    bool=false   also give the path that each step read
 
 CREATE TEMP TABLE asked_runs AS
-SELECT DISTINCT iif(side.value, p.candidate, p.baseline) AS asked, r.run, r.step_id, r.dataset, r.cohort_id
-FROM _run_pairs(:baseline, :candidate) p CROSS JOIN json_each('[0, 1]') side
-CROSS JOIN _runs r ON r.run = iif(side.value, p.candidate_run, p.baseline_run);
+WITH named AS MATERIALIZED (
+  SELECT baseline AS asked, baseline_run AS run FROM _run_pairs(:baseline, :candidate)
+  UNION SELECT candidate, candidate_run FROM _run_pairs(:baseline, :candidate))
+SELECT asked, run, step_id, dataset, cohort_id FROM _runs CROSS JOIN named USING (run);
+CREATE INDEX asked_runs_by_step ON asked_runs (step_id);
 
 -- include: series_compared
 

@@ -44,8 +44,9 @@ func (s scanned) arguments(opening int) []int {
 	return nil
 }
 
-// relations returns the places of the words that name a table to read, apart from the names of the statement's own WITH clauses.
-func (s scanned) relations() (places []int) {
+// relations returns the places of the words that name a table to read, and apart from them those that name one of the statement's WITH clauses.
+func (s scanned) relations() (others, ofWith []int) {
+	var places []int
 	local := map[string]bool{}
 	inFrom := []bool{false} // for each depth of brackets
 	var before, twoBefore string
@@ -70,7 +71,14 @@ func (s scanned) relations() (places []int) {
 		}
 		before, twoBefore = spelling, before
 	}
-	return slices.DeleteFunc(places, func(i int) bool { return local[s.all[i].lower()] && s.spelling(i+1) != "(" })
+	for _, i := range places {
+		if local[s.all[i].lower()] && s.spelling(i+1) != "(" {
+			ofWith = append(ofWith, i)
+		} else {
+			others = append(others, i)
+		}
+	}
+	return others, ofWith
 }
 
 // isWithName reports whether a word is followed by AS (, with or without a list of columns and MATERIALIZED.

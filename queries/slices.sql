@@ -1,5 +1,6 @@
 -- Compares two runs within each type, split or value of a field, adjusted for the number of slices.
 -- A verdict in one slice and none in another does not show that the two slices differ.
+-- Its p_adjusted is half of that of compare --by, whose overall rows take half of alpha.
 -- missing counts a slice's items that lack a value in either run.
 -- param: baseline     suites       to compare against: runs, or patterns such as old.*
 -- param: candidate    suites       under test
@@ -8,7 +9,7 @@
 -- param: reference    text?        only this reference, where a metric has several
 -- include: items_compared
 -- param: alpha        rate=0.05    the significance level
--- param: worst        json?        each metric's worst possible value, such as {"rating": 1}
+-- param: worst        numbers?     each metric's worst possible value, such as {"rating": 1}
 -- heading: baseline, candidate, inputs, metric, reference, by
 -- detail: missing, baseline_value, candidate_value, p, method
 -- data: notes

@@ -61,6 +61,9 @@ func checkName(name string) error {
 		return UsageError{fault.New("%s is a built-in query, and cannot be replaced", name).
 			WithHint("Save yours under another name, such as my_%s", name)}
 	}
+	if lower := strings.ToLower(name); db.IsTableFunction(lower) || db.IsBuiltIntoSQLite(lower) {
+		return UsageError{fault.New("%s is a table function, which a query of that name would hide", name).WithHint("Save yours under another name, such as my_%s", name)}
+	}
 	if !regexp.MustCompile(`^\pL[\pL\pN_-]{0,63}$`).MatchString(name) {
 		return UsageError{fault.New("%q cannot name a query", name).
 			WithHint("Start with a letter, and use up to 64 letters, digits, _ or -")}

@@ -2,12 +2,14 @@ package queries
 
 import (
 	"cmp"
+	"maps"
 	"math"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"evaldb/db"
@@ -31,7 +33,8 @@ func converterOf(typeName string) (convert converter, isList bool) {
 		"run": label(db.RunName), "dataset": label(db.DatasetName), "metric": metricName, "split": splitName, "step": stepID,
 		"suite": runOrPattern, "reduce": reduction, conditionsType: jsonText,
 		"text": func(_ *db.DB, typed string) (tabular.Cell, error) { return tabular.TextCell(typed), nil },
-		"int":  integer, "count": positive, "real": number, "rate": rate, "bool": boolean, "json": jsonText, anyType: numberOrText,
+		"int":  integer, "count": positive, "real": number, "rate": rate, "bool": boolean, "json": jsonText, "numbers": byMetric(math.Inf(-1)), "margins": byMetric(0),
+		anyType: numberOrText,
 	}[typeName], isList
 }
 
@@ -241,6 +244,28 @@ func jsonText(_ *db.DB, typed string) (tabular.Cell, error) {
 		return tabular.Cell{}, wrongTypeError("JSON")
 	}
 	return tabular.TextCell(typed), nil
+}
+
+// byMetric takes a JSON object with a number for some metrics, or one number, whose key is then "".
+func byMetric(least float64) converter {
+	return func(d *db.DB, typed string) (tabular.Cell, error) {
+		var numbers map[string]*float64
+		if x, err := number(d, typed); err == nil {
+			typed = string(db.JSON(map[string]float64{"": x.Real}))
+		}
+		wrong := wrongTypeError(`a number for each metric, such as {"accuracy": 0.01}`)
+		if json.Unmarshal([]byte(typed), &numbers) != nil || len(numbers) == 0 {
+			return tabular.Cell{}, wrong
+		}
+		for _, metric := range slices.Sorted(maps.Keys(numbers)) {
+			if x := numbers[metric]; x == nil || *x < least {
+				return tabular.Cell{}, wrong
+			} else if _, err := metricName(d, metric); err != nil && metric != "" {
+				return tabular.Cell{}, err
+			}
+		}
+		return tabular.TextCell(typed), nil
+	}
 }
 
 // numberOrText binds a number as one, since 5 > '3' is false in SQL. A key such as 007 stays text.

@@ -127,7 +127,11 @@ func TestDuckDBReadsTheExportedViews(t *testing.T) {
 		return rows
 	}
 	for _, view := range export.Views() {
-		got, want := duckdb("SELECT * FROM 'out/"+view+".parquet'"), rowsOf[map[string]any](p, "sql", "SELECT * FROM "+view)
+		columns := "*"
+		if view == "run_settings" { // a Parquet column has one type, so its numbers and words are all text
+			columns = "run, setting, CAST(value AS TEXT) AS value, path, step"
+		}
+		got, want := duckdb("SELECT * FROM 'out/"+view+".parquet'"), rowsOf[map[string]any](p, "sql", "SELECT "+columns+" FROM "+view)
 		if !slices.EqualFunc(got, want, maps.Equal) {
 			t.Errorf("%s: DuckDB reads %.500s\nand the view has %.500s", view, fmt.Sprint(got), fmt.Sprint(want))
 		}

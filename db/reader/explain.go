@@ -24,7 +24,10 @@ type Judgement struct {
 func (r *Reader) Explain(j Judgement) (list notes.List) {
 	for _, t := range r.tests.get(r, j.Test) {
 		first := t.blocks[0]
-		if t.oneComparison {
+		if t.oneComparison && first.all != nil && len(first.all.ids) == 0 && first.all.unknownField != "" {
+			list.Add("unknown_field", first.all.unknownField)
+			return list
+		} else if t.oneComparison {
 			list = slices.Concat(r.conditionsOf(first.part), r.explainPlan(first.comparison))
 		} else if t.Plan == UnlikeTasks {
 			list.Add("tasks_unlike")

@@ -69,7 +69,7 @@ func (r *Reader) checkInputs(b, c *run) *inputCheck {
 			k.findings = append(k.findings, finding{Outcome: content.Unknown, Items: b.items - b.knownItems})
 		}
 	} else {
-		r.compareItems(k, b, c)
+		r.compareItems(k, b, c, -1)
 	}
 	for _, f := range k.findings {
 		k.shared, k.unknown, k.regraded = k.shared+f.Items, k.unknown+f.Items*oneIf(f.isUnknown()), k.regraded || f.Outcome == content.Regraded
@@ -91,13 +91,27 @@ func (r *Reader) checkInputs(b, c *run) *inputCheck {
 	return k
 }
 
-func (r *Reader) compareItems(k *inputCheck, b, c *run) {
+// ShareItems reports two runs that share items, of which none differs if Hashed. Most that do not are told by their first.
+func (r *Reader) ShareItems(q struct {
+	Run, Other string
+	Hashed     bool
+}) bool {
+	b, c, first := r.listRuns().byLabel[q.Run], r.listRuns().byLabel[q.Other], &inputCheck{}
+	if b == nil || c == nil {
+		return false
+	}
+	r.compareItems(first, b, c, 1)
+	return len(first.findings) > 0 && !(q.Hashed && (len(first.differing) > 0 || len(r.checkInputs(b, c).differing) > 0))
+}
+
+// compareItems looks at all shared items if limit is -1.
+func (r *Reader) compareItems(k *inputCheck, b, c *run, limit int64) {
 	found := map[string]*finding{}
 	r.each(`SELECT item_id, same_input, fields, other_fields,
 			iif(coalesce(fields, other_fields) IS NOT NULL, (SELECT sha256 FROM main.texts WHERE id = input_id)),
 			iif(coalesce(fields, other_fields) IS NOT NULL, (SELECT sha256 FROM main.texts WHERE id = other_input_id))
 		FROM (SELECT b.item_id, b.input_id = c.input_id AS same_input, b.input_id, c.input_id AS other_input_id,
-		             coalesce(b.fields, b.guessable_fields) AS fields, coalesce(c.fields, c.guessable_fields) AS other_fields`+sharedItems+")", func(row Row) {
+		             coalesce(b.fields, b.guessable_fields) AS fields, coalesce(c.fields, c.guessable_fields) AS other_fields`+sharedItems+") LIMIT ?3", func(row Row) {
 		f := finding{Outcome: content.Unknown}
 		switch fields, others, sameInput := row.Text(2), row.Text(3), row.Float(1); {
 		case fields+others != "":
@@ -115,7 +129,7 @@ func (r *Reader) compareItems(k *inputCheck, b, c *run) {
 		if found[key].Items++; f.differs() {
 			k.differing = append(k.differing, uint32(row.Int(0)))
 		}
-	}, b.id, c.id)
+	}, b.id, c.id, limit)
 	for _, key := range slices.Sorted(maps.Keys(found)) {
 		k.findings = append(k.findings, *found[key])
 	}

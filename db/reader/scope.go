@@ -23,6 +23,8 @@ type items struct {
 	slice string
 	// lowest is the least value of a slice's field as a number, which puts bins in order.
 	lowest float64
+	// unknownField is one that a condition names, and that no item has.
+	unknownField string
 }
 
 func (s *items) add(id uint32, unit int32) {
@@ -168,7 +170,7 @@ func (r *Reader) chooseAfresh(scope Scope, parts []*part) {
 			kept  bool
 			value int32
 		}
-		outcomes := map[description]outcome{}
+		outcomes, held := map[description]outcome{}, map[string]bool{}
 		for _, l := range all {
 			o := outcome{true, direct(l)}
 			if needsFacts(l) {
@@ -178,12 +180,19 @@ func (r *Reader) chooseAfresh(scope Scope, parts []*part) {
 					value, _ := facts.Get(scope.By)
 					o = outcome{conditions.MetBy(facts), r.words.of(value)}
 					outcomes[d] = o
+					for _, c := range conditions {
+						_, has := facts.Get(c.Field)
+						held[c.Field] = held[c.Field] || has
+					}
 				}
 			}
 			if o.kept {
 				p.all.add(l.own.item, r.unitOf(p, l))
 				values[i] = append(values[i], o.value)
 			}
+		}
+		if at := slices.IndexFunc(conditions, func(c content.Condition) bool { return !held[c.Field] }); at >= 0 && len(all) > 0 {
+			p.all.unknownField = conditions[at].Field
 		}
 	}
 	if scope.By != "" {

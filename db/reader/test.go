@@ -89,6 +89,18 @@ func (r *Reader) Test(q TestRequest) []*Test {
 	}
 	slices.SortFunc(blocks, func(a, b *block) int { return cmp.Compare(a.handle, b.handle) })
 	first := blocks[0]
+	type covered struct {
+		*part
+		slice string
+	}
+	seen := map[covered]bool{}
+	for _, b := range blocks {
+		if seen[covered{b.part, b.slice}] || b.pair != first.pair {
+			r.fail(errors.New("its blocks must be of one pair of runs, and cover no item twice; group them by pair, metric and reference"))
+			return nil
+		}
+		seen[covered{b.part, b.slice}] = true
+	}
 	t := &Test{Baseline: first.pair.baseline, Candidate: first.pair.candidate, Metric: cmp.Or(q.Overall, first.metric), IsMain: first.isMain,
 		Lowest: unknown, blocks: blocks, request: q, oneComparison: true, strayLabel: unknown}
 	if t.Plan, t.GoodSign = planOf(blocks); q.CorrectedBy == t.Metric || t.Metric == "" {

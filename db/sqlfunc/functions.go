@@ -141,7 +141,7 @@ func (s *Connection) Register(into *sqlite.Driver) error {
 
 func inFunction(name string, err error) error {
 	if err != nil {
-		return fmt.Errorf("%s(): %w", name, err)
+		return fmt.Errorf("%s(): %w", strings.Replace(name, "_family", "p_adjust", 1), err)
 	}
 	return nil
 }
@@ -165,6 +165,7 @@ func (s *Connection) scalars() map[string]scalar {
 		"test_notes":       scalarOf(s, (*reader.Reader).Explain),
 		"same_outputs":     scalarOf(s, (*reader.Reader).SameOutputs),
 		"_units_to_find":   scalarOf(s, (*reader.Reader).UnitsToFind),
+		"_share_items":     scalarOf(s, (*reader.Reader).ShareItems),
 		"_select":          scalarOf(s, (*reader.Reader).Select),
 		"_count_items":     scalarOf(s, (*reader.Reader).CountItems),
 		"_public_key":      strict(1, func(a arguments) (driver.Value, error) { return content.PublicKey(a.text(0)), nil }),

@@ -13,7 +13,8 @@ FROM candidates c, pairs(iif(c.recorded, c.baseline), c.candidate, c.metrics, c.
 
 -- include: grouped
 
--- Only whole runs and suites are judged. Intervals share alpha between the candidates.
+-- Only whole runs and suites are judged, so verdicts will have no row for a task.
+-- Intervals share alpha between the candidates.
 CREATE TEMP VIEW wholes AS
 SELECT *, 0.05 / json_array_length(candidates) AS interval_alpha
 FROM grouped JOIN candidates USING (pair) WHERE slice IS NULL;
@@ -51,10 +52,14 @@ SELECT *, CASE
   ELSE 5 END AS rule
 FROM named;
 
--- A row for each check. Unless its result is 'pass', it leads to its rule, and rule 0 is a refusal.
--- To add a check, add an INSERT. Its details may be plain text.
+-- A row for each check. Unless its result is 'pass', it leads to its rule: 0 refuses, 1 and 4
+-- reject, and 2 and 5 ask for more evidence. To add a check, add an INSERT such as:
+--   INSERT INTO checks (pair, rule, name, result, details)
+--   SELECT pair, 2, 'size', 'fail', 'we release on 500 items' FROM evidence WHERE units < 500;
 CREATE TEMP TABLE checks (
-  pair, rule, position, name, metric, threshold, observed, result, details, step);
+  pair NOT NULL, rule, position, name NOT NULL, metric, threshold, observed, result NOT NULL,
+  details, step, CONSTRAINT "a check that does not pass needs the rule 0, 1, 2, 4 or 5"
+    CHECK (result = 'pass' OR name = 'unguarded' OR coalesce(rule IN (0, 1, 2, 4, 5), 0)));
 
 INSERT INTO checks
 SELECT pair, iif(inputs = 'different', 0, 2), 0, 'inputs', NULL, 'identical', inputs,

@@ -8,8 +8,7 @@ WITH kinds AS MATERIALIZED ( -- The most common come first, and one run stands f
   FROM _entrants GROUP BY kind),
 nearest AS MATERIALIZED (
   SELECT k.*, coalesce(min(h.place), k.place) AS head FROM kinds k
-  LEFT JOIN kinds h ON h.footing = k.footing AND h.place < k.place
-    AND EXISTS (SELECT 1 FROM _run_pairs(h.run, k.run) WHERE shared > 0 AND NOT (k.hashed AND differing > 0))
+  LEFT JOIN kinds h ON h.footing = k.footing AND h.place < k.place AND _share_items(h.run, k.run, k.hashed)
   GROUP BY k.place),
 placed AS MATERIALIZED (
   SELECT k.kind, h.place, h.members AS board_items, iif(h.place = k.place, k.members, (SELECT shared FROM _run_pairs(h.run, k.run))) AS shared

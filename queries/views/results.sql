@@ -2,7 +2,8 @@
 -- The reference is the one that the run was scored against, or else the target that a harness logged.
 CREATE TEMP VIEW results AS
 SELECT v.label AS run, i.key AS item, coalesce(o.repeat, 0) AS repeat,
-       (SELECT text FROM text_values WHERE id = coalesce(m.input_id, d.input_id)) AS input,
+       coalesce((SELECT text FROM text_values WHERE id = coalesce(m.input_id, d.input_id)),
+                _describe_item(NULL, NULL, (SELECT text FROM text_values WHERE id = coalesce(d.metadata_id, m.metadata_id))) ->> 'question') AS input,
        (SELECT text FROM text_values WHERE id = o.output_id) AS output,
        coalesce((SELECT t.text FROM current_series s CROSS JOIN runs known ON known.step_id = s.reference_id AND known.role = 'reference'
                  CROSS JOIN outputs x ON x.step_id = s.reference_id AND x.item_id = m.item_id CROSS JOIN text_values t ON t.id = x.output_id

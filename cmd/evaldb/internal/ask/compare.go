@@ -178,10 +178,19 @@ func (a *Asker) CompareBy(query *queries.Query, q Question) (*Comparison, error)
 			return nil, fault.At(query.Name, "%q is no outcome of a gate", r.Gate).WithHint("Use pass, regression, insufficient or invalid")
 		}
 	}
-	if err := cmp.Or(a.checkScope(c), c.check()); err != nil {
+	if len(c.Rows) == 0 && !query.IsBuiltin() {
+		return nil, fault.At(query.Name, "it gave no rows").WithHint(hint)
+	} else if err := cmp.Or(a.checkScope(c), c.check()); err != nil || query.IsBuiltin() {
 		return c, err
-	} else if len(q.Gate)+len(q.GateEach) > 0 && len(c.Rows.Gated("")) == len(c.Rows) {
-		return c, fault.At(query.Name, "it gave the gate no outcome on any row").WithHint(hint)
+	}
+	for _, metric := range slices.Concat(slices.Sorted(maps.Keys(q.Gate)), slices.Sorted(maps.Keys(q.GateEach))) {
+		for _, pair := range c.Rows.Pairs() {
+			if !slices.ContainsFunc(pair, func(r Row) bool {
+				return r.Gate != "" && (metric == "" || metric == queries.MainMetric || strings.EqualFold(r.Metric, metric))
+			}) {
+				return c, fault.At(query.Name, "it gave the gate no outcome for %s of %s", cmp.Or(metric, "the metric"), pair[0].Candidate).WithHint(hint)
+			}
+		}
 	}
 	return c, nil
 }

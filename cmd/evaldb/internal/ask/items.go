@@ -67,7 +67,7 @@ func (a *Asker) List(s Selection, offset, limit int) ([]Listed, error) {
 // Selected is how many items a Selection has, and the difference on them. It is exploratory, and no test.
 type Selected struct {
 	Items          int    `column:"items"`
-	N              Number `column:"n"`
+	Paired         Number `column:"paired"`
 	BaselineValue  Number `column:"baseline_value"`
 	CandidateValue Number `column:"candidate_value"`
 	Delta          Number `column:"delta"`
@@ -140,6 +140,10 @@ func (a *Asker) Read(listed []Listed) ([]Item, error) {
 	}
 	details, err := rowsOf[Detail](a, "item_details", queries.Args{}.Set("items", string(db.JSON(ids))))
 	for _, d := range details {
+		// The list's own metric shows the values that the list went by, which may be pass@k.
+		if own := [2]Number{listed[d.Place].BaselineValue, listed[d.Place].CandidateValue}[d.Side]; d.Kind == "score" && d.Name == listed[d.Place].Metric && !own.IsNull() {
+			d.Value = own
+		}
 		items[d.Place].add(d)
 	}
 	for i, item := range items {

@@ -58,3 +58,17 @@ func (r *Reader) judgedItems(t *Test) (judged []stats.Judged) {
 	}
 	return judged
 }
+
+// sampleOf returns the items of the random sample that a series of labels is on, or nil.
+func (r *Reader) sampleOf(s *series) map[uint32]bool {
+	if s == nil || s.definition != "mean of labels" {
+		return nil
+	}
+	drawn := r.itemSet(`SELECT d.item_id FROM main.series x CROSS JOIN main.steps s CROSS JOIN main.sampled d ON d.step_id = s.id
+		WHERE x.id = ? AND s.kind = 'sample' AND s.params ->> 'metric' = ?
+		  AND EXISTS (SELECT 1 FROM main.step_inputs WHERE step_id = s.id AND input_id = x.run_id)`, s.id, s.metric)
+	if len(drawn) == 0 {
+		return nil
+	}
+	return drawn
+}

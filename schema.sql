@@ -188,6 +188,10 @@ CREATE TABLE metrics (
   direction    TEXT NOT NULL,           -- which way is better
   definition   TEXT NOT NULL,           -- runs compare on a metric only if this is equal
   noise_floor  REAL,                    -- figures below this are rounding, not change
+  worst        REAL,                    -- the worst possible value, if it was stated
+  -- A judge's scale follows from its definition, and is outside the digest.
+  scale_low    REAL,
+  scale_high   REAL,
   CONSTRAINT known_direction CHECK (direction IN ('higher', 'lower', 'neither'))
 ) STRICT;
 
@@ -219,7 +223,7 @@ CREATE TABLE series (
   own_high    REAL,
   own_method  TEXT,
   scoring     TEXT,                     -- JSON: hashes of the grader, filter and scorer's options
-  checksum    INTEGER,                  -- of those, and of weightless
+  checksum    INTEGER,                  -- of those, of weightless and of its metric's scale
   CONSTRAINT known_origin CHECK (origin IN ('computed', 'recorded'))
 ) STRICT;
 CREATE INDEX series_by_run ON series (run_id);
@@ -456,7 +460,8 @@ FROM (
 
 CREATE VIEW current_series AS
 -- Each run's current series, with their metrics. reference is NAME@N once the
--- reference that was scored against is no longer the current one.
+-- reference that was scored against is no longer the current one. worst and best are
+-- the values that an item could have at most, as stated or by a scale, and NULL where they are not known.
 SELECT s.id AS series_id, s.run_id, m.name AS metric,
        coalesce((SELECT v.label FROM versions v
                  WHERE v.kind = 'run' AND v.name = m.reference AND v.step_id = m.reference_id),
@@ -464,7 +469,11 @@ SELECT s.id AS series_id, s.run_id, m.name AS metric,
        m.reference AS reference_name, m.reference_id, m.direction, m.definition, m.noise_floor,
        s.origin, s.items, s.value, s.value_high, iif(s.n = s.items, s.n - s.weightless, s.n) AS n,
        coalesce(s.own_low, s.ci_low) AS ci_low, coalesce(s.own_high, s.ci_high) AS ci_high,
-       coalesce(s.own_method, s.ci_method) AS ci_method, s.step_id, s.lowest, s.highest, s.scoring
+       coalesce(s.own_method, s.ci_method) AS ci_method, s.step_id, s.lowest, s.highest, s.scoring,
+       coalesce(m.worst, CASE m.direction WHEN 'higher' THEN m.scale_low WHEN 'lower' THEN m.scale_high END) AS worst,
+       -- A built-in metric with a direction is a share or, like wer, a rate of faults.
+       CASE m.direction WHEN 'higher' THEN iif(m.definition GLOB '*built-in v*', 1.0, m.scale_high)
+                        WHEN 'lower' THEN iif(m.definition GLOB '*built-in v*', 0.0, m.scale_low) END AS best
 FROM series s CROSS JOIN metrics m ON m.id = s.metric_id
 WHERE s.is_current;
 

@@ -114,10 +114,11 @@ func (tx *Tx) place(metric Metric, values []Measurement, items map[string]int64)
 }
 
 func (tx *Tx) internMetric(m Metric) (id int64) {
-	args := []any{m.Name, textOrNull(m.Reference), m.ReferenceRun.idOrNull(), string(m.Direction), m.Definition, m.NoiseFloor}
+	args := []any{m.Name, textOrNull(m.Reference), m.ReferenceRun.idOrNull(), string(m.Direction), m.Definition, m.NoiseFloor, m.Worst, m.Scale.Low, m.Scale.High}
 	if !tx.Find(`SELECT id FROM metrics WHERE name = ? AND reference IS ? AND reference_id IS ? AND direction = ?
-		AND definition = ? AND noise_floor IS ?`, args, &id) {
-		id, _ = tx.insert("INSERT INTO metrics (name, reference, reference_id, direction, definition, noise_floor) VALUES (?, ?, ?, ?, ?, ?)", args...)
+		AND definition = ? AND noise_floor IS ? AND worst IS ? AND scale_low IS ? AND scale_high IS ?`, args, &id) {
+		id, _ = tx.insert(`INSERT INTO metrics (name, reference, reference_id, direction, definition, noise_floor, worst, scale_low, scale_high)
+			VALUES (`+repeatList("?", len(args))+")", args...)
 	}
 	return id
 }

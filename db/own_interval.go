@@ -24,17 +24,21 @@ type description struct {
 
 const describingColumns = "lowest, highest, own_low, own_high, own_method, scoring, weightless, checksum"
 
-func (d *description) describingValues() []any {
-	return []any{d.lowest, d.highest, d.ownLow, d.ownHigh, textOrNull(d.ownMethod), textOrNull(d.scoring), d.weightless, d.computeChecksum()}
+func (s *Series) describingValues() []any {
+	return []any{s.lowest, s.highest, s.ownLow, s.ownHigh, textOrNull(s.ownMethod), textOrNull(s.scoring), s.weightless, s.computeChecksum()}
 }
 
-func (d *description) computeChecksum() int64 {
+func (s *Series) computeChecksum() int64 {
 	var numbers encoding
-	for _, n := range []Number{d.lowest, d.highest, d.ownLow, d.ownHigh} {
+	for _, n := range []Number{s.lowest, s.highest, s.ownLow, s.ownHigh} {
 		numbers.number(n)
 	}
-	numbers.integer(d.weightless)
-	return checksum(string(numbers), d.ownMethod, d.scoring)
+	numbers.integer(s.weightless)
+	if scale := s.Metric.Scale; scale != (Scale{}) {
+		numbers.number(scale.Low)
+		numbers.number(scale.High)
+	}
+	return checksum(string(numbers), s.ownMethod, s.scoring)
 }
 
 // units says which items of a run count as one observation, by their keys.
@@ -95,7 +99,11 @@ func (s *Series) describeValues(u units) {
 	if f.High.V > f.Value.V && f.High.Valid || !slices.Contains([]string{"", "t", "wilson"}, f.CIMethod) {
 		return
 	}
-	interval, method, err := stats.MeanInterval(sample, stats.Options{LowerIsBetter: s.Metric.Direction == Lower})
+	options := stats.Options{LowerIsBetter: s.Metric.Direction == Lower}
+	if worst := s.Metric.worst(); worst.Valid {
+		options.Worst = &worst.V
+	}
+	interval, method, err := stats.MeanInterval(sample, options)
 	if err == nil && interval.Low < interval.High && math.Abs(interval.Mean-f.Value.V) <= 1e-9*math.Abs(f.Value.V) {
 		s.ownLow, s.ownHigh, s.ownMethod = Known(interval.Low), Known(interval.High), string(method)
 	}

@@ -32,6 +32,9 @@ type Metric struct {
 	// reference. It is shown to users and shared, so it holds no private text.
 	Definition string
 	NoiseFloor Number
+	Worst      Number // as its user stated it
+	// Scale must follow from the definition or the step, since it is outside the digest.
+	Scale Scale
 }
 
 // Origin says who worked out a figure.
@@ -97,6 +100,9 @@ func byItemAndRepeat(a, b Measurement) int {
 // complete checks the values, averages repeats and works out the figure.
 func (s *Series) complete(clusters map[string]string) error {
 	slices.SortFunc(s.Values, byItemAndRepeat)
+	if err := s.checkWorst(); err != nil {
+		return err
+	}
 	repeated := false
 	for i, m := range s.Values {
 		if !Known(m.Value*m.Weight).Valid || m.Weight < 0 {
@@ -224,6 +230,9 @@ func (s *Series) computeDigest() Digest {
 				e = e[:0]
 			}
 		}
+	}
+	if s.Metric.Worst.Valid { // a series without one has the digest that earlier formats gave it
+		e.real(s.Metric.Worst.V)
 	}
 	hash.Write(e)
 	return Digest(hash.Sum(nil))

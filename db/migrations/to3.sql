@@ -9,6 +9,10 @@ ALTER TABLE names ADD COLUMN made_on TEXT;
 
 ALTER TABLE labels ADD COLUMN replaces TEXT;
 
+ALTER TABLE metrics ADD COLUMN worst REAL;
+ALTER TABLE metrics ADD COLUMN scale_low REAL;
+ALTER TABLE metrics ADD COLUMN scale_high REAL;
+
 -- A Go step fills this in.
 CREATE TABLE series_columns (
   series_id INTEGER PRIMARY KEY REFERENCES series,

@@ -44,7 +44,7 @@ FROM (SELECT r.rowid AS pair, r.*, (
 WHERE baseline IS NOT NULL;
 
 CREATE TEMP TABLE blocks AS
-SELECT c.pair, block, metric, reference, slice, in_overall, in_main
+SELECT c.pair, block, metric, reference, slice, field, in_overall, in_main
 FROM challenges c, pairs(c.baseline, c.run, json_array(:metric, c.cost_metric), c.only_reference);
 
 -- include: grouped

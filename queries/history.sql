@@ -30,15 +30,15 @@ WITH stretches AS MATERIALIZED (
          json_group_array(block ORDER BY pair) AS blocks, json_group_array(pair ORDER BY pair) AS places,
          sum(count(*) - 1) OVER () AS steps, count(*) OVER () AS stretches
   FROM points GROUP BY metric, reference_name, stretch HAVING count(*) > 1)
-SELECT metric, reference_name, first, 0 AS is_drift, places ->> c.at AS pair, delta, p_adjusted AS p, ci_low <= 0 AND ci_high >= 0 AS leans
+SELECT metric, reference_name, first, 0 AS is_drift, places ->> c.at AS pair, delta, p_adjusted AS p, ci_low <= 0 AND ci_high >= 0 AS leans, incomplete
 FROM stretches, _changes(blocks, good_sign, :alpha, 1.25 * steps) c
 UNION ALL
-SELECT metric, reference_name, first, 1, places ->> -1, delta, p_adjusted, NULL
+SELECT metric, reference_name, first, 1, places ->> -1, delta, p_adjusted, NULL, incomplete
 FROM stretches, _changes(json_array(blocks ->> 0, blocks ->> -1), good_sign, :alpha, 5 * stretches) WHERE places ->> -1 > first + 1;
 
 WITH marked AS (
   SELECT p.*, c.delta, c.p,
-         iif(p.good_sign = 0 AND c.delta IS NOT NULL, 'changed', iif(c.leans, 'leans-', '') || CASE sign(c.delta) * p.good_sign WHEN 1 THEN 'better' WHEN -1 THEN 'worse' END) AS change,
+         iif(c.incomplete, 'incomplete', p.good_sign = 0 AND c.delta IS NOT NULL, 'changed', iif(c.leans, 'leans-', '') || CASE sign(c.delta) * p.good_sign WHEN 1 THEN 'better' WHEN -1 THEN 'worse' END) AS change,
          notes(
            iif(p.plan NOT IN ('paired', 'one-sided', 'figures', 'overlap'),
                note('series_breaks', p.plan, iif(p.plan = 'refused', (SELECT causes FROM _run_pairs(p.baseline, p.candidate))))),
@@ -48,11 +48,12 @@ WITH marked AS (
                          json_group_array(i.key ORDER BY -abs(v.candidate_value - v.baseline_value), i.key)
                            FILTER (WHERE sign(v.candidate_value - v.baseline_value) = sign(c.delta)))
              FROM _moved(json_array(p.block)) v CROSS JOIN items i ON i.id = v.item_id)),
-           iif(d.delta IS NOT NULL, note('drifted', d.delta, (SELECT version FROM recorded WHERE rowid = d.first), d.p))) AS notes
+           iif(NOT d.incomplete, note('drifted', d.delta, (SELECT version FROM recorded WHERE rowid = d.first), d.p))) AS notes
   FROM points p
   LEFT JOIN changes c ON c.pair = p.pair AND c.metric = p.metric AND c.reference_name IS p.reference_name AND NOT c.is_drift
   LEFT JOIN changes d ON d.pair = p.pair AND d.metric = p.metric AND d.reference_name IS p.reference_name AND d.is_drift)
 SELECT r.recorded_at, r.git_commit, r.version, m.metric, m.value, s.ci_low, s.ci_high, m.change, m.delta, m.p AS p_adjusted,
-       m.reference, r.commit_of, r.git_dirty, r.step, words(m.notes) AS note, m.notes, m.good_sign
+       m.reference, r.commit_of, r.git_dirty, r.step, words(m.notes) AS note,
+       (SELECT nullif(errored, 0) FROM _samples(json_array(json_object('run', m.candidate, 'series', m.series_id))), _floor(sample)) AS errored, m.notes, m.good_sign
 FROM marked m CROSS JOIN recorded r ON r.rowid = m.pair CROSS JOIN current_series s ON s.series_id = m.series_id
 ORDER BY m.good_sign = 0, _usual_rank(m.metric), m.metric, m.reference_name, m.pair;

@@ -8,7 +8,7 @@
 -- param: split      split?       only the items of this split
 -- param: where      conditions?  only the items with a type or field, as KEY=VALUE
 -- param: by         text?        a further board for each type, split or value of a field
--- param: pooled     bool=false   count items equally, not tasks or slices
+-- param: pooled     bool=false   in a suite, count items equally, not tasks
 -- param: reduce     reduce?      pass@K or pass^K in place of the mean of an item's repeats
 -- param: worst      numbers?     the metric's worst possible value, such as {"rating": 1}
 -- param: alpha      rate=0.05    the chance of wrongly calling any run on a board worse
@@ -17,14 +17,15 @@
 -- data: notes
 
 -- _boards has each run's figure, on a board with the runs that saw the same items and inputs.
--- Its column unranked says why a run cannot be ranked. Read it with: evaldb sql '.schema _boards'
+-- A run's standing is its figure with the items that it errored on at the worst value.
+-- The column unranked says why a run cannot be ranked. Read it with: evaldb sql '.schema _boards'
 CREATE TEMP TABLE contenders AS
 SELECT *, row_number() OVER (ORDER BY board, run) AS place,
        iif(unranked IS NULL, rank() OVER (
-         PARTITION BY board, unranked IS NULL ORDER BY value * good_sign DESC)) AS rank,
+         PARTITION BY board, unranked IS NULL ORDER BY standing * good_sign DESC)) AS rank,
        iif(max(unranked IS NULL) OVER (PARTITION BY board), first_value(run) OVER (
          PARTITION BY board
-         ORDER BY unranked IS NOT NULL, value * good_sign DESC, n DESC, run)) AS best,
+         ORDER BY unranked IS NOT NULL, standing * good_sign DESC, n DESC, run)) AS best,
        max(2, max(board_runs) OVER ()) / 2.0 AS selection
 FROM _boards ORDER BY place;
 
@@ -41,12 +42,12 @@ CREATE TEMP TABLE contests AS
 WITH asked AS MATERIALIZED (
   SELECT pair, baseline, candidate, asked_reference, count(slice) AS slices
   FROM blocks GROUP BY pair)
-SELECT g.test, e.place AS pair, g.overall, g.blocks, e.selection
+SELECT g.test, e.place AS pair, g.slice, g.field, g.overall, g.blocks, e.selection
 FROM contenders e
 JOIN asked a ON (a.baseline, a.candidate) = (e.best, e.run)
             AND a.asked_reference IS e.reference_name
 JOIN grouped g ON g.pair = a.pair AND g.slice IS iif(a.slices, e.slice)
-WHERE a.slices OR g.reference_name IS e.reference_name;
+WHERE coalesce(g.reference_name = e.reference_name, g.reference_name IS NULL);
 
 -- include: verdicts(contests, :alpha / selection, :alpha, :pooled, :worst, NULL)
 
@@ -79,7 +80,8 @@ WITH placed AS (
       iif(t.verdict = 'inconclusive' AND v.p IS NOT NULL AND NOT v.in_family,
           note('no_test_can_pass', units_needed(v.alpha))),
       iif(v.plan = 'paired' AND v.grouped, note('tested_by_cluster')),
-      iif(e.failed_items > 0, note('run_failed_items', e.failed_items))) AS notes
+      iif(e.standing != e.value AND e.rank, note('ranked_by_floor', e.errored, e.standing)),
+      iif(t.verdict = 'incomplete', v.notes)) AS notes
   FROM contenders e
   LEFT JOIN verdicts v ON v.pair = e.place
   -- A test of some tasks says nothing of the whole suite.
@@ -90,6 +92,6 @@ SELECT :metric AS metric, reference, board, scope,
        iif(set_aside, NULL, rank) AS rank,
        iif(rank_low < rank_high, rank_low || '-' || rank_high, CAST(rank_low AS TEXT)) AS ranks,
        run, n, value, ci_low, ci_high, delta, p, min(1.0, p_adjusted * selection) AS p_adjusted,
-       verdict, method, inputs, words(notes) AS note, slice, rank_low, rank_high, notes
+       verdict, method, inputs, words(notes) AS note, slice, rank_low, rank_high, errored, notes
 FROM placed
-ORDER BY board, 6 NULLS LAST, run != best, value * good_sign DESC, run;
+ORDER BY board, 6 NULLS LAST, run != best, standing * good_sign DESC, run;

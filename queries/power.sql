@@ -12,7 +12,7 @@
 -- detail: reference
 -- data: notes
 
--- include: blocks(NULL)
+-- include: blocks(NULL, 0)
 
 -- include: grouped
 

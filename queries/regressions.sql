@@ -3,11 +3,11 @@
 -- runs differ on some items by chance, so overall gives the verdict of compare.
 -- include: runs_compared
 -- include: items_compared
--- param: by           text?        a list for each type, split or value of a field
+-- param: by           texts?       a list for each type, split or value of a field
 -- param: limit        count=20     items to show for each metric
 -- heading: baseline, candidate, inputs, metric, reference, slice, overall
 
--- include: blocks(:by)
+-- include: blocks(:by, 0)
 
 -- include: grouped
 
@@ -23,7 +23,7 @@ WITH counted AS MATERIALIZED (
                      SELECT 1 FROM outputs o WHERE o.step_id = l.candidate_id AND o.item_id = l.item_id AND o.error_id IS NOT NULL)))
           FROM (SELECT m.*, i.key FROM _moved(t.blocks) m CROSS JOIN items i ON i.id = m.item_id
                 WHERE t.good_sign != 0 AND coalesce(m.gain, -1) < 0 ORDER BY m.gain NULLS LAST, i.key LIMIT :limit) l) AS worst
-  FROM shown t WHERE overall IS NULL)
+  FROM shown t WHERE overall IS NULL AND (:by IS NULL OR field IS NOT NULL OR plan != 'paired' OR :by = '["task"]' AND slice IS NOT NULL))
 SELECT t.baseline, t.candidate, t.inputs, t.metric, t.reference,
        concat_ws('; ', t.verdict, iif(l.key IS NOT NULL, words(note('worse_on', t.worse, t.items))), words(notes(t.caveat, t.notes))) AS overall,
        l.value ->> 0 AS item, l.value ->> 1 AS baseline_value, l.value ->> 2 AS candidate_value, l.value ->> 3 AS delta,

@@ -3,9 +3,10 @@
 -- internal
 -- include: runs_compared
 -- include: items_compared
--- param: by           text?        a row for each type, split or value of a field
+-- param: equal_slices bool=false   count the slices of by equally
+-- param: by           texts?       a row for each type, split or value of a field
 
--- include: blocks(:by)
+-- include: blocks(:by, :equal_slices)
 
 -- include: grouped
 

@@ -1,6 +1,6 @@
 -- Compares two runs within each type, split or value of a field, adjusted for the number of slices.
 -- A verdict in one slice and none in another does not show that the two slices differ.
--- Its p_adjusted is half of that of compare --by, whose overall rows take half of alpha.
+-- Its p_adjusted is below that of compare --by, whose slices share alpha with the other rows.
 -- missing counts a slice's items that lack a value in either run.
 -- param: baseline     suites       to compare against: runs, or patterns such as old.*
 -- param: candidate    suites       under test
@@ -14,17 +14,21 @@
 -- detail: missing, baseline_value, candidate_value, p, method
 -- data: notes
 
--- include: blocks(:by)
+-- include: blocks(:by, 0)
 
 -- include: grouped
 
--- include: verdicts(grouped WHERE overall IS NULL, :alpha, :alpha, 0, :worst, NULL)
+-- A metric that cannot be paired keeps its one row, whose note says why.
+CREATE TEMP VIEW sliced AS
+SELECT g.* FROM grouped g JOIN blocks b ON b.block = g.blocks ->> 0
+WHERE g.overall IS NULL AND (g.field IS NOT NULL OR b.plan != 'paired' OR :by = 'task' AND g.slice IS NOT NULL);
+
+-- include: verdicts(sliced, :alpha, :alpha, 0, :worst, NULL)
 
 -- include: worth_showing
 
 WITH noted AS (
-  SELECT *, notes(iif(inputs = 'different', caveat), notes,
-                  iif(min(slice = '(none)') OVER (PARTITION BY pair), note('unknown_field', :by))) AS all_notes
+  SELECT *, notes(iif(inputs = 'different', caveat), notes) AS all_notes
   FROM shown)
 SELECT baseline, candidate, inputs, metric, reference, :by AS "by", slice, n, only_baseline + only_candidate + in_neither AS missing,
        baseline_value, candidate_value, delta, ci_low, ci_high, p, p_adjusted, method, verdict, words(all_notes) AS note, all_notes AS notes

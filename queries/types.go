@@ -26,7 +26,7 @@ type converter func(d *db.DB, typed string) (tabular.Cell, error)
 const anyType = "value"
 
 func converterOf(typeName string) (convert converter, isList bool) {
-	if typeName == "runs" || typeName == "metrics" || typeName == "suites" {
+	if typeName == "runs" || typeName == "metrics" || typeName == "suites" || typeName == "texts" {
 		typeName, isList = strings.TrimSuffix(typeName, "s"), true
 	}
 	return map[string]converter{

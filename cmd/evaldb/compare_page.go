@@ -7,6 +7,7 @@ import (
 
 	"evaldb/cmd/evaldb/internal/ask"
 	"evaldb/cmd/evaldb/internal/render"
+	"evaldb/internal/notes"
 	"evaldb/internal/tabular"
 	"evaldb/queries"
 )
@@ -24,17 +25,32 @@ func printComparison(out render.Output, c *ask.Comparison) error {
 func pairSection(out render.Output, pair ask.Rows, metricsNamed bool) render.Section {
 	shown, aside := setAside(pair, metricsNamed)
 	section := render.Section{Heading: pairHeader(shown), Below: append(asideFacts(pair, aside), gateFacts(out, pair)...),
-		Columns: []string{"metric", "slice", "n", "baseline", "candidate", "delta", "interval", "p", "p adj", "verdict", "gate"},
+		Columns: []string{"metric", "slice", "n", "errored", "not run", "edited", "baseline", "candidate", "delta", "interval", "p", "p adj", "verdict", "gate"},
 		Citing:  "verdict", Arrange: func(table *tabular.Table) []*tabular.Table { return metricTables(out, table) }}
 	for _, r := range shown {
 		verdict := string(r.Verdict)
 		if r.Unlike() {
 			verdict += "\nnot like for like"
 		}
-		section.Add(r.Notes.Sentences(), text(pair.Title(r)), text(sliceOf(pair, r)), r.N, figure(r.BaselineValue, 4), figure(r.CandidateValue, 4),
+		// The counts of items that were not tested stand in the row.
+		remarks := slices.DeleteFunc(slices.Clone(r.Notes), func(n notes.Note) bool { return slices.Contains(notes.LeftOut, n.Code) })
+		section.Add(remarks.Sentences(), text(pair.Title(r)), text(sliceOf(pair, r)), r.N,
+			counts(r.ErroredBaseline, r.ErroredCandidate), counts(r.NotRunBaseline, r.NotRunCandidate), counts(r.Edited), figure(r.BaselineValue, 4), figure(r.CandidateValue, 4),
 			text(render.Signed(r.Delta, 4)), text(render.Range(r.Low, r.High)), figure(r.P, 3), figure(r.PAdjusted, 3), text(verdict), text(string(r.Gate)))
 	}
 	return section
+}
+
+// counts gives the baseline's and the candidate's, unless all are 0.
+func counts(sides ...tabular.Cell) tabular.Cell {
+	var texts []string
+	for _, side := range sides {
+		texts = append(texts, side.String())
+	}
+	if !slices.ContainsFunc(sides, func(side tabular.Cell) bool { return side.Integer > 0 }) {
+		return tabular.Cell{}
+	}
+	return text(strings.Join(texts, " / "))
 }
 
 // setAside takes out the figures that could not be tested, if they would push the rest off the screen.

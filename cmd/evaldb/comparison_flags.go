@@ -14,21 +14,23 @@ type scopeFlags struct {
 	Metric     []string `help:"Test only these metrics, chosen beforehand. In a suite, main stands for each task's own main metric." placeholder:"M" sep:"none"`
 	Reference  string   `group:"For writing with references or splits:" help:"Use only this reference, where a metric has several." placeholder:"RUN"`
 	Split      string   `group:"For writing with references or splits:" help:"Use only the items of a split: train, development or holdout." placeholder:"S"`
-	Where      []string `help:"Use only the items with this type, split or field. It may be repeated, and also takes !=, <, <=, > and >=." placeholder:"KEY=VALUE" sep:"none"`
-	By         string   `help:"Slice by type, split or a field. A numeric field is binned." placeholder:"KEY"`
+	Where      []string `help:"Use only the items with this type, split, field or metric. It may be repeated, and also takes !=, <, <=, >, >= and input~WORD." placeholder:"KEY=VALUE" sep:"none"`
+	By         []string `help:"Add a row for each value of type, split, a field, a metric or reference. Numbers are binned. It may be repeated." placeholder:"KEY" sep:"none"`
 	Reduce     string   `help:"How an item's repeats become one value: mean (the default), pass@K or pass^K." placeholder:"HOW"`
+	Unchanged  bool     `help:"Leave out the items whose content differs between the runs, and compare the rest."`
 	BestEffort bool     `help:"Compare runs whose inputs, scoring or scale differ. Rows on other inputs are labelled as not like for like."`
 }
 
 func (f scopeFlags) question(baselines, candidates []string) ask.Question {
 	return ask.Question{Baselines: baselines, Candidates: candidates, Metrics: f.Metric, Reference: f.Reference,
-		Split: f.Split, Where: f.Where, By: f.By, Reduce: f.Reduce, BestEffort: f.BestEffort}
+		Split: f.Split, Where: f.Where, By: f.By, Reduce: f.Reduce, BestEffort: f.BestEffort, Unchanged: f.Unchanged}
 }
 
 // comparisonFlags also say how to test, for compare and report alike.
 type comparisonFlags struct {
 	scopeFlags
-	Pooled      bool     `help:"In the overall row, count each item equally, not each task or slice."`
+	Pooled      bool     `help:"In a suite, count each item equally, not each task."`
+	EqualSlices bool     `help:"In the overall row, count each slice of --by equally."`
 	Alpha       string   `help:"The significance level. The default is 0.05." placeholder:"A"`
 	Worst       []string `help:"The worst value that a metric can have, which the interval allows for. The default is 0, or the worst seen." placeholder:"METRIC=VALUE" sep:"none"`
 	CorrectedBy string   `help:"Take a judge's bias out, with these labels on a sample from export labels." placeholder:"METRIC"`
@@ -36,7 +38,7 @@ type comparisonFlags struct {
 
 func (f comparisonFlags) question(baselines, candidates []string) (q ask.Question, err error) {
 	q = f.scopeFlags.question(baselines, candidates)
-	q.Pooled, q.Alpha, q.CorrectedBy = f.Pooled, f.Alpha, f.CorrectedBy
+	q.Pooled, q.EqualSlices, q.Alpha, q.CorrectedBy = f.Pooled, f.EqualSlices, f.Alpha, f.CorrectedBy
 	q.Worst, err = parseByMetric("--worst", f.Worst, math.Inf(-1), "the value must be a number", "rating=1")
 	return q, err
 }

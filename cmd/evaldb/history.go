@@ -43,12 +43,12 @@ func (c *historyCmd) Run(a *app) error {
 }
 
 func recordingsSection(recordings []ask.Recording) render.Section {
-	section := render.Section{Columns: []string{"recorded (UTC)", "commit", "version", "value", "interval", "step", "change"}}
+	section := render.Section{Columns: []string{"recorded (UTC)", "commit", "version", "errored", "value", "interval", "step", "change"}}
 	var values []tabular.Cell
 	for _, r := range recordings {
 		values = append(values, r.Value)
 		section.Add(r.Notes.Sentences(), text(strings.Replace(fmt.Sprintf("%.16s", r.RecordedAt), "T", " ", 1)), text(r.ShortCommit()), count(r.Version),
-			figure(r.Value, 4), text(render.Range(r.Low, r.High)), text(render.Signed(r.Delta, 3)), text(string(r.Change)))
+			r.Errored, figure(r.Value, 4), text(render.Range(r.Low, r.High)), text(render.Signed(r.Delta, 3)), text(string(r.Change)))
 	}
 	section.Heading = []render.Fact{{Label: recordings[0].Metric, Text: render.Sparkline(values, 60)}}
 	return section

@@ -47,7 +47,7 @@ func (c *showCmd) Run(a *app) error {
 	case c.Failed:
 		s.Only = ask.OnlyFailed
 	}
-	if err := asker.Check(s.Question); err != nil {
+	if err := asker.CheckSelection(s); err != nil {
 		return err
 	}
 	listed, err := asker.List(s, 0, int(cmp.Or(c.Limit, math.MaxInt32)))

@@ -15,13 +15,14 @@ type block struct {
 	items *items
 	// slice is the value of the field, or else the task. It is empty for a plain comparison.
 	slice             string
+	field             string // that it is a slice of
 	inOverall, inMain bool
 }
 
 func (r *Reader) newBlock(c *comparison, items *items) *block {
 	b := &block{comparison: c, items: items, slice: c.task}
 	if items != nil {
-		b.slice = cmp.Or(items.slice, c.task)
+		b.slice, b.field = cmp.Or(items.slice, c.task), items.field
 	}
 	b.handle = r.blocks.add(b)
 	return b
@@ -34,7 +35,11 @@ func (r *Reader) eachItem(c *comparison, among *items, visit func(id uint32, uni
 		among = &items{ids: before.ids}
 	}
 	for i, id := range among.ids {
-		visit(id, among.unit(i), before.at(id), after.at(id))
+		if c.edited != nil && c.edited[id] {
+			visit(id, among.unit(i), noValue, noValue)
+		} else {
+			visit(id, among.unit(i), before.at(id), after.at(id))
+		}
 	}
 }
 
@@ -49,12 +54,15 @@ func (r *Reader) planBlocks(p *pair) []*block {
 			continue
 		}
 		for _, c := range r.comparisonsOf(part) {
-			if c.plan != Paired || len(part.slices) == 0 {
+			// Slices only add blocks, unless the overall row is to be made of them. A suite has its tasks as slices already.
+			isSliced := c.plan == Paired && len(part.slices) > 0
+			if !isSliced || !p.EqualSlices {
 				p.blocks = append(p.blocks, r.newBlock(c, part.all))
-				continue
 			}
 			for _, slice := range part.slices {
-				p.blocks = append(p.blocks, r.newBlock(c, slice))
+				if isSliced && (p.EqualSlices || part.task == "" || slice.field != "task") {
+					p.blocks = append(p.blocks, r.newBlock(c, slice))
+				}
 			}
 		}
 	}
@@ -66,7 +74,8 @@ func (r *Reader) planBlocks(p *pair) []*block {
 // task has. Where no such metric is one to raise, a row called main takes each task's own.
 func (p *pair) markOverall() {
 	tasks, partsWith := map[*part]bool{}, map[string]map[*part]bool{}
-	for _, b := range p.blocks {
+	blocks := slices.DeleteFunc(slices.Clone(p.blocks), func(b *block) bool { return b.field != "" && !p.EqualSlices })
+	for _, b := range blocks {
 		if partsWith[b.metric] == nil {
 			partsWith[b.metric] = map[*part]bool{}
 		}
@@ -76,8 +85,8 @@ func (p *pair) markOverall() {
 	}
 	p.tasks = len(tasks)
 	inEvery := func(b *block) bool { return b.metric != "" && len(partsWith[b.metric]) == p.tasks }
-	needsMain := p.tasks > 1 && !slices.ContainsFunc(p.blocks, func(b *block) bool { return inEvery(b) && b.goodSign > 0 })
-	for _, b := range p.blocks {
+	needsMain := p.tasks > 1 && !slices.ContainsFunc(blocks, func(b *block) bool { return inEvery(b) && b.goodSign > 0 })
+	for _, b := range blocks {
 		if b.slice != "" && p.Metrics == "" {
 			b.inOverall, b.inMain = inEvery(b), b.isMain && needsMain
 		} else if b.slice != "" {
@@ -96,6 +105,7 @@ type Block struct {
 	// Reference is the bare name, and is empty in a suite, where each task has its own.
 	Reference string `sql:"reference"`
 	Slice     string `sql:"slice"`
+	Field     string `sql:"field"` // that it is a slice of
 	InOverall bool   `sql:"in_overall"`
 	InMain    bool   `sql:"in_main"`
 	IsMain    bool   `sql:"is_main"`
@@ -114,6 +124,9 @@ func (r *Reader) Pairs(q Request) (rows []Block) {
 	if q.Candidates == "" {
 		r.fail(errors.New("it needs a baseline and a candidate"))
 	}
+	if q.EqualSlices && len(r.namesIn(q.By)) != 1 {
+		r.fail(errors.New("equal slices need just one field to slice by"))
+	}
 	for _, name := range slices.Concat(r.namesIn(q.Baselines), r.namesIn(q.Candidates)) {
 		if len(r.runsNamed(name)) == 0 {
 			r.fail(fmt.Errorf("no run named %q", name))
@@ -121,7 +134,7 @@ func (r *Reader) Pairs(q Request) (rows []Block) {
 	}
 	for _, p := range r.pairsOf(q) {
 		for _, b := range r.planBlocks(p) {
-			rows = append(rows, Block{b.handle, p.number, p.baseline, p.candidate, b.metric, b.apartBy(), b.slice, b.inOverall, b.inMain, b.isMain,
+			rows = append(rows, Block{b.handle, p.number, p.baseline, p.candidate, b.metric, b.apartBy(), b.slice, b.field, b.inOverall, b.inMain, b.isMain,
 				b.plan, b.goodSign, b.reference(), b.part.handle, ID(b.before.described().id), ID(b.after.described().id)})
 		}
 	}

@@ -11,13 +11,28 @@ import (
 type Counts struct {
 	// PerItem says that some run has per-item values.
 	PerItem bool `sql:"per_item"`
-	// Items have a value in both runs, and were tested.
+	// Items have a value in both runs, if only from some of their repeats, and are in the figures.
 	Items         Count `sql:"items"`
 	OnlyBaseline  Count `sql:"only_baseline"`
 	OnlyCandidate Count `sql:"only_candidate"`
 	InNeither     Count `sql:"in_neither"`
-	// LostRepeats are repeats of tested items for which the candidate has no value.
+
+	// Each item of the Scope is in one state. ErroredBoth is a part of both of the counts before it.
+	Scope            Count `sql:"scope"`
+	Tested           Count `sql:"tested"`
+	ErroredBaseline  Count `sql:"errored_baseline"`
+	ErroredCandidate Count `sql:"errored_candidate"`
+	ErroredBoth      Count `sql:"errored_both"`
+	NotInBaseline    Count `sql:"not_run_baseline"`
+	NotInCandidate   Count `sql:"not_run_candidate"`
+	Edited           Count `sql:"edited"`
+	NotApplicable    Count `sql:"not_applicable"`
+	// Doubtful items could hide a loss.
+	Doubtful int `sql:"doubtful"`
+	// LostRepeats are repeats of items in the figures for which the candidate has no value.
 	LostRepeats int `sql:"lost_repeats"`
+	// ownErrors counts, for each run, the items on which it errored and the other has a value.
+	ownErrors [2]int
 	// LostTasks names the tasks that an overall row leaves out.
 	LostTasks notes.List `sql:"lost_tasks"`
 }
@@ -34,19 +49,13 @@ func (r *Reader) pairItems(t *Test) pairedItems {
 	var ofBaseline, ofCandidate, listed Count = Count(unknown), Count(unknown), 0
 	for _, b := range t.blocks {
 		t.PerItem = t.PerItem || known(b.before.items) || known(b.after.items)
-		if b.plan == Paired {
-			t.LostRepeats += r.lostRepeats(b)
-		}
 		if t.Plan != Paired {
 			ofBaseline, ofCandidate = ofBaseline.plus(b.before.items), ofCandidate.plus(b.after.items)
 		}
 		if t.Plan != Paired || b.plan != Paired {
 			continue
 		}
-		var stratum int32
-		if t.request.Overall != "" && !t.request.Pooled {
-			stratum = strata.of(b.slice)
-		}
+		stratum := strata.of(t.stratumOf(b))
 		size := b.baseline.items + b.candidate.items - b.check.shared
 		if b.items != nil {
 			size = len(b.items.ids)
@@ -62,17 +71,19 @@ func (r *Reader) pairItems(t *Test) pairedItems {
 		})
 		if b.items == nil { // then only the baseline's items were visited
 			withAfter = 0
-			for _, score := range r.valuesOf(b.after.series, b.reduce).scores {
-				withAfter += oneIf(known(score))
+			values := r.valuesOf(b.after.series, b.reduce)
+			for i, score := range values.scores {
+				withAfter += oneIf(known(score) && (b.edited == nil || !b.edited[values.ids[i]]))
 			}
 		}
 		ofBaseline, ofCandidate, listed = ofBaseline.plus(Count(withBefore)), ofCandidate.plus(Count(withAfter)), listed+Count(size)
 	}
+	r.countStates(t, listed)
 	switch first := t.blocks[0]; {
 	case t.Plan == Paired:
 		t.Items = Count(len(pairs))
 		if t.OnlyBaseline, t.OnlyCandidate = ofBaseline-t.Items, ofCandidate-t.Items; listed > 0 {
-			t.InNeither = listed - t.OnlyBaseline - t.OnlyCandidate - t.Items
+			t.InNeither = listed - t.OnlyBaseline - t.OnlyCandidate - t.Items - t.Edited - t.NotApplicable
 		}
 	case t.Plan != Refused && first.check.inputs != Independent:
 		if !first.check.isPairable() || first.after.series == nil {
@@ -86,28 +97,51 @@ func (r *Reader) pairItems(t *Test) pairedItems {
 	return pairedItems{pairs, layout.Layout}
 }
 
-// lostRepeats expects of an item as many repeats as the candidate tried, or as its fullest item has, but no more than the baseline's.
-func (r *Reader) lostRepeats(b *block) (lost int) {
-	if !b.after.hasRepeats {
-		return 0
+func (t *Test) pairedBlocks() []*block {
+	return slices.DeleteFunc(slices.Clone(t.blocks), func(b *block) bool { return t.Plan != Paired || b.plan != Paired })
+}
+
+// stratumOf names the part of a test that a block counts equally with the others as. It is empty if items count equally.
+func (t *Test) stratumOf(b *block) string {
+	switch {
+	case t.request.Pooled || t.oneComparison && t.request.Overall == "":
+		return ""
+	case b.pair.EqualSlices && t.request.Overall != "":
+		return b.slice
 	}
-	if b.candidate.tried == nil {
-		b.candidate.tried = map[uint32]int{}
-		r.each("SELECT item_id, count(*) FROM main.outputs WHERE step_id = ? GROUP BY item_id", func(row Row) {
-			b.candidate.tried[uint32(row.Int(0))] = int(row.Int(1))
-		}, b.candidate.id)
-	}
-	ofBaseline, ofCandidate := r.repeatsOf(b.before.series), r.repeatsOf(b.after.series)
-	r.eachItem(b.comparison, b.items, func(id uint32, _ int32, before, after value) {
-		if known(before.weight) && known(after.weight) {
-			expected := max(ofCandidate.most, b.candidate.tried[id])
-			if enough := ofBaseline.counts[id]; enough > 0 {
-				expected = min(expected, enough)
-			}
-			lost += max(0, expected-ofCandidate.counts[id])
+	return b.task
+}
+
+func (r *Reader) countStates(t *Test, scope Count) {
+	var states [notApplicable + 1]Count
+	var erroredBefore, erroredAfter, inBoth, inNeither Count
+	for _, b := range t.pairedBlocks() {
+		if b.isWhole() {
+			continue
 		}
-	})
-	return lost
+		r.eachState(b, func(it item) {
+			if states[it.state]++; it.state != errored {
+				return
+			}
+			before, after := it.before.lacks(), it.after.lacks()
+			erroredBefore, erroredAfter, inBoth = erroredBefore+Count(oneIf(before)), erroredAfter+Count(oneIf(after)), inBoth+Count(oneIf(before && after))
+			inNeither += Count(oneIf(!known(it.before.score) && !known(it.after.score)))
+			t.ownErrors[baselineSide] += oneIf(before && known(it.after.score))
+			t.ownErrors[candidateSide] += oneIf(after && known(it.before.score))
+			t.LostRepeats += it.after.lost
+		})
+	}
+	t.Scope, t.ErroredBaseline, t.ErroredCandidate, t.ErroredBoth = scope, erroredBefore, erroredAfter, inBoth
+	t.NotInBaseline, t.NotInCandidate, t.Edited, t.NotApplicable = states[notInBaseline], states[notInCandidate], states[edited], states[notApplicable]
+	t.Tested = scope - states[errored] - t.NotInBaseline - t.NotInCandidate - t.Edited - t.NotApplicable
+	if t.Doubtful = int(states[errored] + t.NotInCandidate + t.Edited); !t.isOutage() {
+		t.Doubtful -= int(inNeither)
+	}
+	if t.Plan != Paired {
+		for _, count := range []*Count{&t.Scope, &t.Tested, &t.ErroredBaseline, &t.ErroredCandidate, &t.ErroredBoth, &t.NotInBaseline, &t.NotInCandidate, &t.Edited, &t.NotApplicable} {
+			*count = Count(unknown)
+		}
+	}
 }
 
 func (t *Test) lostTasks() (list notes.List) {

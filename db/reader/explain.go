@@ -24,9 +24,8 @@ type Judgement struct {
 func (r *Reader) Explain(j Judgement) (list notes.List) {
 	for _, t := range r.tests.get(r, j.Test) {
 		first := t.blocks[0]
-		if t.oneComparison && first.all != nil && len(first.all.ids) == 0 && first.all.unknownField != "" {
-			list.Add("unknown_field", first.all.unknownField)
-			return list
+		if misuse := t.misuse(); len(misuse) > 0 {
+			return misuse
 		} else if t.oneComparison {
 			list = slices.Concat(r.conditionsOf(first.part), r.explainPlan(first.comparison))
 		} else if t.Plan == UnlikeTasks {
@@ -38,7 +37,7 @@ func (r *Reader) Explain(j Judgement) (list notes.List) {
 		if j.Verdict == "changed" && t.GoodSign == 0 {
 			list.Add(notes.NoDirection)
 		}
-		list = slices.Concat(list, t.explainMethod(), t.LostTasks, t.explainCounts())
+		list = slices.Concat(list, t.explainMethod(), t.LostTasks, t.explainCounts(), t.doubts())
 		if t.oneComparison && t.Plan != Refused {
 			list = append(list, r.failuresOf(first.part)...)
 		}
@@ -76,13 +75,51 @@ func (t *Test) caveat() (list notes.List) {
 	return list
 }
 
-var plainObstacles = map[Plan]notes.Code{Regrouped: "regrouped", Noise: "noise", Overlap: notes.Overlap, Unsliceable: "nothing_to_pair", OtherItems: "other_items"}
+// misuse names a field that the question relies on, and that no item has.
+func (t *Test) misuse() (list notes.List) {
+	if chosen := t.blocks[0].items; chosen != nil && chosen.unknownField != "" && (len(chosen.ids) == 0 || chosen.field != "") {
+		list.Add(notes.UnknownField, chosen.unknownField)
+	}
+	return list
+}
+
+// doubts are what leaves a test's figures standing, and yet makes them no proof.
+func (t *Test) doubts() (list notes.List) {
+	var stale, results []string
+	for _, b := range t.pairedBlocks() {
+		if s := b.after; s.reference != s.referenceName && s.referenceID != b.baseline.id {
+			stale = appendNew(stale, s.reference)
+		}
+		if b.items != nil && b.items.resultField != "" {
+			results = appendNew(results, b.items.resultField)
+		}
+	}
+	if len(stale) > 0 {
+		list.Add("stale_reference", stale)
+	}
+	if len(results) > 0 {
+		list.Add("chosen_by_results", results)
+	}
+	return list
+}
+
+func (t *Test) obstacle() (list notes.List) {
+	if t.Inputs == Different {
+		list.Add("inputs_differ")
+		return list
+	}
+	return slices.Concat(t.LostTasks, t.doubts())
+}
+
+var plainObstacles = map[Plan]notes.Code{Regrouped: "regrouped", Noise: "noise", Overlap: notes.Overlap, OtherItems: "other_items"}
 
 func (r *Reader) explainPlan(c *comparison) (list notes.List) {
 	b, a := c.before, c.after
 	switch plan := c.plan; {
 	case plainObstacles[plan] != "":
 		list.Add(plainObstacles[plan])
+	case plan == Unpaired && c.pair.By != "":
+		list.Add("nothing_to_pair")
 	case plan == OneSided && c.metric == "":
 		list.Add("no_metrics")
 	case plan == OneSided && b.series == nil && a.series == nil:
@@ -138,6 +175,14 @@ func (r *Reader) explainVerdict(t *Test, j Judgement) (list notes.List) {
 		list.Add("no_cohort")
 	case x.N == 0:
 		list.Add("no_pairs")
+	case j.Verdict == "incomplete":
+		for side, how := range []filling{baselineAtWorst, candidateAtWorst} {
+			if errors := t.ownErrors[side]; errors > 0 && r.refill(t, how) == nil {
+				list.Add("errors_unbounded", errors, sideNames[side])
+			} else if errors > 0 {
+				list.Add("errors_matter", errors, sideNames[side], r.refill(t, how).Delta)
+			}
+		}
 	case labels != "" && !known(x.P) && (t.Grouped || t.request.Overall != ""):
 		list.Add("cannot_correct")
 	case labels != "" && !known(x.P) && known(t.strayLabel):
@@ -170,10 +215,12 @@ func (t *Test) explainMethod() (list notes.List) {
 	} else if t.Plan == Paired && how != "" {
 		list.Add(notes.NotReduced, how)
 	}
-	if t.Plan == Paired && q.Overall != "" && q.Pooled {
-		list.Add("counted_by_item", t.result.Strata, first.pair.By)
-	} else if t.Plan == Paired && q.Overall != "" {
-		list.Add("counted_equally", t.result.Strata, first.pair.By)
+	if isJoint := t.Plan == Paired && (q.Overall != "" || !t.oneComparison); isJoint && q.Pooled {
+		list.Add("counted_by_item")
+	} else if isJoint && first.pair.EqualSlices && q.Overall != "" {
+		list.Add("slices_equally", first.field)
+	} else if isJoint {
+		list.Add("counted_equally", t.result.Strata)
 	}
 	if q.Overall == mainMetric {
 		var metrics []string
@@ -206,6 +253,9 @@ func (t *Test) explainCounts() (list notes.List) {
 	}
 	if t.LostRepeats > 0 {
 		list.Add("lost_repeats", t.LostRepeats)
+	}
+	if t.Edited > 0 {
+		list.Add("edited", float64(t.Edited))
 	}
 	if t.InNeither > 0 {
 		list.Add("in_neither", float64(t.InNeither))

@@ -1,6 +1,7 @@
 package reader
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -26,8 +27,21 @@ type describer struct {
 
 // description is an item's labels, as words, and the number of the set of facts from each of its texts.
 type description struct {
-	kind, cluster, split                  int32
+	kind, otherKind, cluster, split       int32
 	ofDataset, ofRun, ofOtherRun, ofInput int32
+}
+
+const baselineSide, candidateSide = 0, 1
+
+// of describes an item as one run has it.
+func (d description) of(side int) description {
+	if side == candidateSide && d.ofOtherRun != 0 {
+		d.ofRun = d.ofOtherRun
+	}
+	if d.ofOtherRun = 0; side == candidateSide {
+		d.kind = d.otherKind
+	}
+	return d
 }
 
 // newDescriber keeps every field if wanted is nil.
@@ -86,7 +100,7 @@ func (d *describer) ofMember(m *member) int32 {
 }
 
 func (d *describer) describe(l listed) description {
-	return description{l.kind(), l.cluster(), l.split, d.ofMember(l.ofDataset), d.ofMember(l.own), d.ofMember(l.other), d.ofTexts[l.inputWithFields()]}
+	return description{l.kind(), cmp.Or(l.other.kind, l.kind()), l.cluster(), l.split, d.ofMember(l.ofDataset), d.ofMember(l.own), d.ofMember(l.other), d.ofTexts[l.inputWithFields()]}
 }
 
 func (d *describer) factsOf(item description, task string) content.Facts {

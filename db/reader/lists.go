@@ -25,15 +25,16 @@ func (r *Reader) Select(q Selection) Blocks {
 			}
 			keeps := r.filterOf(c, q)
 			for _, among := range append(p.slices, p.all)[:max(len(p.slices), 1)] {
-				if q.Slice != "" && among != nil && among.slice != q.Slice {
+				// Without a slice's name, the first field's slices cover every item once.
+				if among != nil && (q.Slice != "" && among.slice != q.Slice || q.Slice == "" && len(p.slices) > 0 && among.field != p.slices[0].field) {
 					continue
 				}
 				if keeps != nil {
 					from := r.listOf(&block{comparison: c, items: among})
-					among = &items{slice: from.slice, lowest: from.lowest}
-					r.eachItem(c, from, func(id uint32, unit int32, before, after value) {
-						if keeps(id, before.weighed(), after.weighed()) {
-							among.add(id, unit)
+					among = &items{field: from.field, slice: from.slice, lowest: from.lowest}
+					r.eachState(&block{comparison: c, items: from}, func(it item) {
+						if it.state != edited && keeps(it) {
+							among.add(it.id, it.unit)
 						}
 					})
 				}
@@ -53,8 +54,8 @@ func (c *comparison) gain(before, after float64) float64 {
 }
 
 // filterOf returns nil if every item is kept.
-func (r *Reader) filterOf(c *comparison, q Selection) func(id uint32, before, after float64) bool {
-	if q.Only == "" && q.Grep == "" {
+func (r *Reader) filterOf(c *comparison, q Selection) func(item) bool {
+	if q.Only == "" && q.Grep == "" && c.edited == nil {
 		return nil
 	}
 	var matching, failedBefore, failedAfter map[uint32]bool
@@ -74,23 +75,23 @@ func (r *Reader) filterOf(c *comparison, q Selection) func(id uint32, before, af
 		best = c.after.described().lowest
 	}
 	isBest := func(score float64) bool { return score == best && (c.goodSign < 0 || score != 0) }
-	return func(id uint32, before, after float64) bool {
-		alone := c.baseline.id == c.candidate.id
+	return func(it item) bool {
+		id, before, after, alone := it.id, it.before.weighed(), it.after.weighed(), c.baseline.id == c.candidate.id
 		switch {
 		case matching != nil && !matching[id]:
 			return false
 		case q.Only == "worse" && alone:
 			return known(after) && !isBest(after)
 		case q.Only == "worse":
-			return c.gain(before, after) < 0 || known(before) && !known(after)
+			return c.gain(before, after) < 0 || it.candidateErrored()
 		case q.Only == "better" && alone:
 			return isBest(after)
 		case q.Only == "better":
 			return c.gain(before, after) > 0
 		case q.Only == "changed":
-			return before != after && (known(before) || known(after))
+			return before != after && (known(before) || known(after)) && (it.state == tested || it.state == errored)
 		case q.Only == "failed":
-			return c.metric != "" && !known(before+after) || failedBefore[id] || failedAfter[id]
+			return c.metric != "" && it.state == errored || failedBefore[id] || failedAfter[id]
 		}
 		return true
 	}
@@ -179,15 +180,15 @@ func (r *Reader) CountItems(q struct{ Blocks Blocks }) (count int) {
 	return count
 }
 
-// Moved lists the items of some paired blocks on which the baseline has a value, and the candidate another or none.
+// Moved lists the items of some paired blocks on which the baseline has a value, and the candidate another or an error.
 func (r *Reader) Moved(q struct{ Blocks Blocks }) (rows []Item) {
 	for _, b := range r.blocksOf(q.Blocks) {
 		if b.plan != Paired {
 			continue
 		}
-		r.eachItem(b.comparison, b.items, func(id uint32, _ int32, before, after value) {
-			if known(before.weighed()) && (!known(after.score) || known(after.weighed()) && before.score != after.score) {
-				rows = append(rows, b.item(id, before.score, after.score))
+		r.eachState(b, func(it item) {
+			if it.candidateErrored() || known(it.before.weighed()+it.after.weighed()) && it.before.score != it.after.score {
+				rows = append(rows, b.item(it.id, it.before.score, it.after.score))
 			}
 		})
 	}

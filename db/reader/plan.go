@@ -24,7 +24,6 @@ const (
 	Bounded       Plan = "bounded"
 	Noise         Plan = "noise"
 	TooFewRepeats Plan = "too-few-repeats"
-	Unsliceable   Plan = "unsliceable"
 	OtherItems    Plan = "other-items"
 	Regrouped     Plan = "regrouped"
 	UnlikeTasks   Plan = "unlike-tasks"
@@ -42,8 +41,10 @@ type side struct {
 
 var noSide = side{figure: figure{Count(unknown), Count(unknown), unknown, unknown, unknown, unknown}, tries: Count(unknown)}
 
+var noSeries = &series{lowest: unknown, highest: unknown, worst: unknown, best: unknown}
+
 // described returns the series, or one that says nothing.
-func (s side) described() *series { return cmp.Or(s.series, &series{}) }
+func (s side) described() *series { return cmp.Or(s.series, noSeries) }
 
 // comparison is one metric on one part.
 type comparison struct {
@@ -169,8 +170,6 @@ func (r *Reader) settlePlan(c *comparison) {
 	k, b, a := c.check, c.before, c.after
 	perItem := known(b.items) && known(a.items)
 	switch {
-	case !k.isPairable() && c.pair.By != "":
-		c.plan = Unsliceable
 	case !k.isPairable() && perItem:
 		c.plan = Unpaired
 	case k.isPairable() && k.regrouped:

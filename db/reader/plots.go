@@ -100,10 +100,11 @@ func (r *Reader) Worst(q struct {
 		if together != Paired || b.plan != Paired || b.goodSign == 0 {
 			continue
 		}
-		r.eachItem(b.comparison, b.items, func(id uint32, _ int32, before, after value) {
+		r.eachState(b, func(it item) {
+			id, before, after := it.id, it.before, it.after
 			gain := float64(b.goodSign) * (after.weighed() - before.weighed())
 			switch isFull := len(worst) == q.Limit; {
-			case known(before.weighed()) && !known(after.score) && len(lacking) < q.Limit:
+			case it.candidateErrored() && len(lacking) < q.Limit:
 				lacking = append(lacking, Loss{Item: b.item(id, before.score, unknown), Task: b.task})
 			case !(gain < 0) || isFull && gain > worst[q.Limit-1].Gain:
 			case isFull && gain == worst[q.Limit-1].Gain:

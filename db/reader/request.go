@@ -25,14 +25,16 @@ type Request struct {
 	Metrics               Names // empty for all
 	Reference             string
 	Scope
-	BestEffort bool // compare even if the inputs, the scoring or the scale differ
+	BestEffort  bool // compare even if the inputs, the scoring or the scale differ
+	Unchanged   bool // leave out the items whose content differs
+	EqualSlices bool // an overall row counts the slices of the field equally
 }
 
 // Scope chooses items, slices them, and says how each gets one value.
 type Scope struct {
 	Split  string
 	Where  Names // conditions such as subject=law
-	By     string
+	By     Names // fields, each of which adds slices
 	Reduce Reduction
 }
 
@@ -48,7 +50,7 @@ type pair struct {
 
 	scoped bool     // its parts have their items
 	blocks []*block // nil until they are planned
-	tasks  int      // the parts that have a task or a slice
+	tasks  int      // the parts that have a task
 }
 
 // part is two runs of a pair. In a suite, either may be nil.
@@ -64,6 +66,7 @@ type part struct {
 	// all is nil if the part covers every item and each is its own unit.
 	all    *items
 	slices []*items
+	edited map[uint32]bool // the items that Unchanged leaves out
 
 	causes, conditions notes.List
 }
@@ -114,7 +117,9 @@ func (r *Reader) newPair(q Request, baseline, candidate string) *pair {
 func (r *Reader) addPart(to *pair, task string, baseline, candidate *run) *part {
 	p := &part{pair: to, task: task, baseline: baseline, candidate: candidate}
 	if baseline != nil && candidate != nil {
-		p.check = r.checkInputs(baseline, candidate)
+		if p.check = r.checkInputs(baseline, candidate); to.Unchanged {
+			p.leaveOutEdits()
+		}
 	}
 	p.handle, to.parts = r.parts.add(p), append(to.parts, p)
 	return p

@@ -36,6 +36,7 @@ func (r *record) isProfile() bool { return r.role == "profile" }
 type runList struct {
 	all       []*run
 	byLabel   map[string]*run
+	records   map[int64]*record
 	described bool
 	members   map[int64][]member // of runs and datasets, by step
 	splits    map[int64]map[uint32]int32
@@ -49,6 +50,7 @@ func (r *Reader) listRuns() *runList {
 	}
 	r.runs = &runList{byLabel: map[string]*run{}, members: map[int64][]member{}, splits: map[int64]map[uint32]int32{}}
 	records := map[int64]*record{}
+	r.runs.records = records
 	r.each(`SELECT v.label, v.name, v.is_current, r.step_id, r.dataset_id, r.role, r.task, r.preprocessing, r.items, r.known_items, r.failed_items,
 			r.inputs_digest, r.fields_digest, r.preprocessing_digest, r.clustered, r.clustered OR r.copied_items > 0,
 			instr(s.params, '"conditions":') OR instr(s.params, '"models":'), v.name || '@' || v.version

@@ -11,7 +11,10 @@ import (
 // sample is the values of one run or suite, on all its items or on one slice. Its blocks set each run against itself.
 type sample struct {
 	blocks     []*block
-	stratified bool // its tasks or slices count equally
+	stratified bool // its tasks count equally
+	// atWorst has its errors count as the metric's worst value, which is given or else its own.
+	atWorst    bool
+	givenWorst *float64
 }
 
 // SampleRequest names a series for each run of a suite, or for one run.
@@ -41,19 +44,17 @@ func (r *Reader) Samples(q SampleRequest) []Sample {
 		}
 		if at := slices.IndexFunc(r.seriesOf(run), func(s *series) bool { return s.id == entry.Series }); at >= 0 {
 			p, own := r.addPart(alone, entry.Task, run, run), side{series: run.series[at]}
-			comparisons[p] = &comparison{part: p, before: own, after: own, reduce: q.Reduce}
+			comparisons[p] = &comparison{part: p, before: own, after: own, reduce: q.Reduce, goodSign: own.goodSign}
 		}
 	}
 	whole, bySlice := &sample{stratified: !q.Pooled}, map[string]*sample{}
 	for _, p := range r.wholeParts(alone) {
-		if q.By == "" {
-			whole.blocks = append(whole.blocks, r.newBlock(comparisons[p], p.all))
-		}
+		whole.blocks = append(whole.blocks, r.newBlock(comparisons[p], p.all))
 		for _, slice := range p.slices {
 			b, hasValue := r.newBlock(comparisons[p], slice), false
-			if r.eachValue(b, func(uint32, int32, value) { hasValue = true }); hasValue {
-				bySlice[b.slice] = cmp.Or(bySlice[b.slice], &sample{})
-				whole.blocks, bySlice[b.slice].blocks = append(whole.blocks, b), append(bySlice[b.slice].blocks, b)
+			if r.eachValue(whole, b, func(uint32, int32, value) { hasValue = true }); hasValue {
+				bySlice[b.slice] = cmp.Or(bySlice[b.slice], &sample{stratified: !q.Pooled})
+				bySlice[b.slice].blocks = append(bySlice[b.slice].blocks, b)
 			}
 		}
 	}
@@ -64,7 +65,16 @@ func (r *Reader) Samples(q SampleRequest) []Sample {
 	return rows
 }
 
-func (r *Reader) eachValue(b *block, visit func(id uint32, unit int32, v value)) {
+func (r *Reader) eachValue(s *sample, b *block, visit func(id uint32, unit int32, v value)) {
+	if s.atWorst && !b.isWhole() {
+		worst, weight := r.boundsOf(b.comparison, s.givenWorst).worst, r.usualWeight(b.after.series)
+		r.eachState(b, func(it item) {
+			if v := r.filled(b.comparison, b.after, it.id, it.after, worst, weight); it.state != notApplicable && known(v.score) {
+				visit(it.id, it.unit, v)
+			}
+		})
+		return
+	}
 	r.eachItem(b.comparison, b.items, func(id uint32, unit int32, _, v value) {
 		if known(v.score) {
 			visit(id, unit, v)
@@ -74,7 +84,7 @@ func (r *Reader) eachValue(b *block, visit func(id uint32, unit int32, v value))
 
 func (r *Reader) stratumOf(s *sample, b *block) int32 {
 	if s.stratified {
-		return r.words.of(b.slice)
+		return r.words.of(b.task)
 	}
 	return 0
 }
@@ -95,24 +105,71 @@ func (r *Reader) Mean(q struct {
 	Direction string
 }) (rows []Mean) {
 	for _, s := range r.samples.get(r, q.Sample) {
-		var m Mean
-		var values stats.Sample
-		var layout layoutBuilder
+		rows = append(rows, r.meanOf(s, q.Direction == "lower"))
+	}
+	return rows
+}
+
+func (r *Reader) meanOf(s *sample, lowerIsBetter bool) (m Mean) {
+	var values stats.Sample
+	var layout layoutBuilder
+	for _, b := range s.blocks {
+		stratum := r.stratumOf(s, b)
+		r.eachValue(s, b, func(_ uint32, unit int32, v value) {
+			values.Values, values.Weights = append(values.Values, v.score), append(values.Weights, v.weight)
+			m.Items, m.N, m.Bounded = m.Items+1, m.N+oneIf(v.weight > 0), m.Bounded || v.high > v.score
+			layout.add(unit, stratum)
+		})
+	}
+	values.Layout = layout.Layout
+	interval, _, err := stats.MeanInterval(values, stats.Options{LowerIsBetter: lowerIsBetter})
+	if m.Value, m.Low, m.High = interval.Mean, interval.Low, interval.High; m.Bounded {
+		m.Low, m.High = unknown, unknown
+	}
+	r.fail(err)
+	return m
+}
+
+func atWorst(samples []*sample, given *float64) (filled []*sample) {
+	for _, s := range samples {
+		filled = append(filled, &sample{blocks: s.blocks, stratified: s.stratified, atWorst: true, givenWorst: given})
+	}
+	return filled
+}
+
+func (r *Reader) isBounded(s *sample, given *float64) bool {
+	return !slices.ContainsFunc(s.blocks, func(b *block) bool { return !known(r.boundsOf(b.comparison, given).worst) })
+}
+
+// errorsIn counts the items on which some samples lack a value or a repeat.
+func (r *Reader) errorsIn(samples ...*sample) (count int) {
+	for _, s := range samples {
 		for _, b := range s.blocks {
-			stratum := r.stratumOf(s, b)
-			r.eachValue(b, func(_ uint32, unit int32, v value) {
-				values.Values, values.Weights = append(values.Values, v.score), append(values.Weights, v.weight)
-				m.Items, m.N, m.Bounded = m.Items+1, m.N+oneIf(v.weight > 0), m.Bounded || v.high > v.score
-				layout.add(unit, stratum)
-			})
+			if !b.isWhole() && b.after.series.items > 0 {
+				r.eachState(b, func(it item) { count += oneIf(it.state == errored) })
+			}
 		}
-		values.Layout = layout.Layout
-		interval, _, err := stats.MeanInterval(values, stats.Options{LowerIsBetter: q.Direction == "lower"})
-		if m.Value, m.Low, m.High = interval.Mean, interval.Low, interval.High; m.Bounded {
-			m.Low, m.High = unknown, unknown
+	}
+	return count
+}
+
+// Floor is a sample's figure with its errors at the metric's worst value. That is unknown if it has no errors, or the metric no such value.
+type Floor struct {
+	Errored int     `sql:"errored"`
+	Value   float64 `sql:"floor"`
+}
+
+// Floor counts a sample's errors, and works out what it can claim in spite of them.
+func (r *Reader) Floor(q struct {
+	Sample        Handle
+	Worst, Metric string
+}) (rows []Floor) {
+	for _, s := range r.samples.get(r, q.Sample) {
+		f, given := Floor{r.errorsIn(s), unknown}, r.options(0, 0, 0, q.Worst, q.Metric).Worst
+		if f.Errored > 0 && r.isBounded(s, given) {
+			f.Value = r.meanOf(atWorst([]*sample{s}, given)[0], false).Value
 		}
-		r.fail(err)
-		rows = append(rows, m)
+		rows = append(rows, f)
 	}
 	return rows
 }
@@ -141,7 +198,7 @@ func (r *Reader) align(samples []*sample) ([]stats.Sample, stats.Layout) {
 				places[key] = map[uint32]int{}
 			}
 			placeOf := places[key]
-			r.eachValue(b, func(id uint32, unit int32, v value) {
+			r.eachValue(s, b, func(id uint32, unit int32, v value) {
 				at, seen := placeOf[id]
 				if !seen {
 					at, placeOf[id], x.Values, x.Weights = layout.n, layout.n, append(x.Values, 0), append(x.Weights, 0)
@@ -162,7 +219,7 @@ func (r *Reader) align(samples []*sample) ([]stats.Sample, stats.Layout) {
 func (r *Reader) sharedWeights(samples []*sample) (ones []float64, shared bool) {
 	var ids []uint32
 	for _, s := range samples {
-		if len(s.blocks) != 1 || s.blocks[0].items != nil || s.blocks[0].reduce != "" {
+		if len(s.blocks) != 1 || s.atWorst && !s.blocks[0].isWhole() || s.blocks[0].items != nil || s.blocks[0].reduce != "" {
 			return nil, false
 		}
 		own := r.valuesOf(s.blocks[0].after.series, "").ids
@@ -189,11 +246,21 @@ func (r *Reader) RankRanges(q struct {
 	Worst, Metric string
 }) (rows []Ranks) {
 	handles := fromJSON[[]Handle](r, q.Samples)
-	runs, layout := r.align(r.samples.get(r, handles...))
-	ranges, err := stats.RankRanges(r.ctx, runs, layout, r.options(q.Alpha, 0, q.GoodSign, q.Worst, q.Metric))
-	r.fail(err)
-	for i, allowed := range ranges {
+	samples, options := r.samples.get(r, handles...), r.options(q.Alpha, 0, q.GoodSign, q.Worst, q.Metric)
+	rangesOf := func(samples []*sample) []stats.RankRange {
+		runs, layout := r.align(samples)
+		ranges, err := stats.RankRanges(r.ctx, runs, layout, options)
+		r.fail(err)
+		return ranges
+	}
+	for i, allowed := range rangesOf(samples) {
 		rows = append(rows, Ranks{handles[i], allowed.Best, allowed.Worst})
+	}
+	// A rank is ruled out only if it also is with errors at the worst value.
+	if r.errorsIn(samples...) > 0 && len(rows) > 0 {
+		for i, allowed := range rangesOf(atWorst(samples, options.Worst)) {
+			rows[i].Low, rows[i].High = min(rows[i].Low, allowed.Best), max(rows[i].High, allowed.Worst)
+		}
 	}
 	return rows
 }
@@ -205,6 +272,8 @@ type Change struct {
 	Low   float64 `sql:"ci_low"`
 	High  float64 `sql:"ci_high"`
 	P     float64 `sql:"p_adjusted"`
+	// Incomplete says that it is not found once the errors of the side that it favours are at the worst value.
+	Incomplete bool `sql:"incomplete"`
 }
 
 // FindChanges takes the candidates of some blocks as recordings, in the order given. Family counts the places tried in the whole call.
@@ -219,16 +288,34 @@ func (r *Reader) FindChanges(q struct {
 		alone := &pair{}
 		p := r.addPart(alone, "", b.candidate, b.candidate)
 		r.wholeParts(alone)
-		recordings = append(recordings, &sample{blocks: []*block{{comparison: &comparison{part: p, before: b.after, after: b.after}, items: p.all}}})
+		recordings = append(recordings, &sample{blocks: []*block{{comparison: &comparison{part: p, before: b.after, after: b.after, goodSign: b.goodSign}, items: p.all}}})
 	}
 	if len(recordings) < 2 {
 		return nil
 	}
-	values, layout := r.align(recordings)
-	changes, err := stats.FindChanges(r.ctx, values, layout, r.options(q.Alpha, q.Family, q.GoodSign, "", ""))
-	r.fail(err)
-	for _, c := range changes {
-		rows = append(rows, Change{c.At, c.Delta, c.CILow, c.CIHigh, c.P})
+	changesOf := func(recordings []*sample) []stats.Change {
+		values, layout := r.align(recordings)
+		changes, err := stats.FindChanges(r.ctx, values, layout, r.options(q.Alpha, q.Family, q.GoodSign, "", ""))
+		r.fail(err)
+		return changes
+	}
+	changes := changesOf(recordings)
+	for i, c := range changes {
+		// The favoured side reaches to the next change.
+		from, to := c.At, len(recordings)
+		if isLoss := c.Delta*float64(q.GoodSign) < 0; isLoss && i == 0 {
+			from, to = 0, c.At
+		} else if isLoss {
+			from, to = changes[i-1].At, c.At
+		} else if i+1 < len(changes) {
+			to = changes[i+1].At
+		}
+		favoured, incomplete := recordings[from:to], false
+		if q.GoodSign != 0 && r.errorsIn(favoured...) > 0 {
+			again := changesOf(slices.Concat(recordings[:from], atWorst(favoured, nil), recordings[to:]))
+			incomplete = !r.isBounded(favoured[0], nil) || !slices.ContainsFunc(again, func(d stats.Change) bool { return d.At == c.At && d.Delta*c.Delta > 0 })
+		}
+		rows = append(rows, Change{c.At, c.Delta, c.CILow, c.CIHigh, c.P, incomplete})
 	}
 	return rows
 }

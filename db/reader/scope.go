@@ -19,12 +19,12 @@ const NoValue = "(none)"
 type items struct {
 	ids []uint32
 	// units is nil or has a number for each. Items with the same one, other than 0, count as one observation.
-	units []int32
-	slice string
+	units        []int32
+	field, slice string
 	// lowest is the least value of a slice's field as a number, which puts bins in order.
 	lowest float64
-	// unknownField is one that a condition names, and that no item has.
-	unknownField string
+	// unknownField is one that chooses or slices them, and that no item has. resultField is one that is a result of the runs.
+	unknownField, resultField string
 }
 
 func (s *items) add(id uint32, unit int32) {
@@ -127,6 +127,9 @@ func (r *Reader) chooseItems(scope Scope, parts []*part) {
 		if key += ";"; p.needsItems(scope) {
 			key += fmt.Sprintf("%p %p %d %d %q %t", r.membersOf(p.baseline.id, p.baseline.items), r.membersOf(p.candidate.id, p.candidate.items),
 				cmp.Or(p.baseline.dataset, p.candidate.dataset), r.cohortOf(p), p.task, p.hasTwin)
+			if len(r.ownFactsOf(p, r.fieldsOf(scope))) > 0 {
+				key += fmt.Sprint(" ", p.baseline.id, p.candidate.id, p.pair.Reference)
+			}
 		}
 	}
 	if r.chosen[key] == nil {
@@ -142,66 +145,100 @@ func (p *part) needsItems(scope Scope) bool {
 	return p.isGrouped() || scope.narrows() || scope.By != ""
 }
 
-func (r *Reader) chooseAfresh(scope Scope, parts []*part) {
+func (r *Reader) conditionsIn(scope Scope) content.Conditions {
 	conditions, err := content.ParseConditions(r.namesIn(scope.Where))
 	r.fail(err)
-	wanted := []string{scope.By}
-	for _, c := range conditions {
-		wanted = append(wanted, c.Field)
+	return conditions
+}
+
+// fieldsOf lists those that slice, and then those of the conditions.
+func (r *Reader) fieldsOf(scope Scope) []string {
+	fields := r.namesIn(scope.By)
+	for _, c := range r.conditionsIn(scope) {
+		fields = append(fields, c.Field)
 	}
-	describer := r.newDescriber(wanted)
-	values := make([][]int32, len(parts)) // the word for each chosen item's value of the field
+	return fields
+}
+
+// choice is what a scope makes of an item: whether it is kept, and the word for its value of each field that slices.
+type choice struct {
+	kept   bool
+	values []int32
+}
+
+func (r *Reader) chooseAfresh(scope Scope, parts []*part) {
+	conditions, by, fields := r.conditionsIn(scope), r.namesIn(scope.By), r.fieldsOf(scope)
+	describer, held, ofResults := r.newDescriber(append([]string{""}, fields...)), map[string]bool{}, map[string]bool{}
+	values := make([][][]int32, len(by)) // by field, part and chosen item
+	for f := range by {
+		values[f] = make([][]int32, len(parts))
+	}
 	for i, p := range parts {
 		if !p.needsItems(scope) {
 			continue
 		}
 		p.all = &items{lowest: unknown}
-		all := r.listItems(p, scope.Split, scope.Where != "" || scope.By != "")
+		all, own := r.listItems(p, scope.Split, len(fields) > 0), r.ownFactsOf(p, fields)
 		// A type or a split is known without reading any text.
-		direct := func(l listed) int32 {
-			if scope.Where != "" {
-				return 0
-			}
-			return int32(oneIf(scope.By == "type"))*l.kind() + int32(oneIf(scope.By == "split"))*l.split
-		}
-		needsFacts := func(l listed) bool { return scope.Where != "" || scope.By != "" && direct(l) == 0 }
-		describer.readTexts(all, needsFacts)
-		type outcome struct {
-			kept  bool
-			value int32
-		}
-		outcomes, held := map[description]outcome{}, map[string]bool{}
+		describer.readTexts(all, func(l listed) bool {
+			return slices.ContainsFunc(fields, func(field string) bool {
+				return !(field == "type" && l.kind() != 0 || field == "split" && l.split != 0)
+			})
+		})
+		choices := map[description]choice{}
 		for _, l := range all {
-			o := outcome{true, direct(l)}
-			if needsFacts(l) {
-				d, seen := describer.describe(l), false
-				if o, seen = outcomes[d]; !seen {
-					facts := describer.factsOf(d, p.task)
-					value, _ := facts.Get(scope.By)
-					o = outcome{conditions.MetBy(facts), r.words.of(value)}
-					outcomes[d] = o
-					for _, c := range conditions {
-						_, has := facts.Get(c.Field)
-						held[c.Field] = held[c.Field] || has
+			d := describer.describe(l)
+			c, seen := choices[d]
+			if !seen {
+				joint, before, after := describer.factsOf(d, p.task), describer.factsOf(d.of(baselineSide), p.task), describer.factsOf(d.of(candidateSide), p.task)
+				for _, field := range addOwnFacts(own, l.own.item, joint, before, after) {
+					ofResults[field] = true
+				}
+				// An item that meets the conditions in either run is kept, so that no run can slip out of a filter.
+				c.kept = conditions.MetBy(joint) || conditions.MetBy(before) || conditions.MetBy(after)
+				for f, field := range fields {
+					value, has := joint.Get(field)
+					if held[field] = held[field] || has; f < len(by) {
+						c.values = append(c.values, r.words.of(value))
 					}
 				}
+				if len(own) == 0 {
+					choices[d] = c
+				}
 			}
-			if o.kept {
+			if c.kept {
 				p.all.add(l.own.item, r.unitOf(p, l))
-				values[i] = append(values[i], o.value)
+				for f := range by {
+					values[f][i] = append(values[f][i], c.values[f])
+				}
 			}
-		}
-		if at := slices.IndexFunc(conditions, func(c content.Condition) bool { return !held[c.Field] }); at >= 0 && len(all) > 0 {
-			p.all.unknownField = conditions[at].Field
 		}
 	}
-	if scope.By != "" {
-		r.sliceItems(parts, values)
+	for _, p := range parts {
+		for _, c := range conditions {
+			p.all.noteField(c.Field, held, ofResults)
+		}
+	}
+	for f, field := range by {
+		for _, slice := range r.sliceItems(parts, values[f]) {
+			if slice.field = field; len(by) > 1 {
+				slice.slice = field + "=" + slice.slice
+			}
+			slice.noteField(field, held, ofResults)
+		}
 	}
 }
 
-// sliceItems sorts each part's items by their values, or by bins of them that all parts share.
-func (r *Reader) sliceItems(parts []*part, values [][]int32) {
+func (s *items) noteField(field string, held, ofResults map[string]bool) {
+	if len(held) > 0 && !held[field] {
+		s.unknownField = field
+	} else if ofResults[field] {
+		s.resultField = field
+	}
+}
+
+// sliceItems sorts each part's items by their values, or by bins of them that all parts share. It returns the new slices.
+func (r *Reader) sliceItems(parts []*part, values [][]int32) (added []*items) {
 	counts := map[int32]int{}
 	for _, value := range slices.Concat(values...) {
 		counts[value]++
@@ -221,15 +258,16 @@ func (r *Reader) sliceItems(parts []*part, values [][]int32) {
 				if text := r.words.value(value); value != 0 {
 					name, number = bins.Name(text), leadingNumber(text)
 				}
-				slice := cmp.Or(byName[name], &items{slice: name, lowest: number})
+				slice := cmp.Or(byName[name], &items{slice: name, lowest: number, resultField: p.all.resultField})
 				byName[name], byValue[value], slice.lowest = slice, slice, or(min(slice.lowest, number), or(slice.lowest, number))
 			}
 			byValue[value].add(p.all.ids[at], p.all.unit(at))
 		}
 		for _, name := range slices.Sorted(maps.Keys(byName)) {
-			p.slices = append(p.slices, byName[name])
+			p.slices, added = append(p.slices, byName[name]), append(added, byName[name])
 		}
 	}
+	return added
 }
 
 var numberAtStart = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?`) })

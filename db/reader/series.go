@@ -16,12 +16,14 @@ type series struct {
 	definition, scoring, origin, method string
 	goodSign                            int // 1 if higher is better, -1 if lower is
 	noiseFloor, lowest, highest         float64
+	worst, best                         float64 // as stated
 	hasRepeats                          bool
 	figure
 
 	// These are nil until they are read.
 	values  map[Reduction]*columns
 	repeats *repeats
+	skips   func(item uint32) bool
 }
 
 // figure sums up a series on some items. Its items are unknown if it has no per-item values.
@@ -38,12 +40,12 @@ func (r *Reader) seriesOf(run *run) []*series {
 		run.series = []*series{}
 		r.each(`SELECT series_id, step_id, reference_id, metric, reference, reference_name, definition, scoring, origin, ci_method,
 				(direction = 'higher') - (direction = 'lower'), noise_floor, lowest, highest,
-				EXISTS (SELECT 1 FROM main.repeats x WHERE x.series_id = s.series_id), items, n, value, value_high, ci_low, ci_high
+				EXISTS (SELECT 1 FROM main.repeats x WHERE x.series_id = s.series_id), items, n, value, value_high, ci_low, ci_high, worst, best
 			FROM main.current_series s WHERE run_id = ? ORDER BY series_id`, func(row Row) {
 			run.series = append(run.series, &series{id: row.Int(0), step: row.Int(1), referenceID: row.Int(2),
 				metric: row.Text(3), reference: row.Text(4), referenceName: row.Text(5),
 				definition: row.Text(6), scoring: row.Text(7), origin: row.Text(8), method: row.Text(9),
-				goodSign: int(row.Int(10)), noiseFloor: row.Float(11), lowest: row.Float(12), highest: row.Float(13), hasRepeats: row.Int(14) != 0,
+				worst: row.Float(21), best: row.Float(22), goodSign: int(row.Int(10)), noiseFloor: row.Float(11), lowest: row.Float(12), highest: row.Float(13), hasRepeats: row.Int(14) != 0,
 				figure: figure{Count(row.Float(15)), Count(row.Float(16)), row.Float(17), row.Float(18), row.Float(19), row.Float(20)}})
 		}, run.id)
 	}

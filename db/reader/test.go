@@ -34,6 +34,7 @@ type Test struct {
 	Metric    string `sql:"metric"`
 	Reference string `sql:"reference"`
 	Slice     string `sql:"slice"`
+	Field     string `sql:"field"`
 	// Lowest puts numeric slices in order.
 	Lowest   float64 `sql:"lowest"`
 	IsMain   bool    `sql:"is_main"`
@@ -59,6 +60,8 @@ type Test struct {
 	Gain      float64 `sql:"gain"`
 	LeastGain float64 `sql:"least_gain"`
 	MostGain  float64 `sql:"most_gain"`
+	// SafeGain is LeastGain with every doubtful item against the candidate.
+	SafeGain func() float64 `sql:"safe_gain"`
 	// Unchanged says that no unit differs, or that both figures are only rounding.
 	Unchanged bool `sql:"unchanged"`
 	// Disjoint is known where only the runs' own intervals could be set side by side.
@@ -68,13 +71,17 @@ type Test struct {
 	InputsNotes notes.List `sql:"inputs_notes"`
 	// Caveat opens the notes of a test whose inputs are not known to be the same.
 	Caveat notes.List `sql:"caveat"`
+	// Obstacle is what keeps any figure of the test from being proof.
+	Obstacle notes.List `sql:"obstacle"`
 	// Part and Series are those of the first block, and of its candidate.
 	Part   Handle `sql:"part"`
 	Series ID     `sql:"candidate_series"`
 
-	blocks  []*block
-	request TestRequest
-	result  *stats.Result // nil if nothing was put to a test
+	blocks   []*block
+	request  TestRequest
+	options  stats.Options
+	result   *stats.Result // nil if nothing was put to a test
+	refilled map[filling]*stats.Result
 	// oneComparison is false where the blocks are of several tasks.
 	oneComparison bool
 	strayLabel    float64
@@ -95,14 +102,14 @@ func (r *Reader) Test(q TestRequest) []*Test {
 	}
 	seen := map[covered]bool{}
 	for _, b := range blocks {
-		if seen[covered{b.part, b.slice}] || b.pair != first.pair {
+		if seen[covered{b.part, b.slice}] || b.pair != first.pair || b.field != first.field && b.plan == Paired && first.plan == Paired {
 			r.fail(errors.New("its blocks must be of one pair of runs, and cover no item twice; group them by pair, metric and reference"))
 			return nil
 		}
 		seen[covered{b.part, b.slice}] = true
 	}
 	t := &Test{Baseline: first.pair.baseline, Candidate: first.pair.candidate, Metric: cmp.Or(q.Overall, first.metric), IsMain: first.isMain,
-		Lowest: unknown, blocks: blocks, request: q, oneComparison: true, strayLabel: unknown}
+		Lowest: unknown, blocks: blocks, request: q, oneComparison: true, refilled: map[filling]*stats.Result{}, strayLabel: unknown}
 	if t.Plan, t.GoodSign = planOf(blocks); q.CorrectedBy == t.Metric || t.Metric == "" {
 		t.request.CorrectedBy = ""
 	}
@@ -113,10 +120,11 @@ func (r *Reader) Test(q TestRequest) []*Test {
 		if b.items != nil {
 			t.Lowest = or(min(t.Lowest, b.items.lowest), or(t.Lowest, b.items.lowest))
 		}
+		t.IsMain = t.IsMain && b.isMain
 		t.Grouped, t.oneComparison = t.Grouped || b.isGrouped(), t.oneComparison && b.comparison == first.comparison
 	}
 	if q.Overall == "" {
-		t.Slice = first.slice
+		t.Slice, t.Field = first.slice, first.field
 	}
 	if t.oneComparison {
 		t.Reference = first.reference()
@@ -124,7 +132,8 @@ func (r *Reader) Test(q TestRequest) []*Test {
 	r.runTest(t)
 	t.setFigures()
 	t.InputsNotes, t.Handle, t.Part, t.Series = r.inputsNotesOf(t), r.tests.add(t), first.part.handle, ID(first.after.described().id)
-	t.Caveat = t.caveat()
+	t.Caveat, t.Obstacle = t.caveat(), t.obstacle()
+	t.SafeGain = func() float64 { return r.safeGain(t) }
 	return []*Test{t}
 }
 
@@ -146,13 +155,17 @@ func (r *Reader) options(alpha, family float64, goodSign int, worstByMetric, met
 func (r *Reader) runTest(t *Test) {
 	q := t.request
 	options := r.options(q.IntervalAlpha, or(q.Tests*q.IntervalAlpha/q.Alpha, 1), t.GoodSign, q.Worst, t.Metric)
+	if stated := or(t.blocks[0].before.described().worst, t.blocks[0].after.described().worst); options.Worst == nil && known(stated) && t.oneComparison {
+		options.Worst = &stated
+	}
+	t.options = options
 	var result stats.Result
 	var err error
 	switch paired := r.pairItems(t); {
 	case t.Plan == Paired && q.CorrectedBy != "":
 		result, err = stats.CorrectedTest(r.judgedItems(t), options)
 	case t.Plan == Paired:
-		result, err = stats.PairedTest(r.ctx, paired.values, paired.layout, options)
+		result = r.testPairs(t, paired)
 	case t.Plan == Unpaired && t.oneComparison:
 		b := t.blocks[0]
 		baseline, candidate := r.ownSample(b, b.baseline, b.before), r.ownSample(b, b.candidate, b.after)
@@ -163,6 +176,12 @@ func (r *Reader) runTest(t *Test) {
 	}
 	r.fail(err)
 	t.result = &result
+}
+
+func (r *Reader) testPairs(t *Test, paired pairedItems) stats.Result {
+	result, err := stats.PairedTest(r.ctx, paired.values, paired.layout, t.options)
+	r.fail(err)
+	return result
 }
 
 // ownSample returns one run's values on the items of a block, in that run's own units.

@@ -35,6 +35,7 @@ func (s *Connection) tables() map[string]*table {
 		"_bins":       tableOf(s, (*reader.Reader).Bins),
 		"_samples":    tableOf(s, (*reader.Reader).Samples),
 		"_mean":       tableOf(s, (*reader.Reader).Mean),
+		"_floor":      tableOf(s, (*reader.Reader).Floor),
 		"_ranks":      tableOf(s, (*reader.Reader).RankRanges),
 		"_changes":    tableOf(s, (*reader.Reader).FindChanges),
 	}

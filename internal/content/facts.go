@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -116,15 +117,15 @@ type Condition struct{ Field, Operator, Value string }
 // Conditions must all hold, except that several values given for one field with = are alternatives.
 type Conditions []Condition
 
-// ParseConditions reads KEY=VALUE, and the same with !=, <, <=, > or >=.
+// ParseConditions reads KEY=VALUE, the same with !=, <, <=, > or >=, and KEY~WORD for a value that holds a word.
 func ParseConditions(typed []string) (conditions Conditions, err error) {
 	for _, text := range typed {
-		at := strings.IndexAny(text, "=!<>")
+		at := strings.IndexAny(text, "=!<>~")
 		if at < 1 {
-			return nil, fmt.Errorf("%q is no condition: write KEY=VALUE, or use !=, <, <=, > or >=", text)
+			return nil, fmt.Errorf("%q is no condition: write KEY=VALUE, or use !=, <, <=, >, >= or ~", text)
 		}
 		c := Condition{Field: strings.TrimSpace(text[:at]), Operator: text[at : at+1]}
-		if strings.HasPrefix(text[at+1:], "=") {
+		if strings.HasPrefix(text[at+1:], "=") && c.Operator != "~" {
 			c.Operator += "="
 		}
 		c.Value = strings.TrimSpace(text[at+len(c.Operator):])
@@ -163,10 +164,20 @@ func (c Condition) metBy(facts Facts) bool {
 	switch c.Operator {
 	case "=":
 		return known && equal
+	case "~":
+		return known && holdsWords(value, c.Value)
 	case "!=":
 		return known && !equal
 	}
 	return numeric && (x == bound && len(c.Operator) == 2 || c.Operator[0] == '<' && x < bound || c.Operator[0] == '>' && x > bound)
+}
+
+// holdsWords reports whether a text has some words in a row, whole and in any letter case.
+func holdsWords(text, words string) bool {
+	spaced := func(text string) string {
+		return " " + strings.Join(strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsNumber(r) }), " ") + " "
+	}
+	return strings.Contains(spaced(text), spaced(words))
 }
 
 // SpellingMatters reports a number that no program would write so, and that may be a name: version 3.10 is not 3.1, nor code 1e3 1000.

@@ -7,7 +7,7 @@ const NoDirection Code = "no_direction"
 const Overlap Code = "overlap"
 
 // LeftOut are the codes that say that a test leaves out some items.
-var LeftOut = []Code{"only_in", "lost_repeats", "in_neither"}
+var LeftOut = []Code{"only_in", "lost_repeats", "in_neither", "edited"}
 
 // comparisonWording says why a metric was not tested, and what to know about one that was.
 var comparisonWording = map[Code]wording{
@@ -106,7 +106,7 @@ var gateWording = map[Code]wording{
 	"within_margin":     {"margin", `the interval's bad end is within the margin of {{exact .margin}}`},
 	"identical_outputs": {"", `the outputs are identical`},
 	"inputs_differ":     {"", `the inputs differ`},
-	"lacks_values":      {"values", `the candidate lacks {{.values}} of the baseline's values`},
+	"lacks_values":      {"values", `{{count .values "item"}} errored or not run, and so against the candidate`},
 	"not_tested":        {"", `it could not be tested`},
 	"too_few_units":     {"units", `{{.units}} units are fewer than 6`},
 	"allows_loss": {"loss margin",

@@ -3,13 +3,15 @@ package notes
 // Notes that say that a question cannot be answered as it was put.
 const (
 	TooFewRepeats Code = "too_few_repeats"
+	UnknownField  Code = "unknown_field"
 	NotReduced    Code = "not_reduced"
 )
 
 // scopeWording covers suites, slices and repeats.
 var scopeWording = map[Code]wording{
-	"counted_equally": {"parts field", `{{with .field}}each value of {{.}}{{else}}each of {{count .parts "task"}}{{end}} counts equally (--pooled counts items)`},
-	"counted_by_item": {"parts field", `each item counts equally, whatever its {{or .field "task"}}`},
+	"counted_equally": {"parts", `each of {{count .parts "task"}} counts equally (--pooled counts items)`},
+	"slices_equally":  {"field", `each value of {{.field}} counts equally`},
+	"counted_by_item": {"", `each item counts equally, whatever its task`},
 	"main_metrics":    {"metrics:texts", `each task's main metric: {{some .metrics 6}}`},
 	"tasks_only_in":   {"side tasks:texts", `left out, since only the {{.side}} has them: {{some .tasks 12}}`},
 	"tasks_untested":  {"tasks:texts", `left out, since they cannot be paired on this metric: {{some .tasks 12}}`},
@@ -22,6 +24,18 @@ var scopeWording = map[Code]wording{
 
 	"reduced":  {"reduce", `each item's value is its {{.reduce}}`},
 	NotReduced: {"reduce", `{{.reduce}} needs right-or-wrong scores with repeats, so this is the mean`},
+
+	// items that were not tested
+	"edited":            {"items", `left out: {{.items}} whose content differs between the runs`},
+	"errors_matter":     {"items side delta", `the {{.side}} errored on {{count .items "item"}}, and with those at the worst value the difference is {{.delta}}`},
+	"errors_unbounded":  {"items side", `the {{.side}} errored on {{count .items "item"}}, which could be any amount worse: run them again, or give --worst`},
+	"doubtful_items":    {"items loss margin", `{{count .items "item"}} errored, not run or edited {{if known .loss}}could hide a loss of {{.loss}}, beyond the margin of {{exact .margin}}{{else}}could hide any loss{{end}}`},
+	"stale_reference":   {"references:texts", `scored against {{join .references ", "}}, which has since been corrected: run evaldb score again`},
+	"chosen_by_results": {"fields:texts", `the items are chosen by {{join .fields ", "}}, which is a result of the runs, so a difference can come from the choice alone`},
+	"ranked_by_floor":   {"items floor", `ranked at {{.floor}}, with {{count .items "errored item"}} at the worst value`},
+	"errors_unranked":   {"", `it errored on more items than another run, and the metric has no worst value to count them at`},
+	"margin_too_wide":   {"margin span", `a margin of {{exact .margin}} cannot fail, since the metric spans only {{.span}}: a margin is in the metric's own units, as in 0.02 for 2 points`},
+	"two_margins":       {"metric", `{{.metric}} has two margins, so keep one`},
 
 	// flips
 	"no_repeats":     {"", `no item has repeats`},
@@ -37,6 +51,6 @@ var scopeWording = map[Code]wording{
 		`{{with .keys}} ({{some . 5}}){{end}} and {{.against}} {{if .fell}}rose{{else}}fell{{end}}`},
 	"drifted": {"delta version p", `it has moved by {{.delta}} since version {{.version}} (adjusted p = {{printf "%.2g" .p}})`},
 
-	"unknown_field": {"field", `no item has a value for {{.field}}`},
-	TooFewRepeats:   {"reduce run repeats", `{{.reduce}} needs more repeats: {{.run}} has at most {{.repeats}} of an item`},
+	UnknownField:  {"field", `no item has a value for {{.field}}`},
+	TooFewRepeats: {"reduce run repeats", `{{.reduce}} needs more repeats: {{.run}} has at most {{.repeats}} of an item`},
 }

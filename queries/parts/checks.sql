@@ -7,7 +7,7 @@ FROM _scorecard_rules r, json_each(r.candidates) c;
 
 -- A block is the items of the baseline and a candidate on one primary metric, or of one task.
 CREATE TEMP TABLE blocks AS
-SELECT c.pair, block, b.metric, b.reference, slice, in_overall, in_main
+SELECT c.pair, block, b.metric, b.reference, slice, field, in_overall, in_main
 FROM candidates c, pairs(iif(c.recorded, c.baseline), c.candidate, c.metrics, c.reference, c.split,
                          NULL, NULL, c.reduce) b;
 
@@ -24,14 +24,18 @@ FROM grouped JOIN candidates USING (pair) WHERE slice IS NULL;
 -- How much each candidate's verdicts rest on.
 CREATE TEMP TABLE evidence AS
 SELECT c.*, v.inputs, v.inputs_notes, p.candidate_id, p.cohort_id, min(coalesce(v.n, 0)) AS units,
-       (SELECT max(coalesce(only_baseline, 0) + lost_repeats)
+       (SELECT max(iif(plan = 'paired', doubtful, coalesce(only_baseline, 0)))
         FROM verdicts WHERE pair = c.pair) AS lacking,
-       (SELECT max(lost_tasks) FROM verdicts WHERE pair = c.pair) AS lost_tasks,
+       (SELECT max(verdict = 'incomplete' OR safe_gain IS NULL AND (doubtful OR only_baseline))
+        FROM verdicts WHERE pair = c.pair) AS lack_matters,
+       (SELECT max(obstacle) FROM verdicts WHERE pair = c.pair AND plan != 'refused')
+         AS obstacle,
        (SELECT count(*) FROM _early_items WHERE pair = c.pair) AS early,
        (SELECT proposals FROM _proposal_counts WHERE pair = c.pair) AS proposals
 FROM verdicts v JOIN candidates c USING (pair) JOIN _judged_runs p USING (part) GROUP BY c.pair;
 
--- Each primary metric, with the rule that it leads to.
+-- Each primary metric, with the rule that it leads to. safe_gain is the interval's bad end,
+-- with each item that was not tested against the candidate.
 CREATE TEMP TABLE primaries AS
 WITH named AS (
   SELECT v.*, p.candidate_id, p.is_profile, m.key AS position,
@@ -41,14 +45,15 @@ WITH named AS (
   WHERE m.value ->> 'metric' IN (v.metric, iif(v.is_main, 'main')))
 SELECT *, CASE
   WHEN max_drift IS NOT NULL THEN CASE -- it need only stay where it is
-    WHEN verdict = 'same' AND (ci_low IS NULL OR inputs = 'identical' AND is_profile) THEN 3
-    WHEN coalesce(-least_gain, max(-ci_low, ci_high)) <= max_drift AND n >= 6 THEN 3
+    WHEN verdict = 'same' AND (ci_low IS NULL OR inputs = 'identical' AND is_profile)
+         AND NOT doubtful THEN 3
+    WHEN coalesce(-safe_gain, max(-ci_low, ci_high)) <= max_drift AND n >= 6 THEN 3
     WHEN verdict IN ('worse', 'changed') AND abs(delta) > max_drift THEN 1
     ELSE 2 END
   WHEN verdict IN ('worse', 'leans-worse') THEN 1
   WHEN least_gain IS NULL THEN 2
-  WHEN verdict = 'better' AND least_gain > min_gain THEN 3
-  WHEN most_gain < min_gain THEN 4
+  WHEN verdict = 'better' AND safe_gain > min_gain THEN 3
+  WHEN most_gain < min_gain AND verdict != 'incomplete' THEN 4
   ELSE 5 END AS rule
 FROM named;
 
@@ -83,9 +88,9 @@ SELECT pair, 2, 2, 'proposals', NULL, '>= ' || min_proposals, proposals,
 FROM evidence WHERE min_proposals > 0;
 
 INSERT INTO checks
-SELECT pair, 2, 3, 'missing values', NULL, '0', lacking,
-       iif(lacking = 0 AND lost_tasks IS NULL, 'pass', 'insufficient'),
-       notes(iif(lacking, note('lacks_values', lacking)), lost_tasks), candidate_id
+SELECT pair, 2, 3, 'missing values', NULL, 'allowed for', lacking,
+       iif(lack_matters OR obstacle IS NOT NULL, 'insufficient', 'pass'),
+       notes(iif(lacking, note('lacks_values', lacking)), obstacle), candidate_id
 FROM evidence;
 
 -- An item whose result was seen before it got its split is not held out.
@@ -105,7 +110,7 @@ SELECT pair, rule, 10 + position, 'primary', metric, words(note('better_by', min
                  ELSE 'fail' END,
        CASE WHEN least_gain IS NOT NULL THEN notes(
               note('gain', verdict, gain, least_gain, most_gain, min_gain,
-                   verdict GLOB '*better' AND least_gain <= min_gain),
+                   verdict GLOB '*better' AND safe_gain <= min_gain),
               note('adjusted_p', p_adjusted))
             WHEN good_sign = 0 AND p IS NOT NULL THEN note('undirected')
             ELSE coalesce(notes, note('not_tested')) END,

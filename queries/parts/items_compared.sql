@@ -2,3 +2,4 @@
 -- param: where        conditions?  only the items with a type or field, as KEY=VALUE
 -- param: reduce       reduce?      pass@K or pass^K in place of the mean of an item's repeats
 -- param: best_effort  bool=false   compare even if the inputs, the scoring or the scale differ
+-- param: unchanged    bool=false   leave out the items whose content differs between the runs

@@ -15,24 +15,25 @@ placed AS MATERIALIZED (
   FROM nearest k JOIN nearest first ON first.place = k.head
   JOIN nearest h ON h.place = iif(first.head = first.place, first.place, k.place)),
 covering AS (
-  SELECT e.*, dense_rank() OVER (ORDER BY p.place) AS board, p.board_items,
+  SELECT e.*, f.errored, coalesce(f.floor, e.value) AS standing, f.floor, dense_rank() OVER (ORDER BY p.place) AS board, p.board_items,
          -- The inputs of items outside the common set were checked against no other run's.
          e.is_profile OR p.shared >= 0.95 * max(e.members, p.board_items) AND (NOT e.hashed OR p.shared = e.members) AS same_items
-  FROM _entrants e JOIN placed p USING (kind)),
+  FROM _entrants e JOIN placed p USING (kind) LEFT JOIN _floor(iif(e.per_item, e.sample), param('worst'), :metric) f),
 judged AS (
   SELECT *, coalesce(max(direction = 'higher') OVER alike - max(direction = 'lower') OVER alike, 0) AS good_sign,
-         max(items) FILTER (WHERE same_items) OVER alike AS board_n,
+         max(items) FILTER (WHERE same_items) OVER alike AS board_n, min(errored) FILTER (WHERE same_items) OVER alike AS fewest_errored,
          count(*) OVER alike AS board_runs, row_number() OVER alike = 1 AS is_first, sum(origin = 'recorded') OVER alike AS recorded_runs,
          max(board) OVER (PARTITION BY slice) - min(board) OVER (PARTITION BY slice) + 1 AS board_count
   FROM covering WINDOW alike AS (PARTITION BY board))
 SELECT run, run_id, kind, slice, is_profile, failed_items, cohort_id, grouped, series_id, reference, reference_name, per_item, sample,
-       items, n, value, ci_low, ci_high, board, board_n, board_runs, same_items, good_sign,
+       items, n, value, errored, standing, ci_low, ci_high, board, board_n, board_runs, same_items, good_sign,
        note(CASE WHEN series_id IS NULL THEN 'lacks_metric'
                  WHEN value IS NULL THEN 'lacks_value'
                  WHEN bounded THEN 'lower_bound'
                  WHEN good_sign = 0 THEN 'no_agreed_way'
                  WHEN NOT same_items THEN 'covers_other_items'
-                 WHEN NOT is_profile AND items < 0.95 * board_n THEN 'too_few_items' END) AS unranked,
+                 WHEN NOT is_profile AND items < 0.95 * board_n THEN 'too_few_items'
+                 WHEN errored > fewest_errored AND floor IS NULL THEN 'errors_unranked' END) AS unranked,
        max(iif(is_first, words(notes(
          CASE WHEN series_id IS NULL THEN note('runs_without_metric', board_runs)
               WHEN is_profile THEN note('runs_are_profiles', board_runs)

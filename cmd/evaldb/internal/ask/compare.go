@@ -22,8 +22,10 @@ type Question struct {
 	Metrics               []string // none means all
 	Reference, Split      string
 	Where                 []string // conditions such as subject=law
-	By                    string   // a field to slice by
-	Pooled                bool     // the overall row counts items equally, not tasks or slices
+	By                    []string // fields to slice by
+	EqualSlices           bool     // the overall row counts the slices of By equally
+	Unchanged             bool     // leave out the items whose content differs
+	Pooled                bool     // the overall row counts items equally, not tasks
 	Reduce                string   // pass@K or pass^K
 	CorrectedBy           string   // a metric of labels
 	Alpha                 string   // as typed
@@ -37,8 +39,8 @@ type ByMetric map[string]float64
 // Args are the question as parameters of compare and the queries that share its chain.
 func (q Question) Args() queries.Args {
 	args := queries.Args{}.Set("baseline", q.Baselines...).Set("candidate", q.Candidates...).Set("reference", q.Reference).Set("split", q.Split).
-		Set("where", q.Where...).Set("by", q.By).Set("reduce", q.Reduce).Set("corrected_by", q.CorrectedBy).Set("alpha", q.Alpha)
-	for name, set := range map[string]bool{"best_effort": q.BestEffort, "pooled": q.Pooled} {
+		Set("where", q.Where...).Set("by", q.By...).Set("reduce", q.Reduce).Set("corrected_by", q.CorrectedBy).Set("alpha", q.Alpha)
+	for name, set := range map[string]bool{"best_effort": q.BestEffort, "pooled": q.Pooled, "equal_slices": q.EqualSlices, "unchanged": q.Unchanged} {
 		if set {
 			args.Set(name, strconv.FormatBool(true))
 		}
@@ -63,6 +65,7 @@ const (
 	Changed      Verdict = "changed"
 	Same         Verdict = "same"
 	Inconclusive Verdict = "inconclusive"
+	Incomplete   Verdict = "incomplete"
 	Untested     Verdict = "untested"
 	Refused      Verdict = "refused"
 )
@@ -79,31 +82,36 @@ const (
 
 // Row compares two runs on one metric.
 type Row struct {
-	Baseline       string      `column:"baseline"`
-	Candidate      string      `column:"candidate"`
-	Metric         string      `column:"metric"`
-	Reference      string      `column:"reference"`
-	Inputs         string      `column:"inputs"`
-	InputsNotes    notes.List  `column:"inputs_notes"`
-	Slice          string      `column:"slice"`     // a task or a slice; empty for a whole comparison or an overall row
-	GoodSign       int         `column:"good_sign"` // 1 if higher is better, -1 if lower is
-	Test           int         `column:"test"`
-	N              Number      `column:"n"`
-	BaselineValue  Number      `column:"baseline_value"`
-	CandidateValue Number      `column:"candidate_value"`
-	Delta          Number      `column:"delta"`
-	Low            Number      `column:"ci_low"`
-	High           Number      `column:"ci_high"`
-	P              Number      `column:"p"`
-	PAdjusted      Number      `column:"p_adjusted"`
-	Method         string      `column:"method"`
-	Wins           Number      `column:"wins"`
-	Losses         Number      `column:"losses"`
-	Detectable     Number      `column:"detectable"`
-	Verdict        Verdict     `column:"verdict"`
-	Gate           GateOutcome `column:"gate"`
-	GateReason     notes.List  `column:"gate_notes"`
-	Notes          notes.List  `column:"notes"`
+	Baseline         string      `column:"baseline"`
+	Candidate        string      `column:"candidate"`
+	Metric           string      `column:"metric"`
+	Reference        string      `column:"reference"`
+	Inputs           string      `column:"inputs"`
+	InputsNotes      notes.List  `column:"inputs_notes"`
+	Slice            string      `column:"slice"`     // a task or a slice; empty for a whole comparison or an overall row
+	GoodSign         int         `column:"good_sign"` // 1 if higher is better, -1 if lower is
+	Test             int         `column:"test"`
+	N                Number      `column:"n"`
+	ErroredBaseline  Number      `column:"errored_baseline"`
+	ErroredCandidate Number      `column:"errored_candidate"`
+	NotRunBaseline   Number      `column:"not_run_baseline"`
+	NotRunCandidate  Number      `column:"not_run_candidate"`
+	Edited           Number      `column:"edited"`
+	BaselineValue    Number      `column:"baseline_value"`
+	CandidateValue   Number      `column:"candidate_value"`
+	Delta            Number      `column:"delta"`
+	Low              Number      `column:"ci_low"`
+	High             Number      `column:"ci_high"`
+	P                Number      `column:"p"`
+	PAdjusted        Number      `column:"p_adjusted"`
+	Method           string      `column:"method"`
+	Wins             Number      `column:"wins"`
+	Losses           Number      `column:"losses"`
+	Detectable       Number      `column:"detectable"`
+	Verdict          Verdict     `column:"verdict"`
+	Gate             GateOutcome `column:"gate"`
+	GateReason       notes.List  `column:"gate_notes"`
+	Notes            notes.List  `column:"notes"`
 }
 
 // Unlike reports a row that was compared although the inputs differ.
@@ -160,6 +168,9 @@ func (a *Asker) Compare(q Question) (*Comparison, error) {
 // CompareBy answers with compare or an analyst's copy of it. A copy cannot pass a gate by ignoring it.
 func (a *Asker) CompareBy(query *queries.Query, q Question) (*Comparison, error) {
 	const hint = "Start from a copy of the built-in query: evaldb query --show compare > mine.sql"
+	if q.EqualSlices && (len(q.By) != 1 || q.Pooled) {
+		return nil, usageError{fault.At("--equal-slices", "it needs just one --by, and no --pooled")}
+	}
 	for _, name := range slices.Sorted(maps.Keys(q.Args())) {
 		if !query.Reads(name) {
 			return nil, usageError{fault.At(query.Name, "it does not read the parameter %s, which this command gives", name).WithHint(hint)}
@@ -205,8 +216,21 @@ func (a *Asker) Check(q Question) error {
 	return nil
 }
 
+// CheckSelection also refuses to take a side as worse or better on a metric that has no direction.
+func (a *Asker) CheckSelection(s Selection) error {
+	c, err := a.Compare(s.Question)
+	if errors.Is(err, errNoMetric) {
+		return nil
+	} else if err != nil || s.Only != OnlyWorse && s.Only != OnlyBetter || slices.ContainsFunc(c.Rows, func(r Row) bool { return r.GoodSign != 0 }) {
+		return err
+	}
+	return usageError{fault.New("%s has no direction, so no item is %s on it", c.Rows[0].Metric, s.Only).
+		WithHint("Give it one at import, with --higher-is-better or --lower-is-better")}
+}
+
 func (c *Comparison) check() error {
-	refusal := &Refusal{Hint: "Run both on the same items. If a harness shuffles items or choices, seed the shuffle or give the items ids\nOr compare them anyway with --best-effort"}
+	const refusalHint = "Run both on the same items. If a harness shuffles items or choices, seed the shuffle or give the items ids\nOr compare them anyway with --best-effort"
+	refusal := &Refusal{Hint: refusalHint}
 	for _, pair := range c.Rows.Pairs() {
 		// An overall row comes after its tasks, and names those that were refused.
 		if refused := Where(pair, func(r Row) bool { return r.Verdict == Refused }); len(refused) > 0 {
@@ -214,6 +238,8 @@ func (c *Comparison) check() error {
 			what := strings.Replace(r.Candidate, "*", cmp.Or(r.Slice, "*"), 1) + " did not see the same inputs as " + strings.Replace(r.Baseline, "*", cmp.Or(r.Slice, "*"), 1)
 			if refusal.Pairs = append(refusal.Pairs, RefusedPair{what, r.InputsNotes}); r.InputsNotes.Has(notes.DatasetDiffers) {
 				refusal.Hint = "Run both on one materialization, or compare them anyway with --best-effort"
+			} else if (r.InputsNotes.Has("items_different") || r.InputsNotes.Has("in_task")) && !c.Question.Unchanged {
+				refusal.Hint = "If those items were corrected, compare the rest with --unchanged\n" + refusalHint
 			}
 		}
 	}

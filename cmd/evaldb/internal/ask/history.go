@@ -21,6 +21,7 @@ type Recording struct {
 	Value      Number     `column:"value"`
 	Low        Number     `column:"ci_low"`
 	High       Number     `column:"ci_high"`
+	Errored    Number     `column:"errored"`
 	Change     Verdict    `column:"change"`
 	Delta      Number     `column:"delta"`
 	Notes      notes.List `column:"notes"`

@@ -27,7 +27,7 @@ func (a *Asker) checkScope(c *Comparison) error {
 		return usageError{fault.At("--reduce", "%s needs scores that are all 0 or 1, and none of these metrics is such: %s",
 			q.Reduce, suggest.List(Distinct(paired, func(r Row) string { return r.Metric }), 8))}
 	}
-	noSlice := q.By != "" && len(paired) > 0 && !slices.ContainsFunc(paired, func(r Row) bool { return r.Slice != "" && r.Slice != noValue })
+	noSlice := slices.ContainsFunc(c.Rows, func(r Row) bool { return r.Notes.Has(notes.UnknownField) })
 	noItem := len(q.Where) > 0 && len(paired) == 0 && !slices.ContainsFunc(c.Rows, func(r Row) bool { return r.Verdict == Refused })
 	switch {
 	case noSlice || noItem:
@@ -37,9 +37,6 @@ func (a *Asker) checkScope(c *Comparison) error {
 	}
 	return nil
 }
-
-// noValue is the slice of the items that lack the field.
-const noValue = "(none)"
 
 // Field is something that items can be chosen or sliced by.
 type Field struct {
@@ -66,16 +63,22 @@ func (a *Asker) explainFields(q Question) error {
 	conditions, _ := content.ParseConditions(q.Where) // the query has checked them
 	names := slices.Sorted(maps.Keys(commonest))
 	var values []string
-	for _, c := range append(conditions, content.Condition{Field: q.By}) {
-		ifNumeric := "A column of numbers is imported as a metric, unless you add --metadata-column " + c.Field
+	for _, field := range q.By {
+		conditions = append(conditions, content.Condition{Field: field})
+	}
+	metrics, _ := a.db.MetricNames()
+	for _, c := range conditions {
+		const others = "You can also name a metric, the input or the right answer, as in --by reference"
 		if known, found := commonest.Get(c.Field); found {
 			values = append(values, c.Field+" has the values "+known)
-		} else if c.Field != "" && len(names) > 0 {
+		} else if c.Operator != "" && slices.ContainsFunc(append(metrics, "input"), func(name string) bool { return strings.EqualFold(name, c.Field) }) {
+			continue
+		} else if len(names) > 0 {
 			return usageError{fault.New("no item has a value for %s%s", c.Field, suggest.Hint(c.Field, names)).
-				WithHint("The items have: %s\n%s", suggest.List(names, 20), ifNumeric)}
-		} else if c.Field != "" {
+				WithHint("The items have: %s\n%s", suggest.List(names, 20), others)}
+		} else {
 			return usageError{fault.New("no item has a value for %s", c.Field).
-				WithHint("The items have no type, split or metadata. A shared copy has only the fields that share --keep-field named\n%s", ifNumeric)}
+				WithHint("The items have no type, split or metadata. A shared copy has only the fields that share --keep-field named\n%s", others)}
 		}
 	}
 	return usageError{fault.New("no item with a value in both runs meets --where %s", strings.Join(q.Where, " --where ")).WithHint("%s", strings.Join(values, "\n"))}

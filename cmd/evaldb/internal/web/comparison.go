@@ -172,7 +172,7 @@ func (c *comparison) addRanking(a *ask.Asker) error {
 		return cmp.Or(b.GoodSign-a.GoodSign, content.UsualRank(a.Metric)-content.UsualRank(b.Metric), strings.Compare(a.Title, b.Title))
 	})
 	q := c.question
-	q.Metrics, q.By, q.Reference = []string{m.Metric}, "", cmp.Or(q.Reference, m.Reference)
+	q.Metrics, q.By, q.Reference = []string{m.Metric}, nil, cmp.Or(q.Reference, m.Reference)
 	c.cite(a, "ranking")
 	board, err := a.Query("leaderboard", q.Args().Set("run", slices.Concat(q.Baselines, q.Candidates)...))
 	if err == nil {

@@ -44,8 +44,8 @@ func runsOf(s ask.Selection) []string {
 func listFrom(a *ask.Asker, s ask.Selection, offset, n int) ([]ask.Listed, error) {
 	window, err := a.List(s, offset/windowItems*windowItems, windowItems)
 	// Only the comparison itself can say why its runs are refused, or have no such item.
-	if err == nil && (len(window) == 0 || slices.ContainsFunc(window, ask.Listed.MayBeRefused)) {
-		err = a.Check(s.Question)
+	if err == nil && (len(window) == 0 || s.Only == ask.OnlyWorse || s.Only == ask.OnlyBetter || slices.ContainsFunc(window, ask.Listed.MayBeRefused)) {
+		err = a.CheckSelection(s)
 	}
 	window = window[min(offset%windowItems, len(window)):]
 	return window[:min(n, len(window))], err

@@ -75,7 +75,7 @@ func toneOf(word string) string {
 		return "good"
 	case "worse", "leans-worse", "reject", "fail", "CRITICAL":
 		return "bad"
-	case "changed", "leans-better", "higher", "mixed", "gather-more-evidence", "insufficient", "undecided", "refused", "WARNING":
+	case "changed", "leans-better", "higher", "mixed", "incomplete", "gather-more-evidence", "insufficient", "undecided", "refused", "WARNING":
 		return "warn"
 	case "lower":
 		return "cool"

@@ -24,7 +24,7 @@ type verdictGroup struct {
 }
 
 // verdictOrder puts first the verdicts that a reader should see first.
-var verdictOrder = []ask.Verdict{ask.Worse, ask.LeansWorse, ask.Better, ask.LeansBetter, ask.Changed, ask.Inconclusive, ask.Same, ask.Untested}
+var verdictOrder = []ask.Verdict{ask.Worse, ask.LeansWorse, ask.Incomplete, ask.Better, ask.LeansBetter, ask.Changed, ask.Inconclusive, ask.Same, ask.Untested}
 
 const sizesShown = 3
 
@@ -86,6 +86,8 @@ func headline(name, baseline string, titles map[ask.Verdict][]string) (word, sen
 	switch verdict := first(verdictOrder...); {
 	case good != "" && bad != "":
 		return "mixed", name + " " + claims[good] + " " + baseline + on(good, "some metrics") + ", and " + strings.ReplaceAll(string(bad), "-", " ") + on(bad, "several others")
+	case verdict == ask.Incomplete:
+		return string(verdict), name + " cannot be judged against " + baseline + on(verdict, "some metrics") + ", since the verdict hangs on items that errored"
 	case claims[verdict] != "":
 		return string(verdict), name + " " + claims[verdict] + " " + baseline + on(verdict, "some metrics")
 	case verdict == ask.Inconclusive:

@@ -104,8 +104,8 @@ func (v *visit) whole(name string) int {
 func (v *visit) question() ask.Question {
 	get := v.Query.Get
 	q := ask.Question{Baselines: v.Query["baseline"], Candidates: v.Query["candidate"], Metrics: v.Query["metric"], Where: v.Query["where"],
-		Reference: get("reference"), Split: get("split"), By: get("by"), Reduce: get("reduce"), CorrectedBy: get("corrected_by"), Alpha: get("alpha"),
-		Pooled: get("pooled") != "", BestEffort: get("best_effort") != ""}
+		Reference: get("reference"), Split: get("split"), By: slices.DeleteFunc(slices.Clone(v.Query["by"]), func(field string) bool { return field == "" }), Reduce: get("reduce"), CorrectedBy: get("corrected_by"), Alpha: get("alpha"),
+		Pooled: get("pooled") != "", BestEffort: get("best_effort") != "", Unchanged: get("unchanged") != "", EqualSlices: get("equal_slices") != ""}
 	if len(q.Candidates) == 0 {
 		q.Candidates = q.Baselines
 	}

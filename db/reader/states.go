@@ -1,0 +1,188 @@
+package reader
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strings"
+)
+
+// state is what became of an item on one metric. Each item in scope has exactly one.
+type state uint8
+
+const (
+	tested        state = iota // both runs have a whole value
+	errored                    // a run tried it, and lacks its value or a repeat
+	notInBaseline              // the run has no such item
+	notInCandidate
+	edited        // its content differs between the runs
+	notApplicable // it hides nothing
+)
+
+// outcome is one run's side of an item. Of its repeats, lost have no value.
+type outcome struct {
+	value
+	repeats, lost int
+}
+
+// lacks reports an outcome that is wholly or partly unknown.
+func (o outcome) lacks() bool { return !known(o.score) || o.lost > 0 }
+
+// item is an item of a block, with its state.
+type item struct {
+	id            uint32
+	unit          int32
+	before, after outcome
+	state
+}
+
+// candidateErrored reports an item on which the baseline has a value, and the candidate tried and has none.
+func (it item) candidateErrored() bool {
+	return it.state == errored && known(it.before.weighed()) && !known(it.after.score)
+}
+
+// isWhole reports, without a look at any item, that every item of either run is tested.
+func (c *comparison) isWhole() bool {
+	whole := func(s side, of *run) bool {
+		return s.series != nil && s.series.items == Count(of.items) && c.check.shared == of.items && !s.hasRepeats
+	}
+	return whole(c.before, c.baseline) && whole(c.after, c.candidate) && len(c.edited) == 0
+}
+
+// eachState visits every item of a block.
+func (r *Reader) eachState(b *block, visit func(item)) {
+	c := b.comparison
+	r.eachItem(c, r.listOf(b), func(id uint32, unit int32, before, after value) {
+		it := item{id: id, unit: unit, before: outcome{value: before}, after: outcome{value: after}}
+		if known(before.score) && c.before.hasRepeats {
+			it.before.repeats, it.before.lost = r.repeatsOn(id, c.baseline, c.before.series, c.after.series)
+		}
+		if known(after.score) && c.after.hasRepeats {
+			it.after.repeats, it.after.lost = r.repeatsOn(id, c.candidate, c.after.series, c.before.series)
+		}
+		if it.before.lacks() || it.after.lacks() {
+			it.state = r.whyLacking(c, it)
+		}
+		visit(it)
+	})
+}
+
+func (r *Reader) whyLacking(c *comparison, it item) state {
+	has := func(of *run) bool {
+		_, found := slices.BinarySearchFunc(r.membersOf(of.id, of.items), it.id, func(m member, id uint32) int { return cmp.Compare(m.item, id) })
+		return found
+	}
+	switch {
+	case c.edited[it.id]:
+		return edited
+	case !known(it.before.score) && !known(it.after.score) && (r.skips(c.baseline, c.before.series, it.id) || r.skips(c.candidate, c.after.series, it.id)):
+		return notApplicable
+	case !has(c.baseline):
+		return notInBaseline
+	case !has(c.candidate):
+		return notInCandidate
+	}
+	return errored
+}
+
+// skips reports an item that a series is not meant to have a value for: one outside its sample or its reference,
+// or one that a built-in metric or a profile had before it and found nothing to measure in.
+func (r *Reader) skips(of *run, s *series, id uint32) bool {
+	if s == nil {
+		return false
+	}
+	if s.skips == nil {
+		const answered = "SELECT item_id FROM main.outputs WHERE step_id = ? AND output_id IS NOT NULL AND error_id IS NULL"
+		sample := r.sampleOf(s)
+		var referenced, measured map[uint32]bool
+		if s.referenceID != 0 && r.listRuns().records[s.referenceID] != nil && r.runs.records[s.referenceID].role == "reference" {
+			referenced = r.itemSet(answered, s.referenceID)
+		}
+		if strings.HasPrefix(s.definition, "built-in") {
+			measured = r.itemSet(answered, of.id)
+		}
+		s.skips = func(id uint32) bool {
+			return of.isProfile() || sample != nil && !sample[id] || referenced != nil && !referenced[id] || measured[id]
+		}
+	}
+	return s.skips(id)
+}
+
+// repeatsOn expects of an item as many repeats as its run tried, or as its fullest item has, but no more than the other run gave it.
+func (r *Reader) repeatsOn(id uint32, of *run, own, other *series) (repeats, lost int) {
+	if of.tried == nil {
+		of.tried = map[uint32]int{}
+		r.each("SELECT item_id, count(*) FROM main.outputs WHERE step_id = ? GROUP BY item_id", func(row Row) {
+			of.tried[uint32(row.Int(0))] = int(row.Int(1))
+		}, of.id)
+	}
+	given := r.repeatsOf(own)
+	expected, got := max(given.most, of.tried[id]), max(given.counts[id], 1)
+	if other == own { // with no other run to go by, only repeats that were tried are missed
+		expected = of.tried[id]
+	} else if other != nil && r.repeatsOf(other).counts[id] > 0 {
+		expected = min(expected, r.repeatsOf(other).counts[id])
+	}
+	return max(expected, got), max(0, expected-got)
+}
+
+// bounds are the worst and the best value that an item can have. Either may be unknown.
+type bounds struct{ worst, best float64 }
+
+// boundsOf takes what was stated, or else 0 for values that are never negative, and 1 for shares.
+func (r *Reader) boundsOf(c *comparison, given *float64) bounds {
+	b, a := c.before.described(), c.after.described()
+	lowest, highest, low, high := min(b.lowest, a.lowest), max(b.highest, a.highest), unknown, unknown
+	if lowest >= 0 {
+		low = 0
+	}
+	// A cost or a time may well be below 1, so where less is better only right-or-wrong values are shares.
+	if lowest >= 0 && highest <= 1 && (c.goodSign > 0 || r.repeatsOf(b).rightOrWrong && r.repeatsOf(a).rightOrWrong) {
+		high = 1
+	}
+	found := map[int]bounds{1: {low, high}, -1: {high, low}, 0: {unknown, unknown}}[c.goodSign]
+	if given != nil {
+		return bounds{*given, or(b.best, or(a.best, found.best))}
+	}
+	return bounds{or(b.worst, or(a.worst, found.worst)), or(b.best, or(a.best, found.best))}
+}
+
+// filled returns an outcome with what it lacks at a bound. A value that is wholly lacking gets a weight.
+func (r *Reader) filled(c *comparison, s side, id uint32, o outcome, bound, weight float64) value {
+	if !known(o.score) {
+		return value{bound, weight, unknown}
+	} else if o.lost == 0 {
+		return o.value
+	}
+	means := cursor{columns: r.valuesOf(s.series, "")}
+	sum := means.at(id).score*float64(o.repeats-o.lost) + bound*float64(o.lost)
+	if chance, k, err := c.reduce.parse(); err == nil && known(sum) {
+		return value{chance(min(max(int(math.Round(sum)), 0), o.repeats), o.repeats, k), o.weight, unknown}
+	}
+	return value{sum / float64(o.repeats), o.weight, unknown}
+}
+
+// usualWeight is what an item is taken to weigh if neither run has a value for it.
+func (r *Reader) usualWeight(s *series) float64 {
+	weights, total := r.valuesOf(s, "").weights, 0.0
+	for _, weight := range weights {
+		total += weight
+	}
+	return or(total/float64(len(weights)), 1)
+}
+
+// leaveOutEdits has a part compare the items that are the same in both runs, if nothing else is in the way.
+func (p *part) leaveOutEdits() {
+	k := *p.check
+	if len(k.differing) == 0 || len(k.differing) == k.shared || k.profiles > 0 || k.apart {
+		return
+	}
+	p.edited = map[uint32]bool{}
+	for _, id := range k.differing {
+		p.edited[id] = true
+	}
+	if k.inputs, k.differing, p.check = Unverified, nil, &k; k.unknown == 0 {
+		k.inputs = Identical
+		p.causes.Add("equal_hashes", k.shared-len(p.edited))
+	}
+}

@@ -33,7 +33,7 @@ func TestEveryQueryCountsTheSameItems(t *testing.T) {
 			{"pooled=true", func(int) bool { return true }, func(int, int) int { return 0 }},
 			{"split=holdout", func(item int) bool { return item%2 == 0 }, func(task, _ int) int { return task }},
 			{"where=position.even=false pooled=true", func(item int) bool { return item%2 == 1 }, func(int, int) int { return 0 }},
-			{"by=position.even", func(int) bool { return true }, func(_, item int) int { return item % 2 }},
+			{"by=position.even", func(int) bool { return true }, func(task, _ int) int { return task }},
 		} {
 			gains, weights, listed, worse := map[int]float64{}, map[int]float64{}, 0, 0
 			for task, size := range sizes {

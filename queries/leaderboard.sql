@@ -92,6 +92,7 @@ SELECT :metric AS metric, reference, board, scope,
        iif(set_aside, NULL, rank) AS rank,
        iif(rank_low < rank_high, rank_low || '-' || rank_high, CAST(rank_low AS TEXT)) AS ranks,
        run, n, value, ci_low, ci_high, delta, p, min(1.0, p_adjusted * selection) AS p_adjusted,
-       verdict, method, inputs, words(notes) AS note, slice, rank_low, rank_high, errored, notes
+       verdict, method, inputs, words(notes) AS note, slice, rank_low, rank_high,
+       iif(max(errored) OVER (PARTITION BY board) > 0, errored) AS errored, notes
 FROM placed
 ORDER BY board, 6 NULLS LAST, run != best, standing * good_sign DESC, run;

@@ -36,7 +36,7 @@ func TestLeaderboardNeverRanksWhatDoesNotCompare(t *testing.T) {
 		sampleRun{name: "rescored", scores: rightOnFirst(19, 20), input: itemKey, metric: db.Metric{Name: "score", Direction: db.Higher, Definition: "v2"}},
 		sampleRun{name: "other", scores: rightOnFirst(1, 20), metric: db.Metric{Name: "loss", Direction: db.Lower, Definition: db.Reported}})
 	b.want("leaderboard metric=score", "board rank run value delta verdict",
-		"1|1|a|0.6||best; 1|2|b|0.55|-0.05|inconclusive; 1||failing|1|0|same; 1||short|1|0|same; 1||empty|||untested; "+
+		"1|1|a|0.6||best; 1|2|b|0.55|-0.05|inconclusive; 1||short|1|0|same; 1||failing|1|0|incomplete; 1||empty|||untested; "+
 			"2|1|leaked|1||alone; 3|1|rescored|0.95||alone")
 	b.want("leaderboard metric=score run=a,other", "run rank note", "a|1|; other||not ranked: it does not have this metric")
 	b.want("hardest metric=score limit=1", "board item runs mean", "1|q00012|2|0; 2|q00000|1|1; 3|q00019|1|0")

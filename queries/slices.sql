@@ -18,8 +18,8 @@
 
 -- include: grouped
 
--- A metric that cannot be paired keeps its one row, whose note says why.
-CREATE TEMP VIEW sliced AS
+-- A metric that cannot be paired keeps its one row, whose note says why it has no slices.
+CREATE TEMP TABLE sliced AS
 SELECT g.* FROM grouped g JOIN blocks b ON b.block = g.blocks ->> 0
 WHERE g.overall IS NULL AND (g.field IS NOT NULL OR b.plan != 'paired' OR :by = 'task' AND g.slice IS NOT NULL);
 

@@ -71,7 +71,7 @@ func (r *Reader) safeGain(t *Test) float64 {
 }
 
 // ErrorsMatter reports a test that would say something else if a run's errors were its worst results.
-// That is so if they undo a finding in its favour, or if they make one against it where there was none.
+// That is so if they undo a finding in its favour, if they make one against it where there was none, or if the runs seem the same.
 func (r *Reader) ErrorsMatter(q struct {
 	Test      Handle
 	PAdjusted Count
@@ -90,7 +90,7 @@ func (r *Reader) ErrorsMatter(q struct {
 				continue
 			}
 			x := r.refill(t, how)
-			if x == nil {
+			if x == nil || t.Unchanged && x.Differing > 0 {
 				return true
 			}
 			turn := side.favour * float64(t.GoodSign)

@@ -105,7 +105,7 @@ func execute(ctx context.Context, args []string) int {
 		known = known[i : i+1]
 	}
 	var root cli
-	parsed, err := newParser(&root, known).Parse(args)
+	parsed, err := parse(newParser(&root, known), args)
 	if err != nil {
 		wayOut := "See the usage with --help"
 		if args[0] == "query" {

@@ -28,7 +28,7 @@ type reproCmd struct {
 	projectFile
 	Locked     bool     `help:"Fail if inputs or results differ from evaldb.lock, and leave it as it is." xor:"mode"`
 	Experiment string   `help:"Record changed results as NAME/RUN, and leave the lock and the current names alone." placeholder:"NAME" xor:"mode"`
-	Set        []string `help:"Change a setting for an experiment." placeholder:"PATH=VALUE" sep:"none"`
+	Set        []string `help:"Change a setting for an experiment." placeholder:"PATH=VALUE" sep:"none" keyed:""`
 	programFlags
 }
 

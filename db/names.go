@@ -263,6 +263,29 @@ func (d *DB) resolveEarlier(kind NameKind, name string, back int, versions []Ver
 	return versions[slices.IndexFunc(versions, func(v Version) bool { return v.Number == numbers[back] })], nil
 }
 
+// Recordings lists what each recording of a run was, the oldest first. sinceCommit counts those at the end
+// that have the commit of the last, where all that have none count as having the same.
+func (d *DB) Recordings(name string) (log []Version, sinceCommit int, err error) {
+	versions, err := d.VersionsOf(RunName, name)
+	if err != nil {
+		return nil, 0, err
+	}
+	var last string
+	err = d.EachRow("SELECT version, coalesce(git_commit, '') FROM names WHERE kind = 'run' AND name = ? ORDER BY recorded_at", []any{name}, func(rows *sql.Rows) error {
+		var number int
+		var commit string
+		if err := rows.Scan(&number, &commit); err != nil {
+			return err
+		}
+		if commit != last {
+			last, sinceCommit = commit, 0
+		}
+		log, sinceCommit = append(log, versions[slices.IndexFunc(versions, func(v Version) bool { return v.Number == number })]), sinceCommit+1
+		return nil
+	})
+	return log, sinceCommit, err
+}
+
 // resolveAtRevision finds what the lock held at a revision or, without one, what was last recorded at its commit.
 func (d *DB) resolveAtRevision(kind NameKind, name, revision string, versions []Version) (Version, error) {
 	at, err := d.options.AtRevision(kind, name, revision)

@@ -34,7 +34,7 @@ func (s *Series) checkWorst() error {
 	for _, v := range s.Values {
 		if v.Weight > 0 && isBeyond(v.Value) {
 			return fault.New("metric %q is %g on item %q, which is worse than its stated worst value of %g", m.Name, v.Value, v.Item, m.Worst.V).
-				WithHint("Correct the worst value or the direction. If a table has %g for no value, import it with --missing %[1]g", v.Value)
+				WithHint("Correct the worst value or the direction. If a table has %g for no value, import it with --missing=%[1]g", v.Value)
 		}
 	}
 	if figure := s.Figure.Value; !s.PerItem && figure.Valid && isBeyond(figure.V) {

@@ -56,7 +56,7 @@ type SeriesEntry struct {
 	Direction                     Direction
 	Origin                        Origin
 	PerItem, Current              bool
-	Value, High                   Number
+	Value, High, Worst            Number
 	N                             int64
 }
 
@@ -64,12 +64,12 @@ type SeriesEntry struct {
 func (d *DB) SeriesOf(run Ref) ([]SeriesEntry, error) {
 	var entries []SeriesEntry
 	err := d.EachRow(`SELECT s.id, s.step_id, m.name, coalesce(m.reference, ''), m.definition, coalesce(m.reference_id, 0), m.direction,
-			s.origin, s.items IS NOT NULL, s.is_current, s.value, s.value_high, coalesce(s.n, 0)
+			s.origin, s.items IS NOT NULL, s.is_current, s.value, s.value_high, coalesce(s.n, 0), m.worst
 		FROM series s JOIN metrics m ON m.id = s.metric_id WHERE s.run_id = ? ORDER BY s.selected_at DESC, s.id`,
 		[]any{run.ID}, func(rows *sql.Rows) error {
 			var e SeriesEntry
 			err := rows.Scan(&e.ID, &e.Step, &e.Metric, &e.Reference, &e.Definition, &e.ReferenceID, &e.Direction,
-				&e.Origin, &e.PerItem, &e.Current, &e.Value, &e.High, &e.N)
+				&e.Origin, &e.PerItem, &e.Current, &e.Value, &e.High, &e.N, &e.Worst)
 			entries = append(entries, e)
 			return err
 		})

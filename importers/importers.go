@@ -30,7 +30,7 @@ func Import(job *intake.Job, paths []string) error {
 			return err
 		}
 	}
-	return job.CheckDirections()
+	return job.CheckMetrics()
 }
 
 func recognise(options intake.Options, path string) (source intake.Source, format intake.Format, err error) {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"math"
 	"slices"
 
 	"evaldb/cmd/evaldb/internal/stage/importing"
@@ -25,6 +26,7 @@ type importCmd struct {
 
 	HigherIsBetter []string `help:"Metrics for which more is better." placeholder:"METRIC"`
 	LowerIsBetter  []string `help:"Metrics for which less is better." placeholder:"METRIC"`
+	Worst          []string `help:"The worst value that a metric can have, such as rating=1. Every comparison then allows for it." placeholder:"METRIC=VALUE" sep:"none"`
 
 	IDColumn        []string `group:"Columns of a table:" placeholder:"NAME" help:"Holds the item's key. Repeat it for a key of several columns." sep:"none"`
 	InputColumn     string   `group:"Columns of a table:" placeholder:"NAME" help:"Holds what the producer was given."`
@@ -39,12 +41,15 @@ type importCmd struct {
 	ValueColumn     string   `group:"Columns of a table:" placeholder:"NAME" help:"Holds its value, in long form."`
 	MetadataColumn  []string `group:"Columns of a table:" placeholder:"NAME" help:"Is metadata, even if it holds numbers." sep:"none"`
 
-	Wide    intake.Wide `group:"Shape of a table:" help:"Each column of numbers is one of several runs, repeats or items." enum:",runs,repeats,items" default:"" placeholder:"WHAT"`
-	Metric  string      `group:"Shape of a table:" help:"What a wide table measures; the default is score. Otherwise, a column that is a score although it holds words." placeholder:"NAME"`
-	Rows    string      `group:"Shape of a table:" help:"Where the rows are in a JSON file, such as results.cases." placeholder:"PATH"`
-	Missing []string    `group:"Shape of a table:" help:"A value that stands for no value, such as -1." placeholder:"VALUE" sep:"none"`
-	Repeats bool        `group:"Shape of a table:" help:"Rows with the same id are repeats of one item."`
-	AllRows bool        `group:"Shape of a table:" help:"Keep rows that look like totals."`
+	Wide       intake.Wide `group:"Shape of a table:" help:"Each column of numbers is one of several runs, repeats or items." enum:",runs,repeats,items" default:"" placeholder:"WHAT"`
+	Metric     string      `group:"Shape of a table:" help:"What a wide table measures; the default is score. Otherwise, a column that is a score although it holds words." placeholder:"NAME"`
+	Rows       string      `group:"Shape of a table:" help:"Where the rows are in a JSON file, such as results.cases." placeholder:"PATH"`
+	Missing    []string    `group:"Shape of a table:" help:"A value that stands for no value, such as -1." placeholder:"VALUE" sep:"none"`
+	Repeats    bool        `group:"Shape of a table:" help:"Rows with the same id are repeats of one item."`
+	AllRows    bool        `group:"Shape of a table:" help:"Keep rows that look like totals."`
+	NoClusters bool        `group:"Shape of a table:" help:"Do not take a usual grouping column, such as conversation_id, as the cluster."`
+
+	worst map[string]float64 // Worst, once it is read
 }
 
 func (*importCmd) Help() string {
@@ -64,17 +69,22 @@ Examples:
 func (c *importCmd) options() intake.Options {
 	return intake.Options{
 		As: c.As, Name: c.Name, On: c.On, From: c.From, Repository: c.Repository, Revisions: c.Revisions, EachCommit: c.EachCommit,
-		HigherIsBetter: c.HigherIsBetter, LowerIsBetter: c.LowerIsBetter,
+		HigherIsBetter: c.HigherIsBetter, LowerIsBetter: c.LowerIsBetter, Worst: c.worst,
 		Columns: intake.Columns{
 			ID: c.IDColumn, Input: c.InputColumn, Output: c.OutputColumn, Reference: c.ReferenceColumn, Error: c.ErrorColumn,
 			Cluster: c.ClusterColumn, Repeat: c.RepeatColumn, Run: c.RunColumn, Type: c.TypeColumn, Metric: c.MetricColumn, Value: c.ValueColumn,
 			Metadata: c.MetadataColumn,
 		},
-		Shape: intake.Shape{Wide: c.Wide, Metric: c.Metric, Rows: c.Rows, Missing: c.Missing, Repeats: c.Repeats, AllRows: c.AllRows},
+		Shape: intake.Shape{Wide: c.Wide, Metric: c.Metric, Rows: c.Rows, Missing: c.Missing, Repeats: c.Repeats, AllRows: c.AllRows, NoClusters: c.NoClusters},
 	}
 }
 
-func (c *importCmd) Run(a *app) error {
+func (c *importCmd) Run(a *app) (err error) {
+	if c.worst, err = parseByMetric("--worst", c.Worst, math.Inf(-1), "the value must be a number", "rating=1"); err != nil {
+		return err
+	} else if _, isBare := c.worst[""]; isBare {
+		return exitf(statusUsage, "--worst needs the metric's name, as in --worst rating=1")
+	}
 	if c.Onto != "" || slices.ContainsFunc(c.Paths, label.IsSheet) {
 		return c.importLabels(a)
 	}

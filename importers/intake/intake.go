@@ -18,7 +18,6 @@ import (
 	"evaldb/db"
 	"evaldb/internal/fault"
 	"evaldb/internal/secrets"
-	"evaldb/internal/suggest"
 	"evaldb/internal/textfile"
 )
 
@@ -71,6 +70,8 @@ type Shape struct {
 	Words []string
 	// AllRows keeps rows that look like totals.
 	AllRows bool
+	// NoClusters takes no column as the cluster for its usual name alone.
+	NoClusters bool
 }
 
 // Options are the flags of one import.
@@ -83,6 +84,8 @@ type Options struct {
 	Columns                       Columns
 	Shape                         Shape
 	HigherIsBetter, LowerIsBetter []string
+	// Worst holds the worst possible value of some metrics.
+	Worst map[string]float64
 	// OfProject says that the result must follow from the files alone, whatever was imported before.
 	OfProject bool
 }
@@ -278,39 +281,6 @@ func (j *Job) report(kind db.NameKind, r *db.Record, entry Entry) (db.Ref, error
 	j.sources[nameKey{kind, r.Name}] = savedName{r.Source, entry.Ref}
 	j.Entries = append(j.Entries, entry)
 	return entry.Ref, nil
-}
-
-// Metric describes a metric whose values the source reports. Its direction
-// comes from the flags, else the source (pass "" if it does not say), else the
-// list of well-known names.
-func (j *Job) Metric(name string, declared db.Direction) db.Metric {
-	isName := func(flag string) bool { return strings.EqualFold(flag, name) }
-	switch {
-	case slices.ContainsFunc(j.HigherIsBetter, isName):
-		declared = db.Higher
-	case slices.ContainsFunc(j.LowerIsBetter, isName):
-		declared = db.Lower
-	case declared == "":
-		declared = db.KnownDirection(name)
-	}
-	if !slices.Contains(j.metrics, name) {
-		j.metrics = append(j.metrics, name)
-	}
-	return db.Metric{Name: name, Direction: declared, Definition: db.Reported}
-}
-
-// CheckDirections refuses a direction flag that named no metric of the import, or one twice.
-func (j *Job) CheckDirections() error {
-	for i, flag := range slices.Concat(j.HigherIsBetter, j.LowerIsBetter) {
-		isFlag := func(name string) bool { return strings.EqualFold(flag, name) }
-		if !slices.ContainsFunc(j.metrics, isFlag) {
-			return fmt.Errorf("a direction is given for %q, which is no metric of this import%s", flag, suggest.Hint(flag, j.metrics))
-		}
-		if i < len(j.HigherIsBetter) && slices.ContainsFunc(j.LowerIsBetter, isFlag) {
-			return fault.New("%q is given both directions", flag).WithHint("Keep one of --higher-is-better and --lower-is-better")
-		}
-	}
-	return nil
 }
 
 // Tick reports an item read, and returns an error once the import must stop.

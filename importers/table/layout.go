@@ -3,6 +3,7 @@ package table
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -31,6 +32,8 @@ type layout struct {
 	metric, value                                                     *column // of the long form
 	metrics, metadata                                                 []*column
 	leftOut                                                           []string
+	// grouping gives the clusters, if no column is named as the cluster and a usual one groups the items.
+	grouping *grouping
 	// failuresByMetric says that in the long form an error is one value's, not the item's.
 	failuresByMetric bool
 	// numbersRepeats says that an item's rows are its repeats, in order.
@@ -88,7 +91,7 @@ func (l *layout) settle() error {
 			return fmt.Errorf("%s: %w", l.place, err)
 		}
 	}
-	for _, look := range []func() error{l.findTotals, l.tellRowsApart, l.checkErrorColumn, l.checkRepeats, l.checkUnits, l.checkLongForm} {
+	for _, look := range []func() error{l.findTotals, l.tellRowsApart, l.checkErrorColumn, l.checkRepeats, l.checkUnits, l.checkLongForm, l.findClusters} {
 		if err := look(); err != nil {
 			return err
 		}
@@ -114,7 +117,7 @@ func (l *layout) listing() string { return intake.Some(slices.Sorted(slices.Valu
 func (l *layout) isExpected(c *column) bool {
 	isName := func(flag string) bool { return columnName(flag) == c.label }
 	return c.direction != db.Neither && c.direction != "" || db.KnownDirection(c.label) != db.Neither && l.tool.name == "" ||
-		slices.ContainsFunc(slices.Concat(l.job.HigherIsBetter, l.job.LowerIsBetter, []string{l.job.Shape.Metric}), isName)
+		slices.ContainsFunc(slices.Concat(l.job.HigherIsBetter, l.job.LowerIsBetter, []string{l.job.Shape.Metric}, slices.Collect(maps.Keys(l.job.Worst))), isName)
 }
 
 // sortColumns makes each column without a role a metric or metadata, or leaves it out.
@@ -123,7 +126,7 @@ func (l *layout) sortColumns() error {
 	for _, c := range l.columns {
 		c.label, c.direction = l.labelOf(c), cmp.Or(l.directions[c.name], l.tool.directionOf(c.name))
 		expected := l.isExpected(c) || l.job.Shape.Labels && c.counts[verdict] > c.counts[words]
-		mayBeMetric := !l.isDataset && !describesItems(c) && (expected || !c.namedAsIndex() && !content.IsField(c.name) && (l.tool.name == "" || c.direction != ""))
+		mayBeMetric := !l.isDataset && !describesItems(c) && (expected || !c.namedAsIndex() && !isGroupName(c.label) && !content.IsField(c.name) && (l.tool.name == "" || c.direction != ""))
 		switch {
 		case l.taken[c] == "metadata" || l.taken[c] == "" && slices.Contains(l.job.Shape.Words, c.name) && !l.isExpected(c):
 			l.taken[c], l.metadata = "metadata", append(l.metadata, c)
@@ -254,6 +257,9 @@ func (l *layout) readings() (all []intake.Reading) {
 			becomes = "metric " + c.label
 		case l.taken[c] == "" && slices.Contains(l.metadata, c):
 			becomes = "metadata"
+		}
+		if l.grouping != nil && l.grouping.column == c {
+			becomes += " and cluster"
 		}
 		all = append(all, intake.Reading{Place: l.place, Column: c.name, Becomes: becomes})
 	}

@@ -23,6 +23,10 @@ var (
 	questionFacts = strings.Fields(`difficulty level year chapter section`)
 	// partNames are parts of a benchmark, in each of which ids may start anew.
 	partNames = strings.Fields(`task taskname subtask subject dataset benchmark subset split suite category topic domain language lang`)
+	// groupNames hold what several items have in common, so that they are not independent.
+	groupNames = strings.Fields(`conversationid convid convoid dialogueid dialogid chatid documentid passageid articleid patientid clusterid`)
+	// looseGroupNames often do, but may also tell how the work was done.
+	looseGroupNames = strings.Fields(`sessionid threadid userid speakerid groupid`)
 	// wrappers hold scores or metadata, whose own names are used without theirs.
 	wrappers = []string{"scores", "metrics", "metric", "metadata"}
 )
@@ -37,6 +41,10 @@ func squeezed(name string) string {
 }
 
 func isAmong(name string, usual []string) bool { return slices.Contains(usual, squeezed(name)) }
+
+func isGroupName(name string) bool {
+	return isAmong(name, groupNames) || isAmong(name, looseGroupNames)
+}
 
 func isQuestion(name string) bool {
 	return content.MainField([]string{name}) != "" || name == "inputs" || name == "prompt"

@@ -55,8 +55,11 @@ func (l *layout) keyOf(r row) (resultKey, error) {
 }
 
 // memberOf stores a row's input and metadata.
-func (l *layout) memberOf(tx *db.Tx, r row, item string) db.Member {
-	m := db.Member{Item: item, Line: r.line, Input: storeCell(tx, r.at(l.input)), Type: l.itemType.key(r.at(l.itemType)), Cluster: l.cluster.key(r.at(l.cluster))}
+func (l *layout) memberOf(tx *db.Tx, r row, key resultKey) db.Member {
+	m := db.Member{Item: key.item, Line: r.line, Input: storeCell(tx, r.at(l.input)), Type: l.itemType.key(r.at(l.itemType)), Cluster: l.cluster.key(r.at(l.cluster))}
+	if l.grouping != nil {
+		m.Cluster = l.grouping.clusterOf(key.run, r)
+	}
 	if len(l.metadata) == 0 {
 		return m
 	}
@@ -101,7 +104,7 @@ func recordDataset(job *intake.Job, l *layout, header intake.Header) error {
 		if err != nil {
 			return err
 		}
-		member := l.memberOf(job.Tx, r, key.item)
+		member := l.memberOf(job.Tx, r, key)
 		if member.Input == nil {
 			return fault.New("item %q has no text in column %q", key.item, l.input.name).WithHint("Fill it in, or delete the row")
 		}
@@ -265,7 +268,7 @@ func (rec *recorder) add(r row) error {
 // addResult gives a failed row no scores: tools write a 0 there that measures nothing.
 func (rec *recorder) addResult(run *tableRun, key resultKey, r row, failed bool) error {
 	tx := rec.job.Tx
-	result := db.Result{Member: rec.memberOf(tx, r, key.item), Repeat: key.repeat}
+	result := db.Result{Member: rec.memberOf(tx, r, key), Repeat: key.repeat}
 	if failed {
 		result.Error = tx.StoreError(r.at(rec.failure).text)
 		return run.Add(result)

@@ -61,8 +61,17 @@ type Backend struct {
 	ValeVersion string        // Vale: may be empty
 }
 
-// Directions says which way a program's own scores are better.
-type Directions struct{ Higher, Lower []string }
+// Directions says which way a program's own scores are better, and how bad they can be.
+type Directions struct {
+	Higher, Lower []string
+	Worst         map[string]float64 `json:",omitempty"`
+}
+
+// Metric describes one of the program's scores.
+func (d Directions) Metric(name, definition string) db.Metric {
+	worst, isStated := d.Worst[name]
+	return db.Metric{Name: name, Direction: d.Of(name), Definition: definition, Worst: db.Number{V: worst, Valid: isStated}}
+}
 
 // Of returns the direction of a score: as declared, or else by its well-known name.
 func (d Directions) Of(name string) db.Direction {
@@ -75,15 +84,19 @@ func (d Directions) Of(name string) db.Direction {
 	return db.KnownDirection(name)
 }
 
-// Check refuses a direction for a score that the program never reported, where it may be meant for one that has none.
+// Check refuses a direction or worst value for a score that the program never reported, where it may be meant for one that has none.
 func (d Directions) Check(reported []string, note func(string)) error {
 	declared := slices.Concat(d.Higher, d.Lower)
 	undeclared := slices.DeleteFunc(slices.Clone(reported), func(name string) bool { return slices.Contains(declared, name) })
-	for _, name := range declared {
+	for _, name := range slices.Concat(declared, slices.Sorted(maps.Keys(d.Worst))) {
 		if slices.Contains(reported, name) {
 			continue
 		}
-		problem := fault.New("%q is given a direction, but no answer has such a score%s", name, suggest.Hint(name, undeclared)).
+		given := "a worst value"
+		if slices.Contains(declared, name) {
+			given = "a direction"
+		}
+		problem := fault.New("%q is given %s, but no answer has such a score%s", name, given, suggest.Hint(name, undeclared)).
 			WithHint("Its scores are: %s. Correct the name or take it out; the answers are cached", cmp.Or(suggest.List(reported, 20), "none"))
 		if len(undeclared) > 0 || len(reported) == 0 {
 			return problem

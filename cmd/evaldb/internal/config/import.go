@@ -19,12 +19,13 @@ type importKeys struct {
 	Path       []string `need:"transcripts" is:"path" help:"Files or folders. Their format is recognised by content."`
 	As         string   `oneof:"dataset run reference"`
 	Name, From Name
-	On         Name   `help:"The dataset or materialization that a run saw."`
-	Repository string `is:"path"`
-	Revisions  string `help:"FROM..TO, for documents edited in a Git repository."`
-	EachCommit bool   `yaml:"each_commit"`
-	Higher     []Name `yaml:"higher_is_better"`
-	Lower      []Name `yaml:"lower_is_better"`
+	On         Name               `help:"The dataset or materialization that a run saw."`
+	Repository string             `is:"path"`
+	Revisions  string             `help:"FROM..TO, for documents edited in a Git repository."`
+	EachCommit bool               `yaml:"each_commit"`
+	Higher     []Name             `yaml:"higher_is_better"`
+	Lower      []Name             `yaml:"lower_is_better"`
+	Worst      map[string]float64 `help:"The worst value that a metric can have, such as {rating: 1}."`
 	Columns    intake.Columns
 	Wide       string `oneof:"runs repeats items"`
 	Metric     string
@@ -32,6 +33,7 @@ type importKeys struct {
 	Missing    []string `help:"Values that stand for no value."`
 	Repeats    bool
 	AllRows    bool `yaml:"all_rows"`
+	NoClusters bool `yaml:"no_clusters"`
 }
 
 func (l *loader) importing(n *node) Import {
@@ -44,7 +46,7 @@ func (l *loader) importing(n *node) Import {
 	return Import{Pos: n.pos, Paths: k.Path, Options: intake.Options{
 		As: intake.Kind(k.As), Name: k.Name.Value, On: k.On.Value, From: k.From.Value,
 		Repository: k.Repository, Revisions: k.Revisions, EachCommit: k.EachCommit,
-		HigherIsBetter: Values(k.Higher), LowerIsBetter: Values(k.Lower), Columns: k.Columns,
-		Shape: intake.Shape{Wide: intake.Wide(k.Wide), Metric: k.Metric, Rows: k.Rows, Missing: k.Missing, Repeats: k.Repeats, AllRows: k.AllRows},
+		HigherIsBetter: Values(k.Higher), LowerIsBetter: Values(k.Lower), Worst: k.Worst, Columns: k.Columns,
+		Shape: intake.Shape{Wide: intake.Wide(k.Wide), Metric: k.Metric, Rows: k.Rows, Missing: k.Missing, Repeats: k.Repeats, AllRows: k.AllRows, NoClusters: k.NoClusters},
 	}}
 }

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -16,11 +17,12 @@ type programKeys struct {
 	Ignore      []string `help:"Files that it names and that cannot change its answers, such as a log."`
 	Fields      []string `help:"The item's fields that it needs."`
 	Env         *node
-	Secrets     []secret    `help:"Names of variables, whose values are never stored."`
-	RuntimeLock *pinnedFile `yaml:"runtime_lock"`
-	Model       *modelKeys  `help:"A program's pinned weights."`
-	Higher      []string    `yaml:"higher_is_better"`
-	Lower       []string    `yaml:"lower_is_better"`
+	Secrets     []secret           `help:"Names of variables, whose values are never stored."`
+	RuntimeLock *pinnedFile        `yaml:"runtime_lock"`
+	Model       *modelKeys         `help:"A program's pinned weights."`
+	Higher      []string           `yaml:"higher_is_better"`
+	Lower       []string           `yaml:"lower_is_better"`
+	Worst       map[string]float64 `help:"The worst value that a score can have, such as {rating: 1}."`
 }
 
 type modelKeys struct {
@@ -55,6 +57,10 @@ func (s *section) addProgram(b *Backend) {
 	s.addVariables(b.Program, k)
 	d := &b.Directions
 	d.Higher, d.Lower = append(d.Higher, k.Higher...), append(d.Lower, k.Lower...)
+	if len(k.Worst) > 0 {
+		d.Worst = maps.Collect(maps.All(d.Worst)) // a named backend's own stay as they are
+		maps.Copy(d.Worst, k.Worst)
+	}
 	for _, name := range d.Higher {
 		if slices.Contains(d.Lower, name) {
 			s.fault(s.at("lower_is_better"), "Keep one", "%s is given both directions", name)

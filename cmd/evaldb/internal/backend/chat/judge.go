@@ -24,6 +24,18 @@ type Rubric struct {
 	LowerIsBetter bool `json:"-"`
 }
 
+// Scale returns the lowest and the highest score that it can give.
+func (r *Rubric) Scale() db.Scale {
+	low, high := r.Low, r.High
+	if scores := slices.Collect(maps.Values(r.Choices)); len(scores) > 0 {
+		low, high = slices.Min(scores), slices.Max(scores)
+	}
+	if r.Pairwise { // the mean of one verdict and the reverse of another
+		low, high = (low+1-high)/2, (high+1-low)/2
+	}
+	return db.Scale{Low: db.Known(low), High: db.Known(high)}
+}
+
 // OrderDecided ends the name of the score that is 1 where a pairwise judge's two verdicts disagree.
 const OrderDecided = ".order_decided"
 

@@ -51,6 +51,9 @@ func news(tx *db.Tx, given Given) (fresh []db.Label, replaced int, err error) {
 	for metric, direction := range given.Directions {
 		redirected[metric] = direction != db.Neither && direction != directionOf(tx, metric)
 	}
+	for metric, worst := range given.Worst {
+		redirected[metric] = redirected[metric] || worstOf(tx, metric) != db.Known(worst)
+	}
 	for _, l := range given.Labels {
 		said := statement{value: l.Value}
 		if l.Note != nil {

@@ -107,7 +107,7 @@ func (f File) Read(env *stage.Env) (*Reading, error) {
 		return nil, fault.At(f.Path, "has rows of several runs, and labels go onto one").
 			WithHint("Import each run's rows apart, with its own --onto. If a column says who gave the labels, name it labeller")
 	}
-	r := &Reading{source: f.Path, directions: map[string]db.Direction{}, places: map[place]int{}}
+	r := &Reading{source: f.Path, directions: map[string]db.Direction{}, worst: map[string]float64{}, places: map[place]int{}}
 	err = rehearsal.Write(func(tx *db.Tx) error {
 		for _, entry := range job.Entries {
 			rows, err := tx.LoadRows(entry.ID)

@@ -24,6 +24,7 @@ type Given struct {
 	Run        db.Ref
 	Labels     []db.Label
 	Directions map[string]db.Direction
+	Worst      map[string]float64
 	Source     string   // the file that they were read from, if any
 	Beside     []string // the other files of the same import, whose labels were given apart from these
 	AddsNotes  bool     // a note joins the earlier ones, and corrects none
@@ -35,6 +36,7 @@ type Saved struct{ New, Replaced int }
 // labelParams are the parameters of a step that records labels.
 type labelParams struct {
 	Directions map[string]db.Direction `json:"directions,omitempty"`
+	Worst      map[string]float64      `json:"worst,omitempty"`
 }
 
 // Save records the labels that say something new.
@@ -57,7 +59,7 @@ func Save(tx *db.Tx, all ...Given) (saved Saved, err error) {
 		for i, l := range fresh {
 			fresh[i].LabelledAt, metrics[l.Metric] = cmp.Or(l.LabelledAt, db.Now()), true
 		}
-		step := db.Step{Kind: "label", Name: header.Name, Params: db.JSON(labelParams{given.Directions}), Public: []string{"directions.*"},
+		step := db.Step{Kind: "label", Name: header.Name, Params: db.JSON(labelParams{given.Directions, given.Worst}), Public: []string{"directions.*"},
 			Inputs: []db.Input{{Role: "run", Ref: given.Run}}, Source: given.Source}
 		if _, err := tx.Record(&db.Record{Step: step, Labels: fresh}); err != nil {
 			return saved, err
@@ -65,7 +67,8 @@ func Save(tx *db.Tx, all ...Given) (saved Saved, err error) {
 		saved.New, saved.Replaced = saved.New+len(fresh), saved.Replaced+replaced
 	}
 	for _, metric := range slices.Sorted(maps.Keys(metrics)) {
-		err = cmp.Or(err, tally(tx, metric))
+		_, contradicted := measuredBy(tx, metric)
+		err = cmp.Or(err, contradicted, tally(tx, metric))
 	}
 	return saved, err
 }

@@ -20,6 +20,7 @@ type Reading struct {
 	said       []said
 	places     map[place]int // in said
 	directions map[string]db.Direction
+	worst      map[string]float64
 }
 
 // place has room for one label.
@@ -51,6 +52,9 @@ func (r *Reading) add(find locate, key string, repeat int64, s said) error {
 
 func (r *Reading) addScores(rows *db.Record, labeller string, find locate) error {
 	for _, s := range rows.Series {
+		if s.Metric.Worst.Valid {
+			r.worst[s.Metric.Name] = s.Metric.Worst.V
+		}
 		for _, m := range s.ByRepeat() {
 			r.directions[s.Metric.Name] = s.Metric.Direction
 			if err := r.add(find, m.Item, m.Repeat, said{place: place{metric: s.Metric.Name, labeller: labeller}, value: db.Known(m.Value)}); err != nil {
@@ -114,7 +118,7 @@ func (r *Reading) Save(tx *db.Tx, imported []string) (Saved, error) {
 	beside := ask.Where(imported, func(path string) bool { return path != r.source })
 	var all []Given
 	for _, ofRun := range ask.GroupBy(r.said, func(s said) int64 { return s.run.ID }) {
-		given := Given{Run: ofRun[0].run, Directions: r.directions, Source: r.source, Beside: beside}
+		given := Given{Run: ofRun[0].run, Directions: r.directions, Worst: r.worst, Source: r.source, Beside: beside}
 		for _, s := range ofRun {
 			l := db.Label{Item: s.item, Repeat: s.repeat, Metric: s.metric, Value: s.value, Labeller: s.labeller}
 			if s.note != "" {

@@ -55,7 +55,7 @@ func tally(tx *db.Tx, metric string) error {
 	for _, id := range earlier {
 		outdated[id] = true
 	}
-	measured := db.Metric{Name: metric, Direction: directionOf(tx, metric), Definition: "mean of labels"}
+	measured, _ := measuredBy(tx, metric)
 	for _, id := range slices.Sorted(maps.Keys(values)) {
 		run, err := tx.LoadHeader(id)
 		taken, takenErr := scoredMetrics(tx, id)

@@ -131,7 +131,7 @@ func (p *Plan) seal() (sealed db.Ref, err error) {
 				delete(entry.Answer.Scores, backend.CachedTokens)
 			}
 			for _, name := range slices.Sorted(maps.Keys(entry.Answer.Scores)) {
-				metric := db.Metric{Name: name, Direction: c.Backend.Directions.Of(name), Definition: db.Reported}
+				metric := c.Backend.Directions.Metric(name, db.Reported)
 				b.Measure(metric).Add(entry.ID, int64(entry.Repeat), entry.Answer.Scores[name])
 			}
 		}

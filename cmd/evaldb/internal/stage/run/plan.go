@@ -204,7 +204,7 @@ func (p *Plan) listEntries(limit int) {
 	if c.Older != nil {
 		p.params.ConfigForm, p.params.Profile = "older", c.Older.Profile
 	}
-	if d := c.Backend.Directions; len(d.Higher)+len(d.Lower) > 0 {
+	if d := c.Backend.Directions; len(d.Higher)+len(d.Lower)+len(d.Worst) > 0 {
 		p.params.Directions = db.HashOf(string(db.JSON(d))).Short()
 	}
 	if p.params.Price = p.asker.Price; c.Repeats > 1 {

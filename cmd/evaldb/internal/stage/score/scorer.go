@@ -229,7 +229,10 @@ func (o *outsideScoring) series() []*db.Series {
 			if strings.HasSuffix(name, chat.OrderDecided) && o.run.ID == o.reference.ID {
 				continue
 			} else if byName[name] == nil {
-				metric := db.Metric{Name: name, Direction: o.config.Backend.Directions.Of(name), Definition: cmp.Or(o.asker.Definition, "command "+o.asker.Fingerprint.Key()[:16])}
+				metric := o.config.Backend.Directions.Metric(name, cmp.Or(o.asker.Definition, "command "+o.asker.Fingerprint.Key()[:16]))
+				if o.rubric != nil && name == o.rubric.Metric {
+					metric.Scale = o.rubric.Scale()
+				}
 				if !o.reference.IsZero() {
 					metric = o.against(metric)
 				}

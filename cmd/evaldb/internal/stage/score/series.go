@@ -19,7 +19,7 @@ func (p *Plan) findSeries(s *scoring, metrics []db.Metric) (missing []int, err e
 func (p *Plan) findSeriesAmong(held []db.SeriesEntry, metrics []db.Metric) (missing []int) {
 	for i, metric := range metrics {
 		at := slices.IndexFunc(held, func(e db.SeriesEntry) bool {
-			return e.Metric == metric.Name && e.Reference == metric.Reference && e.Definition == metric.Definition && e.Direction == metric.Direction
+			return e.Metric == metric.Name && e.Reference == metric.Reference && e.Definition == metric.Definition && e.Direction == metric.Direction && e.Worst == metric.Worst
 		})
 		if at < 0 {
 			missing, p.Computed = append(missing, i), append(p.Computed, metric.Name)

@@ -55,7 +55,11 @@ func (c *compareCmd) Run(a *app) error {
 	if err != nil {
 		return err
 	}
-	comparison, err := ask.New(a.ctx, d).CompareBy(query, question)
+	asker := ask.New(a.ctx, d)
+	if question, err = asker.PassOverFailures(query, question, notef); err != nil {
+		return err
+	}
+	comparison, err := asker.CompareBy(query, question)
 	if err != nil {
 		return err
 	}

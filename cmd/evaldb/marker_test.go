@@ -60,13 +60,13 @@ const (
 	// These are private too, and are planted only where Vale is installed.
 	valeSettings = `backend.config match.vale_config`
 	// These hold names, numbers, hashes and the cohort's seed. A matrix's values name its runs.
-	publicSettings = `import.name import.on import.from import.metric import.higher_is_better import.lower_is_better
+	publicSettings = `import.name import.on import.from import.metric import.higher_is_better import.lower_is_better import.worst
 		analysis.name analysis.gripper_dims analysis.action_range analysis.state_range cohort.dataset cohort.seed
 		materialization.id materialization.version materialization.source.dataset_id adapter.id
 		run.id run.data.materialization_id run.data.dataset_id run.matrix run.timeout backend.type backend.version backend.runtime_lock.sha256
 		backend.model.revision backend.model.files.sha256 backend.higher_is_better backend.lower_is_better score.reference score.metrics
 		scorer.runtime_lock.sha256 scorer.model.revision scorer.model.files.sha256
-		scorer.id scorer.type scorer.higher_is_better scorer.lower_is_better scorer.timeout judge.id judge.metric judge.scale judge.against judge.timeout
+		backend.worst scorer.worst scorer.id scorer.type scorer.higher_is_better scorer.lower_is_better scorer.timeout judge.id judge.metric judge.scale judge.against judge.timeout
 		scorecard.baseline scorecard.candidates scorecard.reduce scorecard.corrected_by scorecard.worst primary.metric drift.metric guard.metric`
 )
 

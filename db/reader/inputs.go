@@ -74,7 +74,7 @@ func (r *Reader) checkInputs(b, c *run) *inputCheck {
 	for _, f := range k.findings {
 		k.shared, k.unknown, k.regraded = k.shared+f.Items, k.unknown+f.Items*oneIf(f.isUnknown()), k.regraded || f.Outcome == content.Regraded
 	}
-	k.regrouped = b.clustered && c.clustered && b.id != c.id && r.text("SELECT 1"+sharedItems+" AND b.cluster != c.cluster LIMIT 1", b.id, c.id) != ""
+	k.regrouped = b.clustered && c.clustered && b.id != c.id && r.text("SELECT 1"+sharedItems+" AND "+statedClustersDiffer+" LIMIT 1", b.id, c.id) != ""
 	equal := k.shared > 0 && len(k.differing)+k.unknown == 0
 	switch {
 	case k.profiles == 2 && b.id != c.id && !(equal && k.shared == max(b.items, c.items)):

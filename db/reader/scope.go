@@ -45,8 +45,9 @@ func (s *items) unit(i int) int32 {
 
 // unitKey names a cluster or a group of exact copies within a task, or an input that several tasks have.
 type unitKey struct {
-	task                      string
-	cluster, copyGroup, input int32
+	task             string
+	clusters         [2]int32
+	copyGroup, input int32
 }
 
 // listed is an item of either run of a part, with all that can describe it.
@@ -65,7 +66,7 @@ func (r *Reader) unitOf(p *part, l listed) int32 {
 	case p.hasTwin && l.own.input != 0:
 		return r.units.of(unitKey{input: l.own.input})
 	case l.cluster() != 0:
-		return r.units.of(unitKey{task: p.task, cluster: l.cluster()})
+		return r.units.of(unitKey{task: p.task, clusters: r.clustersOf(l)})
 	case l.other.copyGroup != 0 && l.own.copyGroup != 0:
 		return r.units.of(unitKey{task: p.task, copyGroup: l.own.copyGroup})
 	}

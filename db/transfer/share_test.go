@@ -22,7 +22,7 @@ var sharedColumns = map[string]string{
 	"texts":          "id sha256 state | pack_id start size",
 	"loose_texts":    "| text_id body",
 	"items":          "id key |",
-	"metrics":        "id name reference reference_id direction definition noise_floor |",
+	"metrics":        "id name reference reference_id direction definition noise_floor worst scale_low scale_high |",
 	"series":         "id step_id run_id metric_id origin items value value_high n ci_low ci_high ci_method digest selected_at is_current weightless keyless_digest lowest highest own_low own_high own_method scoring checksum |",
 	"item_values":    "id value weight value_high |",
 	"series_columns": "series_id spans scores weights highs |",

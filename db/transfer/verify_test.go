@@ -46,6 +46,8 @@ func TestVerifyFindsEachKindOfChange(t *testing.T) {
 		{"UPDATE series SET value = 9 WHERE id = 2", "series score of b: its values", false},
 		{"UPDATE series SET items = 9 WHERE id = 2", "series score of b: its count", false},
 		{"UPDATE series SET is_current = 0 WHERE id = 2", "series score of b: it is wrongly marked", false},
+		{"UPDATE metrics SET worst = -1 WHERE name = 'judged'", "series judged of a", false},
+		{"UPDATE metrics SET scale_high = 9 WHERE name = 'judged'", "series judged of a", false},
 		{"UPDATE metrics SET direction = 'lower' WHERE name = 'judged'", "series judged of a", false},
 		{"DELETE FROM item_values WHERE id >> 32 = 2; DELETE FROM series WHERE id = 2", "run b: its items, inputs or series", false},
 		{"DELETE FROM outputs WHERE item_id = 1 AND step_id = " + b, "run b: its items", false},

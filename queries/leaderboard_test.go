@@ -83,7 +83,7 @@ func TestLeaderboardPairsNoProfiles(t *testing.T) {
 	}
 	b.want("leaderboard metric=score", "rank run inputs method verdict", "1|smooth|||best; 2|rough|independent|unpaired-exact|worse")
 	b.want("hardest metric=score", "item", "")
-	b.want("slices baseline=rough candidate=smooth", "slice verdict", "|untested")
+	b.want("slices baseline=rough candidate=smooth", "slice verdict note", "|better|no items to pair")
 }
 
 func TestABoardHasOneScope(t *testing.T) {

@@ -35,22 +35,22 @@ func pairSection(out render.Output, pair ask.Rows, metricsNamed bool) render.Sec
 		// The counts of items that were not tested stand in the row.
 		remarks := slices.DeleteFunc(slices.Clone(r.Notes), func(n notes.Note) bool { return slices.Contains(notes.LeftOut, n.Code) })
 		section.Add(remarks.Sentences(), text(pair.Title(r)), text(sliceOf(pair, r)), r.N,
-			counts(r.ErroredBaseline, r.ErroredCandidate), counts(r.NotRunBaseline, r.NotRunCandidate), counts(r.Edited), figure(r.BaselineValue, 4), figure(r.CandidateValue, 4),
+			counts(r.ErroredBaseline, r.ErroredCandidate), counts(r.NotRunBaseline, r.NotRunCandidate), text(strings.TrimPrefix(r.Edited.String(), "0")), figure(r.BaselineValue, 4), figure(r.CandidateValue, 4),
 			text(render.Signed(r.Delta, 4)), text(render.Range(r.Low, r.High)), figure(r.P, 3), figure(r.PAdjusted, 3), text(verdict), text(string(r.Gate)))
 	}
 	return section
 }
 
-// counts gives the baseline's and the candidate's, unless all are 0.
-func counts(sides ...tabular.Cell) tabular.Cell {
+// counts gives the baseline's and the candidate's, where they are not 0.
+func counts(baseline, candidate tabular.Cell) tabular.Cell {
 	var texts []string
-	for _, side := range sides {
-		texts = append(texts, side.String())
+	if baseline.Integer > 0 {
+		texts = append(texts, "base "+baseline.String())
 	}
-	if !slices.ContainsFunc(sides, func(side tabular.Cell) bool { return side.Integer > 0 }) {
-		return tabular.Cell{}
+	if candidate.Integer > 0 {
+		texts = append(texts, "cand "+candidate.String())
 	}
-	return text(strings.Join(texts, " / "))
+	return text(strings.Join(texts, ", "))
 }
 
 // setAside takes out the figures that could not be tested, if they would push the rest off the screen.

@@ -18,6 +18,8 @@ const (
 	narrowestText = 12
 	// Prose is narrowed this far before a name leaves its column.
 	narrowestProse = 24
+	// A longer name overruns its column, which need only hold the short ones.
+	narrowestNames = 10
 	// A longer word is no name, and wraps as prose does.
 	longestName = 80
 )
@@ -117,7 +119,7 @@ func (l layout) narrowNames() bool {
 	var widest *column
 	for i := range l {
 		c := &l[i]
-		if !c.prose && !c.numeric && c.width-l.excess() >= narrowestText && l.start(i)+c.width <= Width && (widest == nil || c.width > widest.width) {
+		if !c.prose && !c.numeric && c.width-l.excess() >= narrowestNames && l.start(i)+c.width <= Width && (widest == nil || c.width > widest.width) {
 			widest = c
 		}
 	}

@@ -17,6 +17,9 @@ import (
 
 // describeContents fills in the fields and copies of a dataset's or run's items, and the scoring of its series.
 func (tx *Tx) describeContents(r *Record) error {
+	if r.Kind == "score" {
+		r.describeJudge()
+	}
 	if r.Run == nil && r.Dataset == nil {
 		return nil
 	}
@@ -42,13 +45,7 @@ func (tx *Tx) describeContents(r *Record) error {
 	r.describeItems(inDataset, incomplete)
 	scoringOf := reader.Scoring(params.Settings)
 	for _, s := range r.Series {
-		hashes := map[string]string{}
-		for _, setting := range scoringOf(s.Metric.Name) {
-			hashes[setting.Name] = setting.Hash
-		}
-		if len(hashes) > 0 {
-			s.scoring = string(JSON(hashes))
-		}
+		s.setScoring(scoringOf(s.Metric.Name))
 	}
 	return nil
 }

@@ -51,7 +51,7 @@ func TestASheetOfLabelsCorrectsABiasedJudge(t *testing.T) {
 
 	p.write("typo.csv", strings.NewReplacer("Pass", "1", "FAIL", "0").Replace(strings.Replace(sheet, "Pass", "11", 1)))
 	p.run("import", "typo.csv")
-	p.wantIn(p.run("compare", "old", "new", "--metric", "accuracy", "--corrected-by", "human", "--format", "csv"), "untested", "label of 11 is far outside")
+	p.wantIn(p.run("compare", "old", "new", "--metric", "accuracy", "--corrected-by", "human", "--format", "csv"), "untested", "label of 11 is outside the scale of 0 to 1")
 
 	// A larger sample extends the first.
 	p.run("export", "labels", "new", "old", "more.csv", "--sample", "80")

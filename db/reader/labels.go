@@ -1,74 +1,235 @@
 package reader
 
 import (
+	"iter"
+	"maps"
 	"slices"
 
-	"evaldb/internal/stats"
+	"evaldb/internal/content"
+	"evaldb/internal/notes"
 )
 
-// sampledLabels returns both runs' labels on the items that evaldb drew for them, of which either may be unknown.
-// Labels on other items are not random, and correct nothing.
-func (r *Reader) sampledLabels(p *part, metric string) map[uint32][2]float64 {
-	labelsOf := func(run *run) cursor {
-		all := r.seriesOf(run)
-		if at := slices.IndexFunc(all, func(s *series) bool { return s.metric == metric }); at >= 0 {
-			return cursor{columns: r.valuesOf(all[at], "")}
-		}
-		return cursor{columns: &columns{}}
+// Labels speak for all items only if every item has one, or every item of a sample that evaldb drew.
+// Items that someone chose, or did not skip, are no random sample.
+
+// labelling is what a series of labels covers.
+type labelling struct {
+	run    int64
+	metric string
+	// Of the run's items, in order, failed have no output to label, and lacking have one without a label.
+	items, failed, lacking []uint32
+	samples                []*draw // the largest first
+	// keptTo is the sample that the series was cut down to, if it was.
+	keptTo *draw
+}
+
+// draw is a random sample of the items that some runs all answered.
+type draw struct {
+	step  int64
+	items map[uint32]bool
+}
+
+// labellingOf returns nil for a series that is not of labels. s may be nil.
+func (r *Reader) labellingOf(s *series) *labelling {
+	if s == nil || s.definition != labelsDefinition {
+		return nil
 	}
-	labels, before, after := map[uint32][2]float64{}, labelsOf(p.baseline), labelsOf(p.candidate)
-	r.each(`SELECT item_id FROM main.sampled WHERE step_id = (
-		SELECT s.id FROM main.steps s WHERE s.kind = 'sample' AND s.params ->> 'metric' = ?3
-		  AND (SELECT count(*) FROM main.step_inputs WHERE step_id = s.id AND input_id IN (?1, ?2)) = 1 + (?1 != ?2)
-		ORDER BY s.params ->> 'size' DESC, s.created_at) ORDER BY item_id`, func(row Row) {
+	if s.labels == nil {
+		s.labels = &labelling{metric: s.metric}
+		r.each("SELECT run_id FROM main.series WHERE id = ?", func(row Row) { s.labels.run = row.Int(0) }, s.id)
+		r.readLabelling(s)
+	}
+	return s.labels
+}
+
+func (r *Reader) readLabelling(s *series) {
+	l, values, repeats := s.labels, cursor{columns: r.valuesOf(s, "")}, r.repeatsOf(s).counts
+	// Any other item needs one label, even if the run was imported without its outputs.
+	outputs := map[uint32]int{}
+	r.each(`SELECT item_id, max(count(output_id) FILTER (WHERE error_id IS NULL), max(error_id IS NULL)) FROM main.outputs
+		WHERE step_id = ?1 AND item_id IN (SELECT item_id FROM main.outputs WHERE step_id = ?1 AND (repeat OR error_id)) GROUP BY item_id`, func(row Row) {
+		outputs[uint32(row.Int(0))] = int(row.Int(1))
+	}, l.run)
+	r.each("SELECT item_id FROM main.members WHERE step_id = ? ORDER BY item_id", func(row Row) {
 		id := uint32(row.Int(0))
-		labels[id] = [2]float64{before.at(id).score, after.at(id).score}
-	}, p.baseline.id, p.candidate.id, metric)
-	return labels
+		needed, counted := outputs[id]
+		if l.items = append(l.items, id); !counted {
+			needed = 1
+		}
+		if needed == 0 {
+			l.failed = append(l.failed, id)
+		} else if max(repeats[id], oneIf(known(values.at(id).score))) < needed {
+			l.lacking = append(l.lacking, id)
+		}
+	}, l.run)
+	r.each(`SELECT s.id FROM main.steps s JOIN main.step_inputs i ON i.step_id = s.id
+		WHERE s.kind = 'sample' AND s.params ->> 'metric' = ? AND i.input_id = ? ORDER BY s.params ->> 'size' DESC, s.digest`, func(row Row) {
+		l.samples = append(l.samples, &draw{step: row.Int(0)})
+	}, l.metric, l.run)
+	for _, d := range l.samples {
+		d.items = r.itemSet("SELECT item_id FROM main.sampled WHERE step_id = ?", d.step)
+	}
 }
 
-// judgedItems returns a judge's scores, with the labels where those can correct them.
-func (r *Reader) judgedItems(t *Test) (judged []stats.Judged) {
-	first := t.blocks[0]
-	labels := r.sampledLabels(first.part, t.request.CorrectedBy)
-	// A label far above all that the judge gives is mistyped, or on another scale.
-	limit := 2.5 * max(1, or(first.before.described().highest, 0), or(first.after.described().highest, 0))
-	for _, both := range labels {
-		if label := max(both[0], both[1]); label > limit {
-			t.strayLabel = max(or(t.strayLabel, label), label)
-		}
-		t.unlabelled += oneIf(!known(both[0] + both[1]))
-	}
-	if t.Grouped || !t.oneComparison || t.request.Overall != "" || known(t.strayLabel) {
-		labels = nil
-	}
-	for _, b := range t.blocks {
-		if b.plan != Paired {
-			continue
-		}
-		r.eachItem(b.comparison, b.items, func(id uint32, _ int32, before, after value) {
-			item := stats.Judged{Baseline: before.score, Candidate: after.score}
-			if both, drawn := labels[id]; drawn && known(both[0]+both[1]) {
-				item.Labelled, item.BaselineLabel, item.CandidateLabel = true, both[0], both[1]
-			}
-			if known(before.score) && known(after.score) {
-				judged = append(judged, item)
-			}
-		})
-	}
-	return judged
+func isAmong(sorted []uint32, id uint32) bool {
+	_, found := slices.BinarySearch(sorted, id)
+	return found
 }
 
-// sampleOf returns the items of the random sample that a series of labels is on, or nil.
+// countUnlabelled counts the items on which some run lacks a label.
+func countUnlabelled(ids iter.Seq[uint32], of []*labelling) (count int) {
+	for id := range ids {
+		count += oneIf(slices.ContainsFunc(of, func(l *labelling) bool { return isAmong(l.lacking, id) }))
+	}
+	return count
+}
+
+// sharedSample returns, of the samples that were drawn for all the runs, the largest that is fully labelled,
+// or else the nearest to it. It returns nil if there is none.
+func sharedSample(of ...*labelling) (best *draw, unlabelled int) {
+	for _, d := range of[0].samples {
+		lacksIt := func(l *labelling) bool {
+			return !slices.ContainsFunc(l.samples, func(other *draw) bool { return other.step == d.step })
+		}
+		if count := countUnlabelled(maps.Keys(d.items), of); !slices.ContainsFunc(of, lacksIt) && (best == nil || count < unlabelled) {
+			best, unlabelled = d, count
+		}
+	}
+	return best, unlabelled
+}
+
+// keptToSample leaves out of some series of labels those that were given outside their shared sample.
+// It returns other series as they are, and so too labels that cover every item.
+func (r *Reader) keptToSample(all ...*series) []*series {
+	var of []*labelling
+	for _, s := range all {
+		of = append(of, r.labellingOf(s))
+	}
+	if slices.Contains(of, nil) || !slices.ContainsFunc(of, func(l *labelling) bool { return len(l.lacking) > 0 }) {
+		return all
+	}
+	sample, _ := sharedSample(of...)
+	if sample == nil {
+		return all
+	}
+	// An item that a run did not answer could not be drawn. It stays, so that the sample does not hide it.
+	covered := &draw{sample.step, maps.Clone(sample.items)}
+	for _, l := range of {
+		for _, id := range l.failed {
+			covered.items[id] = true
+		}
+		for _, other := range of {
+			if slices.Equal(l.items, other.items) {
+				continue
+			}
+			for _, id := range l.items {
+				if !isAmong(other.items, id) {
+					covered.items[id] = true
+				}
+			}
+		}
+	}
+	kept, ids := make([]*series, len(all)), slices.Sorted(maps.Keys(sample.items))
+	for i, s := range all {
+		values, drawn := cursor{columns: r.valuesOf(s, "")}, &columns{}
+		for _, id := range ids {
+			if score := values.at(id).score; known(score) {
+				drawn.ids, drawn.scores = append(drawn.ids, id), append(drawn.scores, score)
+			}
+		}
+		kept[i] = new(*s)
+		kept[i].values, kept[i].labels = map[Reduction]*columns{"": drawn}, new(*of[i])
+		kept[i].labels.keptTo = covered
+	}
+	return kept
+}
+
+// keepToSample has a comparison of labels use only those of the runs' sample.
+func (r *Reader) keepToSample(c *comparison) {
+	kept := r.keptToSample(c.before.series, c.after.series)
+	c.before.series, c.after.series = kept[0], kept[1]
+}
+
+// sampleOf returns the items that a comparison's series of labels is about, if those are a random sample, and else nil.
+// They include the items that could not be drawn because a run did not answer them.
 func (r *Reader) sampleOf(s *series) map[uint32]bool {
-	if s == nil || s.definition != "mean of labels" {
+	if l := r.labellingOf(s); l != nil && l.keptTo != nil {
+		return l.keptTo.items
+	}
+	return nil
+}
+
+// coverageDoubt says why some runs' labels do not speak for the given items, which are all if nil. It is empty if they do.
+func coverageDoubt(among *items, of ...*labelling) (doubt notes.List) {
+	sample, unlabelled := sharedSample(of...)
+	if sample != nil && unlabelled == 0 {
 		return nil
 	}
-	drawn := r.itemSet(`SELECT d.item_id FROM main.series x CROSS JOIN main.steps s CROSS JOIN main.sampled d ON d.step_id = s.id
-		WHERE x.id = ? AND s.kind = 'sample' AND s.params ->> 'metric' = ?
-		  AND EXISTS (SELECT 1 FROM main.step_inputs WHERE step_id = s.id AND input_id = x.run_id)`, s.id, s.metric)
-	if len(drawn) == 0 {
+	if among == nil {
+		among = &items{}
+		for _, l := range of {
+			among.ids = append(among.ids, l.lacking...)
+		}
+		slices.Sort(among.ids)
+		among.ids = slices.Compact(among.ids)
+	}
+	switch count := countUnlabelled(slices.Values(among.ids), of); {
+	case count == 0:
+	case sample == nil:
+		doubt.Add("labels_not_drawn", count, of[0].metric)
+	default:
+		doubt.Add("sample_unfinished", unlabelled, len(sample.items), of[0].metric)
+	}
+	return doubt
+}
+
+// givenLabels returns each labeller's own values on some items, or if those are nil on all. A mean could hide a slip.
+func (r *Reader) givenLabels(among *draw, of ...*labelling) (values []float64) {
+	for _, l := range of {
+		r.each("SELECT item_id, value FROM main.current_labels WHERE run_id = ? AND metric = ? AND value IS NOT NULL", func(row Row) {
+			if among == nil || among.items[uint32(row.Int(0))] {
+				values = append(values, row.Float(1))
+			}
+		}, l.run, l.metric)
+	}
+	return values
+}
+
+// labelsDoubt says why labels that are compared for themselves allow no verdict. It is empty for series of another kind.
+func (r *Reader) labelsDoubt(among *items, all ...*series) notes.List {
+	var of []*labelling
+	for _, s := range all {
+		of = append(of, r.labellingOf(s))
+	}
+	if slices.Contains(of, nil) {
 		return nil
 	}
-	return drawn
+	doubt := coverageDoubt(among, of...)
+	// A sheet holds passes or ratings. Labels that came another way may be any measurement.
+	if sample, _ := sharedSample(of...); doubt == nil && sample != nil {
+		if stray, scale, found := content.StrayRating(r.givenLabels(sample, of...)); found {
+			doubt.Add("stray_label", stray, of[0].metric, scale.Low, scale.High)
+		}
+	}
+	return doubt
+}
+
+// LabelsDoubt says why a sample's own figure cannot be ranked, if it is of labels that do not speak for all its items.
+func (r *Reader) LabelsDoubt(q struct{ Sample Handle }) notes.List {
+	for _, s := range r.samples.get(r, q.Sample) {
+		for _, b := range s.blocks {
+			if doubt := r.labelsDoubt(b.all, b.after.series); doubt != nil {
+				return doubt
+			}
+		}
+	}
+	return nil
+}
+
+// arePartlyLabelled reports recordings of which some have an item without a label.
+func (r *Reader) arePartlyLabelled(recordings []*block) bool {
+	return slices.ContainsFunc(recordings, func(b *block) bool {
+		l := r.labellingOf(b.after.series)
+		return l != nil && len(l.lacking) > 0
+	})
 }

@@ -28,6 +28,7 @@ type column struct {
 	position                         int // -1 if unknown
 	head                             head
 	cells                            []cell
+	grading                          testGrading
 }
 
 // totals are sums over a column's rows.
@@ -58,7 +59,7 @@ func (f *file) columnOf(r *row) *column {
 		key = columnKey{index: *r.PromptIndex}
 	}
 	if f.columns[key] == nil {
-		f.columns[key] = &column{key: key, providerID: id, providerLabel: providerLabel, label: label}
+		f.columns[key] = &column{key: key, providerID: id, providerLabel: providerLabel, label: label, grading: testGrading{}}
 	}
 	return f.columns[key]
 }
@@ -181,6 +182,9 @@ func (f *file) save(c *column, naming evallog.Naming) error {
 		if text != "" {
 			settings[name] = evallog.Canonical(text)
 		}
+	}
+	if own := c.grading.beyond(f.config["defaultTest"]); len(own) > 0 {
+		settings["test_grading"] = evallog.Canonical(own)
 	}
 	conditions := map[string]string{}
 	if c.template() != "" {

@@ -32,6 +32,8 @@ type row struct {
 	TestCase struct {
 		Vars        jsontext.Value `json:"vars"`
 		Assert      jsontext.Value `json:"assert"`
+		Threshold   jsontext.Value `json:"threshold"`
+		Options     jsontext.Value `json:"options"`
 		Description jsontext.Value `json:"description"`
 		Metadata    evallog.Object `json:"metadata"`
 	} `json:"testCase"`
@@ -134,6 +136,7 @@ func (f *file) readRow(s *intake.JSONReader) error {
 		}
 	}
 	column := f.columnOf(&r)
+	column.grading.note(&r)
 	if column.cells = append(column.cells, c); len(f.columns) > maxColumns {
 		return s.At(fault.New("more than the limit of %d pairs of provider and prompt", maxColumns).
 			WithHint("Split the evaluation"))

@@ -65,6 +65,7 @@ type grid struct {
 	headers []string
 	// directions are those that the file shows its scores to have.
 	directions map[string]db.Direction
+	graders    graders
 	// scan reads all rows from the start.
 	scan func(visit func(row) error) error
 	// skipped counts the lines above the header.

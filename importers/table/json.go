@@ -37,7 +37,7 @@ func newFlattener(g *grid, named []string) *flattener {
 			f.whole = append(f.whole, name)
 		}
 	}
-	g.directions = map[string]db.Direction{}
+	g.directions, g.graders = map[string]db.Direction{}, graders{}
 	return f
 }
 
@@ -83,11 +83,12 @@ func (f *flattener) addMembers(r *intake.JSONReader, prefix string) error {
 
 // namedScore is an element of a list such as [{"name": "f1", "value": 0.5}].
 type namedScore struct {
-	Name, Metric, Key  jsontext.Value
-	Value, Score, Mean jsontext.Value
-	Reason, Error      jsontext.Value
-	Threshold          *float64
-	Success            *bool
+	Name, Metric, Key           jsontext.Value
+	Value, Score, Mean          jsontext.Value
+	Reason, Error               jsontext.Value
+	EvaluationModel, StrictMode jsontext.Value
+	Threshold                   *float64
+	Success                     *bool
 }
 
 func (s namedScore) value() cell { return cmp.Or(cellOf(s.Score), cellOf(s.Value), cellOf(s.Mean)) }
@@ -127,6 +128,7 @@ func (f *flattener) setScores(scores []namedScore) (err error) {
 	}
 	for _, s := range scores {
 		name, split := s.name()
+		f.grid.graders.note(name, s)
 		setOnce("split", cell{text: split})
 		setOnce("metadata."+name+"_reason", cellOf(s.Reason))
 		if failure := cellOf(s.Error); isFailure(failure) {

@@ -22,7 +22,7 @@ type fields struct {
 
 // reshape returns a grid that has the rows which change emits for each of g's. They start with the columns that keep accepts.
 func reshape(g *grid, keep func(name string) bool, change func(*fields) error) *grid {
-	to := &grid{place: g.place, skipped: g.skipped, semicolons: g.semicolons, directions: g.directions}
+	to := &grid{place: g.place, skipped: g.skipped, semicolons: g.semicolons, directions: g.directions, graders: g.graders}
 	f := &fields{from: g, to: to, indexes: map[string]int{}}
 	var kept []bool
 	to.scan = func(visit func(row) error) error {

@@ -152,6 +152,7 @@ func (r *Reader) field(column string) string {
 func (r *Reader) readColumns(p *parts, metadata object) {
 	var columns []string
 	hasGold := false
+	r.noteAnnotator(metadata)
 	for column, value := range metadata {
 		switch field := r.field(column); {
 		case field == graderField:

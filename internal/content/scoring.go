@@ -22,6 +22,8 @@ type Setting struct {
 // The names of settings, as a note words them.
 const (
 	Grader        = "the grader model"
+	ServedModel   = "the model that served the judge"
+	Threshold     = "the threshold"
 	ScorerOptions = "the scorer's options"
 	Filter        = "the filter"
 	FilterSteps   = "the filter's steps"
@@ -54,8 +56,60 @@ var (
 	judgeColumns   = strings.Fields(`judge_model grader_model evaluator_model evaluation_model judge_name judge grader`)
 )
 
+// ServedBy lists the settings of one of evaldb's own judges, given the models that its server named.
+func ServedBy(models []string) []Setting {
+	if len(models) == 0 {
+		return nil
+	}
+	return []Setting{NewSetting(ServedModel, strings.Join(models, " and "))}
+}
+
+// Grading is what the rows of a tool's table say of one named score. Each list is sorted.
+type Grading struct {
+	Models     []string `json:"models,omitempty"`
+	Thresholds []string `json:"thresholds,omitempty"`
+	Options    []string `json:"options,omitempty"`
+}
+
+// namedScoring gives a named score its own grader. A row's success rests on every score's, and on their thresholds.
+func namedScoring(settings object, metric string) (scoring []Setting) {
+	var graders map[string]Grading
+	parse(settings["graders"], &graders)
+	values := map[string][]string{}
+	for _, name := range slices.Sorted(maps.Keys(graders)) {
+		add := func(setting, prefix string, of []string) {
+			if len(of) > 0 {
+				values[setting] = append(values[setting], prefix+strings.Join(of, " and "))
+			}
+		}
+		switch g := graders[name]; strings.TrimPrefix(metric, "scores.") {
+		case name:
+			add(Grader, "", g.Models)
+			add(ScorerOptions, "", []string{cmp.Or(strings.Join(g.Options, ", "), "the defaults")})
+		case "success":
+			add(Grader, name+"=", g.Models)
+			add(Threshold, name+"=", g.Thresholds)
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		scoring = append(scoring, NewSetting(name, strings.Join(values[name], ", ")))
+	}
+	return scoring
+}
+
+// noteAnnotator reads AlpacaEval's judge. In other tables an annotator is a person, who may differ from run to run.
+func (r *Reader) noteAnnotator(metadata object) {
+	if metadata["annotator"] != nil && metadata["generator_2"] != nil {
+		r.noteJudge("judge_name", textOf(metadata["annotator"]))
+	}
+}
+
 func (r *Reader) noteJudge(column, value string) {
 	const mostJudges = 20
+	// MT-Bench lists the model and then its prompt, which varies with the question.
+	if listed := []string(nil); strings.HasPrefix(value, `["`) && parse(jsontext.Value(value), &listed) && len(listed) == 2 && column == "judge" {
+		value = listed[0]
+	}
 	if r.judges == nil {
 		r.judges = map[string]map[string]bool{}
 	}
@@ -76,10 +130,12 @@ func (r *Reader) Scoring(runSettings jsontext.Value) func(metric string) []Setti
 			return LMEvalScoring(settings["task_config"], textOf(settings["filter"]), metric)
 		case r.Format == Inspect:
 			return inspectScoring(settings, metric)
+		case namedScoring(settings, metric) != nil:
+			return namedScoring(settings, metric)
 		case usageMetric.MatchString(strings.ToLower(metric)) && (r.Format != Promptfoo || !strings.HasPrefix(metric, "named.")):
 			return nil
 		case r.Format == Promptfoo:
-			return r.promptfooScoring(settings)
+			return r.promptfooScoring(settings, metric)
 		case computedMetric.MatchString(strings.ToLower(metric)):
 			return nil
 		}
@@ -94,12 +150,28 @@ func (r *Reader) Scoring(runSettings jsontext.Value) func(metric string) []Setti
 }
 
 // promptfooScoring always gives a setting, which marks the metric as one that the items' assertions decide.
-func (r *Reader) promptfooScoring(settings object) []Setting {
-	scoring := []Setting{NewSetting(ScoringCode, "assertions")}
-	if r.modelGraded && settings["eval_id"] != nil { // a file of rows alone has no config
-		options := objectOf(objectOf(settings["default_test"])["options"])
-		scoring = append(scoring, NewSetting(Grader, cmp.Or(modelName(options["provider"]), "the default")),
-			NewSetting(ScorerOptions, cmp.Or(textOf(options["rubricPrompt"]), "the defaults")))
+func (r *Reader) promptfooScoring(settings object, metric string) []Setting {
+	defaults, ofTests := objectOf(settings["default_test"]), objectOf(settings["test_grading"])
+	code := "assertions"
+	if threshold := textOf(defaults["threshold"]); metric == "success" && threshold != "" {
+		code += " with a threshold of " + threshold
+	}
+	// Single tests may override the defaults.
+	with := func(value, override string) string {
+		if own := ofTests[override]; own != nil {
+			return value + ", and tests' own " + strings.ReplaceAll(override, "_", " ") + " #" + Hash(string(own))
+		}
+		return value
+	}
+	if metric == "success" {
+		code = with(code, "threshold")
+	}
+	scoring := []Setting{NewSetting(ScoringCode, code)}
+	// A file of rows alone has no config, so only its tests can name a grader.
+	if r.modelGraded && (settings["eval_id"] != nil || ofTests["provider"] != nil) {
+		options := objectOf(defaults["options"])
+		scoring = append(scoring, NewSetting(Grader, with(cmp.Or(modelName(options["provider"]), "the default"), "provider")),
+			NewSetting(ScorerOptions, with(cmp.Or(textOf(options["rubricPrompt"]), "the defaults"), "rubric_prompt")))
 	}
 	return scoring
 }

@@ -48,13 +48,6 @@ var comparisonWording = map[Code]wording{
 			`{{with .needed}}: about {{.}} would{{end}}`},
 	NoDirection: {"", `the metric has no direction`},
 
-	"corrected": {"labelled metric unlabelled", `the judge's bias is taken out with the {{.metric}} labels of {{count .labelled "sampled item"}}` +
-		`{{with .unlabelled}}; {{.}} more of the sample lack a label, which is fair only if they were not skipped for a reason{{end}}`},
-	"too_few_labels": {"labelled metric", `{{count .labelled "item"}} of a random sample have both runs' {{.metric}} labels, and a correction needs 10;` +
-		` draw one with: evaldb export labels BASELINE CANDIDATE FILE --metric {{.metric}} --sample 50`},
-	"stray_label":    {"label metric", `a {{.metric}} label of {{.label}} is far outside the judge's scale; correct it, and import the sheet again`},
-	"cannot_correct": {"", `labels correct a judge only within one task or slice of independent items`},
-
 	"counts_clusters":   {"items", `n counts clusters, of {{.items}} items`},
 	"counts_copies":     {"items", `n counts exact copies of an item once, of {{.items}} items`},
 	"counts_twins":      {"items", `n counts an item that is in several tasks once, of {{.items}} items`},

@@ -15,8 +15,8 @@ type Judged struct {
 	BaselineLabel, CandidateLabel float64
 }
 
-// fewestLabels is the number of labelled items below which nothing is concluded.
-const fewestLabels = 10
+// FewestLabels is the number of labelled items below which nothing is concluded.
+const FewestLabels = 10
 
 // CorrectedTest estimates the difference that labelling every item would show, by PPI++ (Angelopoulos
 // and others, 2023). The labelled items must be a random sample. Result.Differing counts them.
@@ -34,7 +34,7 @@ func CorrectedTest(items []Judged, o Options) (Result, error) {
 			lowest, highest = min(lowest, item.BaselineLabel, item.CandidateLabel), max(highest, item.BaselineLabel, item.CandidateLabel)
 		}
 	}
-	if r.Differing = len(labelled); err != nil || len(labelled) < fewestLabels {
+	if r.Differing = len(labelled); err != nil || len(labelled) < FewestLabels {
 		return r, err
 	}
 	others := slices.DeleteFunc(slices.Clone(items), func(item Judged) bool { return item.Labelled })
@@ -53,6 +53,25 @@ func CorrectedTest(items []Judged, o Options) (Result, error) {
 	r.CILow, r.CIHigh, r.P = r.Delta-half, r.Delta+half, twoSidedT(r.Delta/r.SE, n-1)
 	r.Detectable = half + float64(criticalT(1-power, n-1)*r.SE)
 	return r, nil
+}
+
+// LabelsOppose reports labels that fall as the judge's scores rise, by more than two standard errors of their correlation.
+func LabelsOppose(items []Judged) bool {
+	var labels, scores []float64
+	for _, item := range items {
+		if item.Labelled {
+			labels, scores = append(labels, item.BaselineLabel, item.CandidateLabel), append(scores, item.Baseline, item.Candidate)
+		}
+	}
+	return len(labels) > 0 && Pearson(labels, scores)*math.Sqrt(float64(len(labels))) < -2
+}
+
+// FiguresOnly returns a result without its difference, p and interval, for values that cannot speak for all items.
+func (r Result) FiguresOnly() Result {
+	figures := untested(r.N)
+	figures.Strata, figures.Baseline, figures.Candidate = r.Strata, r.Baseline, r.Candidate
+	figures.Differing, figures.Higher, figures.Lower = r.Differing, r.Higher, r.Lower
+	return figures
 }
 
 type correction struct {

@@ -156,8 +156,9 @@ func (r *Reader) scoringSetting(s *series, name, hash string) string {
 	params := fromJSON[struct {
 		Format   string         `json:"format"`
 		Settings jsontext.Value `json:"settings"`
+		Models   []string       `json:"models"`
 	}](r, r.text("SELECT params FROM main.steps WHERE id = ?", s.step))
-	for _, setting := range (&content.Reader{Format: params.Format}).Scoring(params.Settings)(s.metric) {
+	for _, setting := range append((&content.Reader{Format: params.Format}).Scoring(params.Settings)(s.metric), content.ServedBy(params.Models)...) {
 		if setting.Name == name && setting.Hash == hash {
 			return setting.Shown
 		}
@@ -170,9 +171,11 @@ func (r *Reader) explainVerdict(t *Test, j Judgement) (list notes.List) {
 	if t.Grouped {
 		unit = "cluster"
 	}
-	switch labels := t.request.CorrectedBy; {
+	switch {
 	case first.pair.Split != "" && r.cohortOf(first.part) == 0:
 		list.Add("no_cohort")
+	case t.labels.doubt != nil:
+		return t.labels.doubt
 	case x.N == 0:
 		list.Add("no_pairs")
 	case j.Verdict == "incomplete":
@@ -183,12 +186,6 @@ func (r *Reader) explainVerdict(t *Test, j Judgement) (list notes.List) {
 				list.Add("errors_matter", errors, sideNames[side], r.refill(t, how).Delta)
 			}
 		}
-	case labels != "" && !known(x.P) && (t.Grouped || t.request.Overall != ""):
-		list.Add("cannot_correct")
-	case labels != "" && !known(x.P) && known(t.strayLabel):
-		list.Add("stray_label", t.strayLabel, labels)
-	case labels != "" && !known(x.P):
-		list.Add("too_few_labels", x.Differing, labels)
 	case !known(x.Delta):
 		list.Add("no_figure")
 	case !known(x.P):
@@ -208,8 +205,9 @@ func (r *Reader) explainVerdict(t *Test, j Judgement) (list notes.List) {
 func (t *Test) explainMethod() (list notes.List) {
 	first, q := t.blocks[0], t.request
 	if t.Method == string(stats.CorrectedJudge) {
-		list.Add("corrected", t.result.Differing, q.CorrectedBy, t.unlabelled)
+		list.Add("corrected", t.result.Differing, q.CorrectedBy)
 	}
+	list = append(list, t.labels.uncorrected...)
 	if how := string(first.pair.Reduce); t.Plan == Paired && first.reduce != "" {
 		list.Add("reduced", how)
 	} else if t.Plan == Paired && how != "" {

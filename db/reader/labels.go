@@ -139,7 +139,7 @@ func (r *Reader) keptToSample(all ...*series) []*series {
 		}
 		kept[i] = new(*s)
 		kept[i].values, kept[i].labels = map[Reduction]*columns{"": drawn}, new(*of[i])
-		kept[i].labels.keptTo = covered
+		kept[i].labels.keptTo, kept[i].skips = covered, nil
 	}
 	return kept
 }

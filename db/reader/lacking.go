@@ -30,7 +30,7 @@ func (t *Test) couldHideALoss(it item) bool {
 
 // refill tests again. It returns nil if the metric lacks a bound that it needs, or the test cannot be run so.
 func (r *Reader) refill(t *Test, how filling) *stats.Result {
-	if result, done := t.refilled[how]; done || t.request.CorrectedBy != "" {
+	if result, done := t.refilled[how]; done || t.labels.judged != nil || t.labels.doubt != nil {
 		return result
 	}
 	var pairs []stats.Pair

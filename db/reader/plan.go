@@ -137,6 +137,7 @@ func (r *Reader) comparisonsOf(p *part) []*comparison {
 		}
 	}
 	for _, c := range all {
+		r.keepToSample(c)
 		r.settlePlan(c)
 	}
 	slices.SortStableFunc(all, func(a, b *comparison) int {

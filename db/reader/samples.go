@@ -43,7 +43,7 @@ func (r *Reader) Samples(q SampleRequest) []Sample {
 			continue
 		}
 		if at := slices.IndexFunc(r.seriesOf(run), func(s *series) bool { return s.id == entry.Series }); at >= 0 {
-			p, own := r.addPart(alone, entry.Task, run, run), side{series: run.series[at]}
+			p, own := r.addPart(alone, entry.Task, run, run), side{series: r.keptToSample(run.series[at])[0]}
 			comparisons[p] = &comparison{part: p, before: own, after: own, reduce: q.Reduce, goodSign: own.goodSign}
 		}
 	}
@@ -290,7 +290,7 @@ func (r *Reader) FindChanges(q struct {
 		r.wholeParts(alone)
 		recordings = append(recordings, &sample{blocks: []*block{{comparison: &comparison{part: p, before: b.after, after: b.after, goodSign: b.goodSign}, items: p.all}}})
 	}
-	if len(recordings) < 2 {
+	if len(recordings) < 2 || r.arePartlyLabelled(blocks) {
 		return nil
 	}
 	changesOf := func(recordings []*sample) []stats.Change {

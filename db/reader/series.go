@@ -24,6 +24,7 @@ type series struct {
 	values  map[Reduction]*columns
 	repeats *repeats
 	skips   func(item uint32) bool
+	labels  *labelling
 }
 
 // figure sums up a series on some items. Its items are unknown if it has no per-item values.

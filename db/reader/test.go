@@ -84,8 +84,7 @@ type Test struct {
 	refilled map[filling]*stats.Result
 	// oneComparison is false where the blocks are of several tasks.
 	oneComparison bool
-	strayLabel    float64
-	unlabelled    int // items of the sample that lack a label
+	labels        labelUse
 }
 
 // Test tests some blocks together. It gives no row for no blocks.
@@ -109,10 +108,8 @@ func (r *Reader) Test(q TestRequest) []*Test {
 		seen[covered{b.part, b.slice}] = true
 	}
 	t := &Test{Baseline: first.pair.baseline, Candidate: first.pair.candidate, Metric: cmp.Or(q.Overall, first.metric), IsMain: first.isMain,
-		Lowest: unknown, blocks: blocks, request: q, oneComparison: true, refilled: map[filling]*stats.Result{}, strayLabel: unknown}
-	if t.Plan, t.GoodSign = planOf(blocks); q.CorrectedBy == t.Metric || t.Metric == "" {
-		t.request.CorrectedBy = ""
-	}
+		Lowest: unknown, blocks: blocks, request: q, oneComparison: true, refilled: map[filling]*stats.Result{}}
+	t.Plan, t.GoodSign = planOf(blocks)
 	for _, b := range blocks {
 		if b.check.inputs.doubt() > t.Inputs.doubt() {
 			t.Inputs = b.check.inputs
@@ -129,6 +126,7 @@ func (r *Reader) Test(q TestRequest) []*Test {
 	if t.oneComparison {
 		t.Reference = first.reference()
 	}
+	t.labels = r.weighLabels(t)
 	r.runTest(t)
 	t.setFigures()
 	t.InputsNotes, t.Handle, t.Part, t.Series = r.inputsNotesOf(t), r.tests.add(t), first.part.handle, ID(first.after.described().id)
@@ -162,8 +160,8 @@ func (r *Reader) runTest(t *Test) {
 	var result stats.Result
 	var err error
 	switch paired := r.pairItems(t); {
-	case t.Plan == Paired && q.CorrectedBy != "":
-		result, err = stats.CorrectedTest(r.judgedItems(t), options)
+	case t.labels.judged != nil:
+		result, err = stats.CorrectedTest(t.labels.judged, options)
 	case t.Plan == Paired:
 		result = r.testPairs(t, paired)
 	case t.Plan == Unpaired && t.oneComparison:
@@ -175,6 +173,9 @@ func (r *Reader) runTest(t *Test) {
 		return
 	}
 	r.fail(err)
+	if t.labels.doubt != nil {
+		result = result.FiguresOnly()
+	}
 	t.result = &result
 }
 
@@ -227,7 +228,7 @@ func (t *Test) setFigures() {
 	case x != nil:
 		t.Method, t.N, t.Differing, t.P, t.Detectable, t.SD = string(x.Method), Count(x.N), Count(x.Differing), x.P, x.Detectable, x.Outlook.SD
 		t.BaselineValue, t.CandidateValue, t.Delta, t.Low, t.High = x.Baseline, x.Candidate, x.Delta, x.CILow, x.CIHigh
-		if t.Plan == Paired && t.request.CorrectedBy == "" {
+		if t.Plan == Paired && t.labels.judged == nil {
 			if t.Wins, t.Losses = Count(x.Higher), Count(x.Lower); t.GoodSign < 0 {
 				t.Wins, t.Losses = t.Losses, t.Wins
 			}

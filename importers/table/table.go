@@ -130,7 +130,7 @@ func importAs(job *intake.Job, name string, g *grid, t *tool) error {
 	if job.Readings = append(job.Readings, l.readings()...); t.caveat != "" {
 		job.Note("%s: on %s's own figure: %s", g.place, t.name, t.caveat)
 	}
-	header := intake.Header{Name: name, Source: g.place, Format: formatName}
+	header := intake.Header{Name: name, Source: g.place, Format: formatName, Settings: g.graders.settings()}
 	for _, c := range l.metadata {
 		if l.taken[c] == "metadata" && content.IsAmbiguous(c.name) {
 			header.RunColumns = append(header.RunColumns, content.PublicName(c.name))

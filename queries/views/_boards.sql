@@ -27,13 +27,14 @@ judged AS (
   FROM covering WINDOW alike AS (PARTITION BY board))
 SELECT run, run_id, kind, slice, is_profile, failed_items, cohort_id, grouped, series_id, reference, reference_name, per_item, sample,
        items, n, value, errored, standing, ci_low, ci_high, board, board_n, board_runs, same_items, good_sign,
+       coalesce(iif(sample IS NOT NULL, _labels_doubt(sample)),
        note(CASE WHEN series_id IS NULL THEN 'lacks_metric'
                  WHEN value IS NULL THEN 'lacks_value'
                  WHEN bounded THEN 'lower_bound'
                  WHEN good_sign = 0 THEN 'no_agreed_way'
                  WHEN NOT same_items THEN 'covers_other_items'
                  WHEN NOT is_profile AND items < 0.95 * board_n THEN 'too_few_items'
-                 WHEN errored > fewest_errored AND floor IS NULL THEN 'errors_unranked' END) AS unranked,
+                 WHEN errored > fewest_errored AND floor IS NULL THEN 'errors_unranked' END)) AS unranked,
        max(iif(is_first, words(notes(
          CASE WHEN series_id IS NULL THEN note('runs_without_metric', board_runs)
               WHEN is_profile THEN note('runs_are_profiles', board_runs)

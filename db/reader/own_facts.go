@@ -15,7 +15,7 @@ type ownFact func(id uint32) (before, after string)
 func (r *Reader) ownFactsOf(p *part, fields []string) map[string]ownFact {
 	found := map[string]ownFact{}
 	for _, field := range fields {
-		before, after := r.seriesNamed(p.baseline, field), r.seriesNamed(p.candidate, field)
+		before, after := r.perItemSeries(p.baseline, field), r.perItemSeries(p.candidate, field)
 		switch lower := strings.ToLower(field); {
 		case before != nil || after != nil:
 			found[field] = func(id uint32) (string, string) { return r.spelt(before, id), r.spelt(after, id) }
@@ -29,7 +29,7 @@ func (r *Reader) ownFactsOf(p *part, fields []string) map[string]ownFact {
 	return found
 }
 
-func (r *Reader) seriesNamed(of *run, metric string) *series {
+func (r *Reader) perItemSeries(of *run, metric string) *series {
 	all := r.seriesOf(of)
 	if at := slices.IndexFunc(all, func(s *series) bool { return s.items > 0 && strings.EqualFold(s.metric, metric) }); at >= 0 {
 		return all[at]

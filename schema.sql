@@ -89,7 +89,8 @@ CREATE TABLE datasets (
   step_id   INTEGER PRIMARY KEY REFERENCES steps,
   source_id INTEGER REFERENCES datasets, -- set for a materialization
   task      TEXT,
-  items     INTEGER NOT NULL
+  items     INTEGER NOT NULL,
+  others_digest BLOB                     -- as in runs
 ) STRICT;
 
 CREATE TABLE runs (
@@ -109,6 +110,8 @@ CREATE TABLE runs (
   fields_digest        BLOB,             -- of the items' fields, if any has some
   known_items          INTEGER,          -- whose whole content is hashed; NULL for none
   copied_items         INTEGER,          -- in a group of copies; NULL for none
+  others_digest        BLOB,             -- of the fields that have no usual name and are not the run's own; NULL if unknown
+  outputs_digest       BLOB,             -- of all outputs, in a copy that lacks their hashes
   CONSTRAINT known_role CHECK (role IN ('run', 'reference', 'profile'))
 ) STRICT;
 

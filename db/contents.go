@@ -24,14 +24,12 @@ func (tx *Tx) describeContents(r *Record) error {
 		return nil
 	}
 	var params struct {
-		Format     string         `json:"format"`
-		Settings   jsontext.Value `json:"settings"`
-		RunColumns []string       `json:"run_columns"`
+		Settings jsontext.Value `json:"settings"`
 	}
 	json.Unmarshal(r.Params, &params) // only an import has these
-	reader := &content.Reader{Format: params.Format, IsDataset: r.Dataset != nil, OfRun: params.RunColumns}
+	reader := r.contentReader()
 	incomplete, err := tx.readFields(r.Members, reader)
-	if err != nil || r.Run == nil {
+	if *r.othersDigest() = reader.Others.Sum(); err != nil || r.Run == nil {
 		return err
 	}
 	var inDataset map[string]*Member
@@ -51,7 +49,7 @@ func (tx *Tx) describeContents(r *Record) error {
 }
 
 // readFields hashes the fields of the items that may have some. It returns those of which a log left something out.
-func (tx *Tx) readFields(members []Member, reader *content.Reader) (incomplete map[string]bool, err error) {
+func (d *DB) readFields(members []Member, reader *content.Reader) (incomplete map[string]bool, err error) {
 	var described []*Member
 	for i := range members {
 		m := &members[i]
@@ -70,11 +68,14 @@ func (tx *Tx) readFields(members []Member, reader *content.Reader) (incomplete m
 		for i := from; i < to; i++ {
 			texts = append(texts, textsOf(i)...)
 		}
-		contents, err := tx.ReadTexts(texts)
+		contents, err := d.ReadTexts(texts)
 		if err != nil {
 			return nil, err
 		}
 		for i, m := range described[from:to] {
+			if !content.IsHarness(reader.Format) {
+				reader.Others.Note(m.Item, contents[2*i].Text, contents[2*i+1].Text)
+			}
 			if input, metadata := contents[2*i], contents[2*i+1]; input.Held() || m.Input == nil {
 				fields := reader.Read(input.Text, m.Input != nil, metadata.Text)
 				if m.fields, m.guessableFields = fields.Shared, fields.Guessable; fields.Shared != "" && !fields.Known {
@@ -83,31 +84,38 @@ func (tx *Tx) readFields(members []Member, reader *content.Reader) (incomplete m
 			}
 		}
 	}
-	return incomplete, tx.Err()
+	return incomplete, nil
 }
 
 // describeItems gives a run's items the fields that only their dataset has, and sums them up.
 func (r *Record) describeItems(inDataset map[string]*Member, incomplete map[string]bool) {
-	var fields []string
 	r.Run.knownItems = 0
 	for i := range r.Members {
 		m := &r.Members[i]
 		if source := inDataset[m.Item]; source != nil && m.fields == "" && (source.Input == nil) == (m.Input == nil) {
 			m.fields, m.guessableFields = source.fields, cmp.Or(m.guessableFields, source.guessableFields)
 		}
-		if m.fields+m.guessableFields != "" {
-			fields = append(fields, format2Key(m.Item)+"\x00"+m.fields+m.guessableFields)
-		}
 		if (m.Input != nil || m.fields != "") && !incomplete[m.Item] {
 			r.Run.knownItems++
 		}
 	}
-	if slices.Sort(fields); len(fields) > 0 {
-		r.Run.fieldsDigest = HashOf(fields...)
-	}
+	r.Run.fieldsDigest = r.digestOfFields()
 	if !r.Run.Clustered && r.Run.Role != RoleProfile {
 		r.groupCopies(inDataset, incomplete)
 	}
+}
+
+func (r *Record) digestOfFields() Digest {
+	var fields []string
+	for _, m := range r.Members {
+		if m.fields+m.guessableFields != "" {
+			fields = append(fields, format2Key(m.Item)+"\x00"+m.fields+m.guessableFields)
+		}
+	}
+	if slices.Sort(fields); len(fields) == 0 {
+		return Digest{}
+	}
+	return HashOf(fields...)
 }
 
 // groupCopies numbers the groups of items that are equal in all but their keys. It does so only
@@ -167,6 +175,7 @@ func (tx *Tx) describeEarlierRecords() error {
 		checksumError := r.ChecksumError()
 		slices.SortFunc(r.Members, func(a, b Member) int { return strings.Compare(a.Item, b.Item) })
 		if (r.Run != nil || r.Dataset != nil) && tx.describeContents(r) == nil {
+			*r.othersDigest() = Digest{} // the upgrade to format 3 stores it
 			changed := slices.ContainsFunc(r.Members, func(m Member) bool { return m.fields+m.guessableFields != "" || m.copyGroup != 0 })
 			tx.Rewrite(r, map[string]bool{"members": changed}, checksumError)
 			if run := r.Run; run != nil {

@@ -7,10 +7,12 @@ type Dataset struct {
 	Source Ref
 	Task   string
 	Items  int64
+
+	othersDigest Digest
 }
 
 func (d *Dataset) cells() []Cell {
-	return []Cell{{"source_id", plain, &d.Source}, {"task", freeLabel, &d.Task}, {"items", plain, &d.Items}}
+	return []Cell{{"source_id", plain, &d.Source}, {"task", freeLabel, &d.Task}, {"items", plain, &d.Items}, {"others_digest", beside, &d.othersDigest}}
 }
 
 // Role says what a run is used as.
@@ -35,6 +37,7 @@ type Run struct {
 	Clustered                       bool
 	InputsDigest                    Digest
 	fieldsDigest                    Digest
+	othersDigest, outputsDigest     Digest
 	knownItems, copiedItems         int64
 }
 
@@ -54,6 +57,8 @@ func (r *Run) cells() []Cell {
 		{"fields_digest", beside, &r.fieldsDigest},
 		{"known_items", beside, &r.knownItems},
 		{"copied_items", beside, &r.copiedItems},
+		{"others_digest", beside, &r.othersDigest},
+		{"outputs_digest", beside, &r.outputsDigest},
 	}
 }
 

@@ -18,7 +18,7 @@ import (
 // They run after all SQL, on today's tables and views, so they can use the whole store.
 var goSteps = map[int][]func(*Tx) error{
 	2: {(*Tx).giveRecordingsTheirCommits, (*Tx).coverPublicParams, (*Tx).describeEarlierRecords},
-	3: {(*Tx).packEarlierSeries, (*Tx).prepareForStandIns, (*Tx).coverSavedQueries, (*Tx).giveRecordingsTheirDatasets, (*Tx).recordEarlierCorrections,
+	3: {(*Tx).packEarlierSeries, (*Tx).prepareForStandIns, (*Tx).describeEarlierFields, (*Tx).coverSavedQueries, (*Tx).giveRecordingsTheirDatasets, (*Tx).recordEarlierCorrections,
 		(*Tx).describeEarlierJudges},
 }
 

@@ -40,6 +40,7 @@ type importCmd struct {
 	MetricColumn    string   `group:"Columns of a table:" placeholder:"NAME" help:"Names the metric, in long form."`
 	ValueColumn     string   `group:"Columns of a table:" placeholder:"NAME" help:"Holds its value, in long form."`
 	MetadataColumn  []string `group:"Columns of a table:" placeholder:"NAME" help:"Is metadata, even if it holds numbers." sep:"none"`
+	OwnField        []string `group:"Columns of a table:" placeholder:"NAME" help:"Describes the run, not the item, so runs may differ in it." sep:"none"`
 
 	Wide       intake.Wide `group:"Shape of a table:" help:"Each column of numbers is one of several runs, repeats or items." enum:",runs,repeats,items" default:"" placeholder:"WHAT"`
 	Metric     string      `group:"Shape of a table:" help:"What a wide table measures; the default is score. Otherwise, a column that is a score although it holds words." placeholder:"NAME"`
@@ -75,7 +76,8 @@ func (c *importCmd) options() intake.Options {
 			Cluster: c.ClusterColumn, Repeat: c.RepeatColumn, Run: c.RunColumn, Type: c.TypeColumn, Metric: c.MetricColumn, Value: c.ValueColumn,
 			Metadata: c.MetadataColumn,
 		},
-		Shape: intake.Shape{Wide: c.Wide, Metric: c.Metric, Rows: c.Rows, Missing: c.Missing, Repeats: c.Repeats, AllRows: c.AllRows, NoClusters: c.NoClusters},
+		OwnFields: c.OwnField,
+		Shape:     intake.Shape{Wide: c.Wide, Metric: c.Metric, Rows: c.Rows, Missing: c.Missing, Repeats: c.Repeats, AllRows: c.AllRows, NoClusters: c.NoClusters},
 	}
 }
 

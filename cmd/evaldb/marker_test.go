@@ -37,7 +37,8 @@ const (
 	// These hold names, evaldb's own words, commits, times and hashes.
 	publicColumns = `steps.kind steps.name steps.key steps.text_digest steps.digest steps.evaldb_version steps.git_commit steps.created_at
 		steps.public_params steps.rows_digest step_inputs.role names.kind names.name names.recorded_at names.git_commit names.made_on texts.sha256 texts.state
-		runs.role runs.preprocessing_digest runs.inputs_digest runs.fields_digest members.revision members.fields members.guessable_fields
+		runs.role runs.preprocessing_digest runs.inputs_digest runs.fields_digest runs.others_digest runs.outputs_digest datasets.others_digest
+		members.revision members.fields members.guessable_fields
 		members.kept_fields attachments.role attachments.revision remarks.metric remarks.kind flags.analyzer flags.metric flags.level
 		metrics.name metrics.reference metrics.direction metrics.definition series.origin series.ci_method series.digest series.keyless_digest
 		series.own_method series_columns.spans series_columns.scores series_columns.weights series_columns.highs series.scoring review_decisions.proposal review_decisions.outcome review_ratings.subject review_ratings.metric
@@ -48,7 +49,7 @@ const (
 
 	privateSettings = `imports import.path import.repository import.revisions import.rows import.missing import.columns.id import.columns.input
 		import.columns.output import.columns.reference import.columns.error import.columns.cluster import.columns.repeat import.columns.run
-		import.columns.type import.columns.metric import.columns.value import.columns.metadata
+		import.columns.type import.columns.metric import.columns.value import.columns.metadata import.own_fields
 		analyze analysis.path analysis.columns.action analysis.columns.state analysis.columns.timestamp analysis.columns.episode analysis.columns.frame
 		materializations materialization.task materialization.description materialization.canonical.stage_directions
 		materialization.canonical.extra_stage_directions materialization.canonical.remove_lines materialization.canonical.remove_passages

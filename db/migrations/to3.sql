@@ -5,6 +5,10 @@ ALTER TABLE saved_queries ADD COLUMN checksum INTEGER;
 
 ALTER TABLE answers ADD COLUMN unfinished BLOB;
 
+ALTER TABLE datasets ADD COLUMN others_digest BLOB;
+ALTER TABLE runs ADD COLUMN others_digest BLOB;
+ALTER TABLE runs ADD COLUMN outputs_digest BLOB;
+
 ALTER TABLE names ADD COLUMN made_on TEXT;
 
 ALTER TABLE labels ADD COLUMN replaces TEXT;

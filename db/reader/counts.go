@@ -176,25 +176,3 @@ func (t *Test) lostTasks() (list notes.List) {
 	}
 	return list
 }
-
-// SameOutputs reports whether the runs' stored outputs are equal on every item of a test that the baseline has a value for.
-func (r *Reader) SameOutputs(q struct{ Test Handle }) bool {
-	for _, t := range r.tests.get(r, q.Test) {
-		same := t.Plan == Paired
-		for _, b := range t.blocks {
-			if b.plan != Paired || !same {
-				continue
-			}
-			if b.check.sameOutputs == nil {
-				b.check.sameOutputs = r.itemSet(`SELECT b.item_id FROM main.outputs b
-					LEFT JOIN main.outputs c ON c.step_id = ?2 AND c.item_id = b.item_id AND c.repeat = b.repeat
-					WHERE b.step_id = ?1 GROUP BY b.item_id HAVING min(coalesce(b.output_id = c.output_id, 0))`, b.baseline.id, b.candidate.id)
-			}
-			r.eachItem(b.comparison, b.items, func(id uint32, _ int32, before, _ value) {
-				same = same && (!known(before.weight) || b.check.sameOutputs[id])
-			})
-		}
-		return same
-	}
-	return false
-}

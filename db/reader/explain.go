@@ -48,7 +48,7 @@ func (r *Reader) Explain(j Judgement) (list notes.List) {
 func (r *Reader) inputsNotesOf(t *Test) (list notes.List) {
 	switch {
 	case t.oneComparison:
-		return r.causesOf(t.blocks[0].part)
+		return r.causesOf(t.blocks[0].part, t.blocks[0].check)
 	case t.Inputs == Identical:
 		list.Add("equal_hashes", float64(t.Items))
 		return list
@@ -57,7 +57,7 @@ func (r *Reader) inputsNotesOf(t *Test) (list notes.List) {
 	for _, b := range t.blocks {
 		if b.check.inputs == t.Inputs && len(named) < 3 && !slices.Contains(named, b.part) {
 			named = append(named, b.part)
-			list.Add("in_task", b.task, r.causesOf(b.part))
+			list.Add("in_task", b.task, r.causesOf(b.part, b.check))
 		}
 	}
 	return list
@@ -108,10 +108,13 @@ func (t *Test) obstacle() (list notes.List) {
 		list.Add("inputs_differ")
 		return list
 	}
-	return slices.Concat(t.LostTasks, t.doubts())
+	if at := slices.IndexFunc(t.blocks, func(b *block) bool { return len(b.check.unlikeFields) > 0 }); at >= 0 {
+		list = t.blocks[at].check.unlikeNotes()
+	}
+	return slices.Concat(list, t.LostTasks, t.doubts())
 }
 
-var plainObstacles = map[Plan]notes.Code{Regrouped: "regrouped", Noise: "noise", Overlap: notes.Overlap, OtherItems: "other_items"}
+var plainObstacles = map[Plan]notes.Code{Regrouped: "regrouped", Noise: "noise", Overlap: notes.Overlap, OtherItems: "other_items", OtherAnswers: "other_answers"}
 
 func (r *Reader) explainPlan(c *comparison) (list notes.List) {
 	b, a := c.before, c.after

@@ -46,9 +46,19 @@ type inputCheck struct {
 	inputs                     Inputs
 	findings                   []finding
 	shared, unknown, profiles  int
-	differing                  []uint32
+	differing                  []uint32        // the shared items whose content differs, in order of id
 	regraded, regrouped, apart bool            // apart is about the preprocessing that they declare
 	sameOutputs                map[uint32]bool // nil until it is read
+	causes                     notes.List      // likewise
+
+	// unlikeFields differ on shared items, and may be the item's or the run's. They are those of doubtful and others.
+	unlikeFields []string
+	doubtful     finding
+	others       otherFields
+
+	// withoutAnswers is the check that ignoresAnswers, once a metric has needed it.
+	onlyAnswersDiffer, ignoresAnswers bool
+	withoutAnswers                    *inputCheck
 }
 
 func (k *inputCheck) isPairable() bool {
@@ -58,11 +68,15 @@ func (k *inputCheck) isPairable() bool {
 const sharedItems = " FROM main.members b CROSS JOIN main.members c ON c.step_id = ?2 AND c.item_id = b.item_id WHERE b.step_id = ?1"
 
 func (r *Reader) checkInputs(b, c *run) *inputCheck {
-	if k := r.checks[[2]int64{b.id, c.id}]; k != nil {
-		return k
+	key := [2]int64{b.id, c.id}
+	if r.checks[key] == nil {
+		r.checks[key] = r.newCheck(b, c, false)
 	}
-	k := &inputCheck{profiles: oneIf(b.isProfile()) + oneIf(c.isProfile()), apart: differ(b.preprocessingDigest, c.preprocessingDigest)}
-	r.checks[[2]int64{b.id, c.id}] = k
+	return r.checks[key]
+}
+
+func (r *Reader) newCheck(b, c *run, ignoresAnswers bool) *inputCheck {
+	k := &inputCheck{ignoresAnswers: ignoresAnswers, profiles: oneIf(b.isProfile()) + oneIf(c.isProfile()), apart: differ(b.preprocessingDigest, c.preprocessingDigest)}
 	// Equal digests settle it without a look at any item.
 	if b.inputsDigest == c.inputsDigest && b.fieldsDigest == c.fieldsDigest && (b.knownItems == b.items || b.fieldsDigest == "") {
 		if k.findings = []finding{{Outcome: content.Same, Items: b.knownItems}}; b.knownItems < b.items {
@@ -75,15 +89,21 @@ func (r *Reader) checkInputs(b, c *run) *inputCheck {
 		k.shared, k.unknown, k.regraded = k.shared+f.Items, k.unknown+f.Items*oneIf(f.isUnknown()), k.regraded || f.Outcome == content.Regraded
 	}
 	k.regrouped = b.clustered && c.clustered && b.id != c.id && r.text("SELECT 1"+sharedItems+" AND "+statedClustersDiffer+" LIMIT 1", b.id, c.id) != ""
+	if b.id != c.id && k.profiles == 0 && k.shared > len(k.differing) {
+		k.others = r.compareOtherFields(k, b, c)
+	}
+	if k.unlikeFields = slices.Concat(k.doubtful.Fields, k.others.names); len(k.others.unread) > 0 {
+		k.unlikeFields = append(k.unlikeFields, withheldFields)
+	}
 	equal := k.shared > 0 && len(k.differing)+k.unknown == 0
 	switch {
 	case k.profiles == 2 && b.id != c.id && !(equal && k.shared == max(b.items, c.items)):
 		k.inputs = Independent
 	case k.profiles == 1 || len(k.differing) > 0 || k.apart || k.shared == 0 && min(b.items, c.items) > 0:
 		k.inputs = Different
-	case equal:
+	case equal && len(k.unlikeFields) == 0:
 		k.inputs = Identical
-	case differ(b.task, c.task):
+	case !equal && differ(b.task, c.task):
 		k.inputs = Different
 	default:
 		k.inputs = Unverified
@@ -106,16 +126,20 @@ func (r *Reader) ShareItems(q struct {
 
 // compareItems looks at all shared items if limit is -1.
 func (r *Reader) compareItems(k *inputCheck, b, c *run, limit int64) {
-	found := map[string]*finding{}
+	found, otherAnswers := map[string]*finding{}, 0
 	r.each(`SELECT item_id, same_input, fields, other_fields,
 			iif(coalesce(fields, other_fields) IS NOT NULL, (SELECT sha256 FROM main.texts WHERE id = input_id)),
 			iif(coalesce(fields, other_fields) IS NOT NULL, (SELECT sha256 FROM main.texts WHERE id = other_input_id))
 		FROM (SELECT b.item_id, b.input_id = c.input_id AS same_input, b.input_id, c.input_id AS other_input_id,
-		             coalesce(b.fields, b.guessable_fields) AS fields, coalesce(c.fields, c.guessable_fields) AS other_fields`+sharedItems+") LIMIT ?3", func(row Row) {
+		             coalesce(b.fields, b.guessable_fields) AS fields, coalesce(c.fields, c.guessable_fields) AS other_fields`+sharedItems+" ORDER BY b.item_id) LIMIT ?3", func(row Row) {
 		f := finding{Outcome: content.Unknown}
 		switch fields, others, sameInput := row.Text(2), row.Text(3), row.Float(1); {
 		case fields+others != "":
-			f.Outcome, f.Fields = content.Compare(content.Item{Input: row.Bytes(4), Fields: fields}, content.Item{Input: row.Bytes(5), Fields: others})
+			l := content.Compare(content.Item{Input: row.Bytes(4), Fields: fields}, content.Item{Input: row.Bytes(5), Fields: others}, k.ignoresAnswers)
+			f.Outcome, f.Fields, otherAnswers = l.Outcome, l.Fields, otherAnswers+oneIf(l.OnlyAnswersDiffer())
+			if len(l.Doubtful) > 0 && !f.differs() {
+				k.doubtful.Fields, k.doubtful.Items = appendNew(k.doubtful.Fields, l.Doubtful...), k.doubtful.Items+1
+			}
 		case sameInput == 1:
 			f.Outcome = content.Same
 		case sameInput == 0:
@@ -130,6 +154,7 @@ func (r *Reader) compareItems(k *inputCheck, b, c *run, limit int64) {
 			k.differing = append(k.differing, uint32(row.Int(0)))
 		}
 	}, b.id, c.id, limit)
+	k.onlyAnswersDiffer = otherAnswers > 0 && otherAnswers == len(k.differing)
 	for _, key := range slices.Sorted(maps.Keys(found)) {
 		k.findings = append(k.findings, *found[key])
 	}
@@ -140,40 +165,57 @@ func (r *Reader) noteOf(query string, args ...any) notes.List {
 	return notes.Parse(r.text(query, args...))
 }
 
-// causesOf says why a part's inputs are what they are.
-func (r *Reader) causesOf(p *part) notes.List {
-	if p.causes != nil {
-		return p.causes
+// causesOf says why a check of a part's inputs came out as it did.
+func (r *Reader) causesOf(p *part, k *inputCheck) notes.List {
+	if k.causes != nil {
+		return k.causes
 	}
-	switch k := p.check; {
+	switch {
 	case k.inputs == Identical:
-		p.causes.Add("equal_hashes", k.shared)
+		k.causes.Add("equal_hashes", k.shared)
 	case k.inputs == Independent:
-		p.causes.Add("two_profiles")
+		k.causes.Add("two_profiles")
 	case k.inputs == Different:
-		p.causes = r.differencesOf(p)
+		k.causes = r.differencesOf(p, k)
 	case k.shared == 0:
-		p.causes.Add("no_items_listed")
+		k.causes.Add("no_items_listed")
 	default:
 		for _, f := range k.findings {
-			if f.isUnknown() {
-				p.causes.Add(notes.Code("items_"+strings.ReplaceAll(string(f.Outcome), "-", "_")), f.Items, k.shared, f.Fields)
+			if f.isUnknown() && f.Outcome != content.Doubtful {
+				k.causes.Add(notes.Code("items_"+strings.ReplaceAll(string(f.Outcome), "-", "_")), f.Items, k.shared, f.Fields)
 			}
 		}
 	}
+	if k.inputs == Unverified {
+		k.causes = append(k.causes, k.unlikeNotes()...)
+	}
 	for i, side := range []*run{p.baseline, p.candidate} {
 		if side.hasSettings {
-			p.causes = append(p.causes, r.noteOf(`SELECT note('partial_dataset', ?, ?, declared)
+			k.causes = append(k.causes, r.noteOf(`SELECT note('partial_dataset', ?, ?, declared)
 				FROM (SELECT params ->> '$.conditions.declared_episodes' AS declared FROM main.steps WHERE id = ?) WHERE declared`, sideNames[i], int64(side.items), side.id)...)
 		}
 	}
-	return p.causes
+	return k.causes
+}
+
+// unlikeNotes names the unlike fields, and the way past them.
+func (k *inputCheck) unlikeNotes() (list notes.List) {
+	if k.doubtful.Items > 0 {
+		list.Add("items_doubtful", k.doubtful.Items, k.shared, k.doubtful.Fields)
+	}
+	if len(k.others.names) > 0 {
+		list.Add("fields_differ", len(k.others.differing), k.shared, k.others.names)
+	}
+	if len(k.others.unread) > 0 {
+		list.Add("fields_withheld", len(k.others.unread), k.shared)
+	}
+	return list
 }
 
 var sideNames = [2]string{"baseline", "candidate"}
 
-func (r *Reader) differencesOf(p *part) (causes notes.List) {
-	k, b, c := p.check, p.baseline, p.candidate
+func (r *Reader) differencesOf(p *part, k *inputCheck) (causes notes.List) {
+	b, c := p.baseline, p.candidate
 	switch {
 	case k.profiles == 1:
 		causes.Add("one_profile")
@@ -188,6 +230,9 @@ func (r *Reader) differencesOf(p *part) (causes notes.List) {
 			}
 		}
 		causes.Add(notes.Code("items_"+outcome), len(k.differing), k.shared, fields, r.keysOf(k.differing, 5))
+		if k.onlyAnswersDiffer {
+			causes.Add("only_answers_differ")
+		}
 	}
 	if k.apart {
 		causes.Add("preprocessing_differs", b.preprocessing, c.preprocessing)
@@ -316,7 +361,7 @@ func (r *Reader) RunPairs(q Request) (rows []RunPair) {
 				BaselineRun: b.label, CandidateRun: c.label, BaselineID: ID(b.id), CandidateID: ID(c.id), CohortID: func() ID { return ID(r.cohortOf(p)) }}
 			if k := p.check; k != nil {
 				row.Inputs, row.Shared, row.Differing, row.Findings = k.inputs, k.shared, len(k.differing), toJSON(k.findings)
-				row.Causes, row.Conditions = func() notes.List { return r.causesOf(p) }, func() notes.List { return r.conditionsOf(p) }
+				row.Causes, row.Conditions = func() notes.List { return r.causesOf(p, k) }, func() notes.List { return r.conditionsOf(p) }
 			}
 			rows = append(rows, row)
 		}

@@ -55,6 +55,7 @@ type comparison struct {
 	goodSign              int
 	reduce                Reduction
 	isMain                bool
+	check                 *inputCheck // hides the part's own
 }
 
 // reference is as the runs give it, or its bare name if they were scored against different versions.
@@ -138,8 +139,10 @@ func (r *Reader) comparisonsOf(p *part) []*comparison {
 	}
 	for _, c := range all {
 		r.keepToSample(c)
+		c.check = r.checkFor(c)
 		r.settlePlan(c)
 	}
+	spareRescored(all)
 	slices.SortStableFunc(all, func(a, b *comparison) int {
 		return cmp.Or(oneIf(a.plan != Paired)-oneIf(b.plan != Paired), b.goodSign-a.goodSign, content.UsualRank(a.metric)-content.UsualRank(b.metric))
 	})

@@ -68,7 +68,7 @@ type part struct {
 	slices []*items
 	edited map[uint32]bool // the items that Unchanged leaves out
 
-	causes, conditions notes.List
+	conditions notes.List
 }
 
 func (p *part) isGrouped() bool { return p.hasTwin || p.baseline.grouped || p.candidate.grouped }

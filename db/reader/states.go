@@ -181,8 +181,9 @@ func (p *part) leaveOutEdits() {
 	for _, id := range k.differing {
 		p.edited[id] = true
 	}
-	if k.inputs, k.differing, p.check = Unverified, nil, &k; k.unknown == 0 {
+	k.inputs, k.differing, k.causes, k.onlyAnswersDiffer, p.check = Unverified, nil, nil, false, &k
+	if k.unknown+len(k.unlikeFields) == 0 {
 		k.inputs = Identical
-		p.causes.Add("equal_hashes", k.shared-len(p.edited))
+		k.causes.Add("equal_hashes", k.shared-len(p.edited))
 	}
 }

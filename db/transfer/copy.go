@@ -46,6 +46,9 @@ func (c *Copier) Copy(step db.Ref) (db.Ref, error) {
 	if err := checkRecord(c.from, r); err != nil {
 		return db.Ref{}, err
 	}
+	if _, err := c.from.DescribeFields(r); err != nil {
+		return db.Ref{}, err
+	}
 	for _, ref := range r.Refs() {
 		if *ref, err = c.Copy(*ref); err != nil {
 			return db.Ref{}, err
@@ -163,6 +166,7 @@ func (c *Copier) copyTexts(texts []*db.Text) error {
 
 // withholdTexts leaves a record the hashes of its inputs, and of its other texts and IDs only which are equal.
 func (c *Copier) withholdTexts(r *db.Record) error {
+	r.KeepOutputsDigest()
 	r.EachCell(func(cell db.Cell) {
 		if id, isID := cell.ID(); isID && !id.IsStandIn() {
 			*id = c.ids.of(*id, db.WithheldID)

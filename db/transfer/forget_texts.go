@@ -122,6 +122,9 @@ func (f *forgetting) forgetIn(n *node) error {
 			}
 		}
 	})
+	if tables["outputs"] && r.DropOutputsDigest() {
+		tables["runs"] = true
+	}
 	described := false
 	if f.named[n.ID] && n.isDataset && f.items[n.ID][everyItem] {
 		// A dataset's own settings are its title and description.

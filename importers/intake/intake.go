@@ -79,9 +79,11 @@ type Options struct {
 	As                         Kind
 	Name, On, From, Repository string
 	// Revisions is FROM..TO, to take the documents that a repository edited between them.
-	Revisions                     string
-	EachCommit                    bool
-	Columns                       Columns
+	Revisions  string
+	EachCommit bool
+	Columns    Columns
+	// OwnFields describe a run and not its items, so runs may differ in them.
+	OwnFields                     []string `json:",omitempty"`
 	Shape                         Shape
 	HigherIsBetter, LowerIsBetter []string
 	// Worst holds the worst possible value of some metrics.
@@ -220,7 +222,9 @@ func (j *Job) step(h Header) (db.Step, error) {
 		Conditions     jsontext.Value `json:"conditions,omitempty"`
 		DeclaredCommit string         `json:"declared_commit,omitempty"`
 		RunColumns     []string       `json:"run_columns,omitempty"`
-	}{Format: h.Format, Settings: h.Settings, Conditions: h.Conditions, DeclaredCommit: h.Stamp.GitCommit, RunColumns: h.RunColumns}
+		OwnFields      []string       `json:"own_fields,omitempty"`
+	}{Format: h.Format, Settings: h.Settings, Conditions: h.Conditions, DeclaredCommit: h.Stamp.GitCommit, RunColumns: h.RunColumns,
+		OwnFields: slices.Compact(slices.Sorted(slices.Values(j.OwnFields)))}
 	for _, value := range []*jsontext.Value{&params.Settings, &params.Conditions} {
 		var err error
 		if *value, err = secrets.FromJSON(*value); err != nil {

@@ -55,8 +55,21 @@ func (i Item) read() hashes {
 	return h
 }
 
-// Compare returns the gravest outcome, with the fields that lead to it. It names no field where that is the input as a whole.
-func Compare(a, b Item) (Outcome, []string) {
+// Likeness is the gravest outcome of an item, with the fields that lead to it. It names none where that is the input as a whole.
+type Likeness struct {
+	Outcome Outcome
+	Fields  []string
+	// Doubtful lists the fields that differ and may be the run's, whatever the outcome.
+	Doubtful []string
+}
+
+// OnlyAnswersDiffer reports an item that is different in nothing but its right answer.
+func (l Likeness) OnlyAnswersDiffer() bool {
+	return l.Outcome == Different && len(l.Fields) > 0 && !slices.ContainsFunc(l.Fields, func(field string) bool { return !isRightAnswer(field) })
+}
+
+// Compare sets two runs' copies of an item side by side.
+func Compare(a, b Item, ignoreAnswers bool) Likeness {
 	x, y := a.read(), b.read()
 	bothHaveInputs := len(a.Input) > 0 && len(b.Input) > 0
 	inputsDiffer := bothHaveInputs && !bytes.Equal(a.Input, b.Input)
@@ -68,14 +81,14 @@ func Compare(a, b Item) (Outcome, []string) {
 	}
 	switch renderedX, renderedY := kindOf(x.questionName) == rendered, kindOf(y.questionName) == rendered; {
 	case (x.question == "") != (y.question == ""): // so their fields were hashed differently
-		return Unknown, nil
+		return Likeness{Outcome: Unknown}
 	case x.question == y.question || bothHaveInputs && !inputsDiffer:
 	case renderedX && renderedY:
-		return Ambiguous, question
+		return Likeness{Outcome: Ambiguous, Fields: question}
 	case renderedX || renderedY:
-		return Unknown, nil
+		return Likeness{Outcome: Unknown}
 	default:
-		return Different, question
+		return Likeness{Outcome: Different, Fields: question}
 	}
 
 	found := map[Outcome][]string{}
@@ -101,15 +114,20 @@ func Compare(a, b Item) (Outcome, []string) {
 		found[outcome] = append(found[outcome], name)
 	}
 	if inputsDiffer && found[Different] == nil && found[LeftOut] == nil && found[Regraded] == nil {
-		return Different, nil
+		return Likeness{Outcome: Different}
+	}
+	if ignoreAnswers {
+		if found[Different] = slices.DeleteFunc(found[Different], isRightAnswer); len(found[Different]) == 0 {
+			delete(found, Different)
+		}
 	}
 	for _, outcome := range []Outcome{Different, LeftOut, Doubtful, Regraded, Reprompted} {
 		if found[outcome] != nil && (x.question != "" || outcome == Different) {
-			return outcome, found[outcome]
+			return Likeness{outcome, found[outcome], found[Doubtful]}
 		}
 	}
 	if x.question == "" {
-		return Unknown, nil
+		return Likeness{Outcome: Unknown, Doubtful: found[Doubtful]}
 	}
-	return Same, nil
+	return Likeness{Outcome: Same}
 }

@@ -19,6 +19,8 @@ const (
 	given
 	// gold fields are the right answer, which the model does not see.
 	gold
+	// relevance fields are the right answer of a search. They are no text to record as a reference.
+	relevance
 	// doubtful fields are the item's in some files and the run's in others.
 	doubtful
 	// rendered fields are the run's beside a question, and alone may be either.
@@ -34,12 +36,16 @@ var (
 		audio video vars assert doc`)
 	golds = strings.Fields(`target targets ground_truth ground_truths groundtruth gold gold_answer gold_label gold_index reference references
 		reference_answer expected expected_output expected_answer correct_answer true_answer true_label y_true answer_key answerkey ideal`)
-	doubtfuls = strings.Fields(`context answer answers label metadata`)
-	rendereds = strings.Fields(`prompt text`)
+	relevances = strings.Fields(`qrel qrels relevance_labels relevance_judgments relevance_judgements relevance_grades`)
+	doubtfuls  = strings.Fields(`context answer answers label metadata`)
+	rendereds  = strings.Fields(`prompt text`)
 
 	// wrappers hold an item's fields in nested JSON, as in doc.question.
 	wrappers  = strings.Fields(`doc metadata item sample example inputs data vars`)
 	oneChoice = regexp.MustCompile(`^(choice|option|ending)_?([a-j]|\d\d?)$`)
+	// rightDocuments are named as relevant_docs, gold_passage_ids and reference_contexts are.
+	rightDocuments = regexp.MustCompile(`^(relevant|positive|supporting|gold|golden|expected|reference|ground_truth)_` +
+		`((doc|document|passage|chunk|context|ctx|item|page|url|fact)(s|_?ids?)?|ids)$`)
 )
 
 func kindOf(field string) kind {
@@ -56,8 +62,15 @@ func kindOf(field string) kind {
 		return rendered
 	case field == graderField:
 		return grading
+	case slices.Contains(relevances, field) || strings.Contains(field, "_") && rightDocuments.MatchString(field):
+		return relevance
 	}
 	return unrelated
+}
+
+func isRightAnswer(field string) bool {
+	k := kindOf(field)
+	return k == gold || k == relevance
 }
 
 // plainName spells a column's name in snake case, without a wrapper.

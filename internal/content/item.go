@@ -100,7 +100,8 @@ type Reader struct {
 	Format    string
 	IsDataset bool
 	// OfRun lists ambiguous columns that the user has said are not the item's.
-	OfRun []string
+	OfRun  []string
+	Others OtherFields
 
 	fieldOfColumn map[string]string
 	judges        map[string]map[string]bool // by column
@@ -118,7 +119,7 @@ func (r *Reader) Read(input string, hasInput bool, metadata string) Fields {
 		r.readColumns(&p, objectOf(metadata))
 	case !hasInput:
 	case r.Format == Inspect:
-		readSample(&p, objectOf(input), objectOf(metadata))
+		readSample(&p, objectOf(input), r.Others.withoutOwn(objectOf(metadata)))
 	case r.Format == LMEval:
 		item := objectOf(input)
 		p.ask("doc", string(item["doc"]))
@@ -134,7 +135,7 @@ func (r *Reader) field(column string) string {
 	if !seen {
 		field = fieldOf(column)
 		// A dataset's right answers are checked as a reference, by the metrics that use them.
-		ofReference := kindOf(field) == gold || slices.Contains([]string{"answer", "answers", "label", "source"}, field)
+		ofReference := isRightAnswer(field) || slices.Contains([]string{"answer", "answers", "label", "source"}, field)
 		if r.IsDataset && ofReference || slices.ContainsFunc(r.OfRun, func(name string) bool { return fieldOf(name) == field }) {
 			field = ""
 		}
@@ -169,7 +170,7 @@ func (r *Reader) readColumns(p *parts, metadata object) {
 	for _, column := range columns {
 		// Beside a right answer, an answer or label is the model's. Beside a question, so is a text.
 		if field := r.field(column); field != "text" && !(hasGold && kindOf(field) == doubtful && field != "context") {
-			p.add(field, spelling(metadata[column]))
+			p.add(field, spellingOf(field, metadata[column]))
 		}
 	}
 }

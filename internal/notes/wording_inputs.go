@@ -13,6 +13,8 @@ const DatasetDiffers Code = "dataset_differs"
 // AboutInputs are the codes that a page leaves out where its header says what the inputs are.
 var AboutInputs = []Code{InputsDifferent, NotLikeForLike, InputsUnverified}
 
+const ownFieldHint = ` (if it is the run's, import both again with --own-field NAME)`
+
 // inputWording says whether two runs saw the same inputs.
 var inputWording = map[Code]wording{
 	InputsDifferent:  {"causes:notes", `{{join .causes ", and "}}`},
@@ -26,7 +28,13 @@ var inputWording = map[Code]wording{
 	"items_unknown":   {"items shared fields:texts", `paired by item key, since {{.items}} of {{.shared}} shared items lack an input hash`},
 	"items_left_out":  {"items shared fields:texts", `paired by item key, since a log leaves out the {{join .fields " and "}} of {{.items}} of {{.shared}} shared items`},
 	"items_doubtful": {"items shared fields:texts",
-		`the {{join .fields " and "}} of {{.items}} of {{.shared}} shared items differs, which may be part of the item or of the run`},
+		`the {{join .fields " and "}} of {{.items}} of {{.shared}} shared items differs, which may be part of the item or of the run` + ownFieldHint},
+	// These names are the user's own, and so private.
+	"fields_differ": {"items shared fields:texts!", `{{with .fields}}the {{some . 4}}{{else}}a field{{end}} of {{.items}} of {{.shared}} shared items differs,` +
+		` which may be part of the item or of the run` + ownFieldHint},
+	"fields_withheld": {"items shared", `a field of {{.items}} of {{.shared}} shared items may differ, and is withheld or forgotten` +
+		` (to see which, import the source again or merge a file that has its text)`},
+	"other_answers": {"", `it may rest on each run's own right answers, so score both against one reference`},
 
 	"padded_keys":    {"items padded:key bare:key", `the keys of {{count .items "item"}} differ only in leading zeros, as {{.padded}} and {{.bare}} do, so they are not paired`},
 	"one_profile":    {"", `only one of them is a dataset profile`},
@@ -36,6 +44,7 @@ var inputWording = map[Code]wording{
 	"items_ambiguous": {"items shared fields:texts keys:keys",
 		`{{join .fields " or "}} differs on {{.items}} of {{.shared}} shared items, and is their only text: import both with --input-column {{index .fields 0}}` +
 			` if it is the question, or with --metadata-column {{index .fields 0}} if it is each run's own prompt`},
+	"only_answers_differ": {"", `only right answers differ, so score both against one reference to compare them`},
 	"preprocessing_differs": {"baseline candidate", `{{if eq (print .baseline) (print .candidate)}}both declare the preprocessing {{.baseline}}, with different steps` +
 		`{{else}}the declared preprocessing is {{or .baseline "none"}} against {{or .candidate "none"}}{{end}}`},
 	"task_differs": {"baseline candidate", `the task is {{.baseline}} against {{.candidate}}`},

@@ -27,7 +27,8 @@ type importKeys struct {
 	Lower      []Name             `yaml:"lower_is_better"`
 	Worst      map[string]float64 `help:"The worst value that a metric can have, such as {rating: 1}."`
 	Columns    intake.Columns
-	Wide       string `oneof:"runs repeats items"`
+	OwnFields  []string `yaml:"own_fields" help:"Fields that describe the run, not the item, so runs may differ in them."`
+	Wide       string   `oneof:"runs repeats items"`
 	Metric     string
 	Rows       string   `help:"Where the rows are in a JSON file."`
 	Missing    []string `help:"Values that stand for no value."`
@@ -46,7 +47,7 @@ func (l *loader) importing(n *node) Import {
 	return Import{Pos: n.pos, Paths: k.Path, Options: intake.Options{
 		As: intake.Kind(k.As), Name: k.Name.Value, On: k.On.Value, From: k.From.Value,
 		Repository: k.Repository, Revisions: k.Revisions, EachCommit: k.EachCommit,
-		HigherIsBetter: Values(k.Higher), LowerIsBetter: Values(k.Lower), Worst: k.Worst, Columns: k.Columns,
+		HigherIsBetter: Values(k.Higher), LowerIsBetter: Values(k.Lower), Worst: k.Worst, Columns: k.Columns, OwnFields: k.OwnFields,
 		Shape: intake.Shape{Wide: intake.Wide(k.Wide), Metric: k.Metric, Rows: k.Rows, Missing: k.Missing, Repeats: k.Repeats, AllRows: k.AllRows, NoClusters: k.NoClusters},
 	}}
 }

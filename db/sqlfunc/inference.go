@@ -130,7 +130,7 @@ func testObject(r stats.Result, items int) object {
 		number("baseline", r.Baseline).number("candidate", r.Candidate).number("delta", r.Delta).
 		number("ci_low", r.CILow).number("ci_high", r.CIHigh).number("p", r.P).number("worst", r.Worst).
 		number("se", r.SE).number("sd", r.Outlook.SD).number("skew", r.Outlook.Skew).number("unseen", r.Outlook.Unseen).
-		number("detectable", r.Detectable).
+		number("unseen_in_many", r.Outlook.UnseenInMany).number("detectable", r.Detectable).
 		count("differing", r.Differing).count("higher", r.Higher).count("lower", r.Lower).count("draws", r.Draws)
 	if r.Needed < 1<<53 {
 		return o.count("needed", int(r.Needed))
@@ -243,12 +243,13 @@ func itemsNeeded(a arguments) (driver.Value, error) {
 			Method       stats.Method
 			SD           *float64
 			Skew, Unseen float64
+			UnseenInMany float64 `json:"unseen_in_many"`
 		}
 		if json.Unmarshal([]byte(a.text(0)), &test, json.MatchCaseInsensitiveNames(true)) != nil || test.Method == "" {
 			return nil, fmt.Errorf("argument 1 is %.40q, neither a standard deviation nor the result of a test", a.text(0))
 		}
 		if test.SD != nil {
-			needed = stats.Outlook{SD: *test.SD, Skew: test.Skew, Unseen: test.Unseen}.UnitsToFind(test.Method, delta)
+			needed = stats.Outlook{SD: *test.SD, Skew: test.Skew, Unseen: test.Unseen, UnseenInMany: test.UnseenInMany}.UnitsToFind(test.Method, delta)
 		}
 	}
 	if needed < math.MaxInt64 {

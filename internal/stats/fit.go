@@ -22,13 +22,15 @@ type pairedSample struct {
 	valueFactor, weightFactor float64
 	exp                       int     // a scaled value times 2^exp is the original
 	largest                   float64 // the largest absolute value, scaled
-	lowest, highest           float64 // of the values that have weight, not scaled
+	valueRange                        // of the values that have weight, not scaled
 	rightOrWrong              bool
 	sameWeights               bool // each cell weighs the same in both runs
 }
 
 func newPairedSample(items []Pair, c cells) (*pairedSample, error) {
+	fractional := false
 	for _, p := range items {
+		fractional = fractional || isFractional(p.Baseline) || isFractional(p.Candidate)
 		if !finite(p.Baseline, p.Candidate, p.BaselineWeight, p.CandidateWeight) {
 			return nil, errNotFinite
 		}
@@ -60,7 +62,7 @@ func newPairedSample(items []Pair, c cells) (*pairedSample, error) {
 			lowest, highest = min(lowest, p.Candidate), max(highest, p.Candidate)
 		}
 	}
-	s.lowest, s.highest, largest = lowest, highest, max(largest, -lowest, highest)
+	s.valueRange, largest = valueRange{lowest, highest, fractional}, max(largest, -lowest, highest)
 	if !finite(largest, heaviest) {
 		return nil, errNotFinite
 	}

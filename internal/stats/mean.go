@@ -65,11 +65,17 @@ func MeanInterval(x Sample, o Options) (Interval, Method, error) {
 	case s.rightOrWrong && !o.Clustered:
 		return Wilson(total(x.Values), float64(c.units), o.Alpha), WilsonScore, nil
 	}
-	worst := o.worst(s.lowest, s.highest)
 	samples := make([]spread, len(strata))
 	for i, t := range strata {
 		samples[i] = t.spread(whole.delta, len(strata))
-		samples[i].allowFor(scaledWorst(worst, s.valueFactor) - t.delta)
+	}
+	worst, units := scaledWorst(o.worst(s.valueRange), s.valueFactor), unitsOfStrata(samples)
+	for i, t := range strata {
+		offset := worst - t.delta
+		if reach := samples[i].tailReach(units); !o.fallsToWorst(worst, units) && !(math.Abs(offset) < reach) {
+			offset = -o.goodSign() * reach
+		}
+		samples[i].allowFor(offset)
 	}
 	floor := 0.0
 	if s.lowest == s.highest {
@@ -103,9 +109,9 @@ func (o Options) rangeOf(lowest, highest float64, n int) (bottom, top float64) {
 	switch {
 	case o.Worst == nil:
 	case o.LowerIsBetter:
-		top = o.worst(lowest, highest)
+		top = max(highest, *o.Worst)
 	default:
-		bottom = o.worst(lowest, highest)
+		bottom = min(lowest, *o.Worst)
 	}
 	return bottom, top
 }

@@ -137,19 +137,18 @@ func (s *pairedSample) swapTerms() (terms []float64, rounding float64) {
 }
 
 func (s *pairedSample) setInterval(r *Result, strata []stratum, o Options, smallestP float64) {
-	r.Worst = o.worst(s.lowest, s.highest)
+	r.Worst = o.worst(s.valueRange)
 	worst := scaledWorst(r.Worst, s.valueFactor)
-	samples, inverseSizes := make([]spread, len(strata)), make([]float64, len(strata))
+	seen, atWorst := make([]spread, len(strata)), make([]spread, len(strata))
+	deltas, inverseSizes := make([]float64, len(strata)), make([]float64, len(strata))
 	for i, t := range strata {
-		samples[i] = t.spread(r.Delta, len(strata))
-		// On the unseen unit one run is at the worst value, and the other at its mean.
-		samples[i].allowFor(worst - t.baseline - t.delta)
-		samples[i].allowFor(t.candidate - worst - t.delta)
-		inverseSizes[i] = 1 / samples[i].units
+		seen[i] = t.spread(r.Delta, len(strata))
+		atWorst[i] = seen[i].withFailure(worst, t.figures)
+		deltas[i], inverseSizes[i] = t.delta, 1/seen[i].units
 	}
 	floor := 0.0
 	if r.Differing < tieFloorUnits { // ties make the spread look smaller than it is
 		floor = 3 * s.largest * float64(r.N-r.Differing) / float64(r.N) * mean(inverseSizes) / float64(len(strata))
 	}
-	r.setInterval(samples, o, floor, smallestP)
+	r.setInterval(o.rulesFor(seen, atWorst, deltas, worst, unitsOfStrata(seen)), o, floor, smallestP)
 }

@@ -5,47 +5,58 @@ import "math"
 // Outlook is what a sample suggests about larger ones like it. Stratified and unpaired
 // samples are described as the plain sample of as many units that is as uncertain.
 type Outlook struct {
-	SD     float64 // of a unit's difference
-	Skew   float64 // of the same, turned so that a gain is positive
-	Unseen float64 // the loss on the unseen unit; 0 where the interval needs none
+	SD   float64 // of a unit's difference
+	Skew float64 // of the same, turned so that a gain is positive
+	// Unseen is the loss on the unseen unit, and UnseenInMany that from 300 units on. They are 0 where the interval needs none.
+	Unseen, UnseenInMany float64
 }
 
 // outlookOf looks at a difference whose sign is that of toward, and whose observed size is gain.
-func outlookOf(samples []spread, se, toward, gain float64) Outlook {
-	var units, distance float64
-	for _, s := range samples {
+func outlookOf(rules unseenRules, se, toward, gain float64) Outlook {
+	var units float64
+	for _, s := range rules.few {
 		units += s.units
 	}
 	var skew exactSum
-	for _, s := range samples {
-		unseen := -s.lowest
-		if toward < 0 {
-			unseen = s.highest
-		}
-		distance = max(distance, unseen*(units+1)/(s.units+1))
+	for _, s := range rules.few {
 		if part := s.se / se; se > 0 {
 			skew.add(s.skew * part * part * part * math.Sqrt(units/s.units))
 		}
 	}
-	return Outlook{se * math.Sqrt(units), float64(toward*skew.value()) + 0, max(distance-gain, 0)}
+	loss := func(samples []spread) float64 {
+		distance := 0.0
+		for _, s := range samples {
+			unseen := -s.lowest
+			if toward < 0 {
+				unseen = s.highest
+			}
+			distance = max(distance, unseen*(units+1)/(s.units+1))
+		}
+		return max(distance-gain, 0)
+	}
+	return Outlook{se * math.Sqrt(units), float64(toward*skew.value()) + 0, loss(rules.few), loss(rules.many)}
 }
 
 // shortfall returns how far the interval of n units reaches below a gain, by the unseen unit alone.
-func (o Outlook) shortfall(n, gain, z float64) float64 {
-	if o.Unseen == 0 {
+func (o Outlook) shortfall(n float64, many bool, gain, z float64) float64 {
+	loss := o.Unseen
+	if many {
+		loss = o.UnseenInMany
+	}
+	if loss == 0 {
 		return 0
 	}
-	below, _ := unseenReach([]spread{{units: n, se: o.SD / math.Sqrt(n), skew: o.Skew, lowest: -o.Unseen - gain}}, z)
+	below, _ := unseenReach([]spread{{units: n, se: o.SD / math.Sqrt(n), skew: o.Skew, lowest: -loss - gain}}, z)
 	return below
 }
 
 // detectable returns the gain whose interval excludes 0 in 80% of samples like the one that gave m.
-func (o Outlook) detectable(n float64, m margins, alpha float64) float64 {
+func (o Outlook) detectable(n float64, many bool, m margins, alpha float64) float64 {
 	z, luck := criticalT(alpha/2, normalDF), float64(criticalT(1-power, m.df)*m.se)
 	gain := m.symmetric + luck
 	// A larger gain lies further from the unseen loss, which widens the interval by a fraction of that.
 	for range 100 {
-		next := o.shortfall(n, gain, z) + luck
+		next := o.shortfall(n, many, gain, z) + luck
 		if next <= gain*(1+1e-9) {
 			break
 		}
@@ -61,10 +72,10 @@ func (o Outlook) unitsFor(gain, alpha, luck float64) float64 {
 	ratio := (z + luck) * (o.SD / gain)
 	// The last term is Guenther's allowance for t.
 	fewest := max(math.Ceil(float64(ratio*ratio)+float64(z*z/2)), float64(UnitsNeeded(alpha)))
-	if !(gain > 0) || !finite(fewest, o.Unseen) {
+	if !(gain > 0) || !finite(fewest, o.Unseen, o.UnseenInMany) {
 		return math.NaN()
 	}
-	enough := func(n float64) bool { return o.shortfall(n, gain, z)+luck*o.SD/math.Sqrt(n) <= gain }
+	enough := func(n float64) bool { return o.shortfall(n, isMany(n), gain, z)+luck*o.SD/math.Sqrt(n) <= gain }
 	low, high := fewest-1, fewest
 	for ; !enough(high); low, high = high, 2*high {
 		if high > 1e15 {

@@ -103,8 +103,10 @@ func RankRanges(ctx context.Context, runs []Sample, layout Layout, o Options) ([
 func fitRuns(runs []Sample, layout Layout, o Options) ([]rankedRun, float64, error) {
 	c := layout.arrange(len(runs[0].Values))
 	lows, highs := make([]float64, len(runs)), make([]float64, len(runs))
+	fractional := false
 	for i, run := range runs {
 		lows[i], highs[i] = extremes(run.Values)
+		fractional = fractional || slices.ContainsFunc(run.Values, isFractional)
 	}
 	factor, _ := scaleFor(max(maxAbs(lows), maxAbs(highs)))
 	ranked := make([]rankedRun, len(runs))
@@ -133,7 +135,7 @@ func fitRuns(runs []Sample, layout Layout, o Options) ([]rankedRun, float64, err
 				scale: 1, effective: effectiveUnits(t.share), counted: float64(counted)})
 		}
 	}
-	return ranked, scaledWorst(o.worst(slices.Min(lows), slices.Max(highs)), factor), nil
+	return ranked, scaledWorst(o.worst(valueRange{slices.Min(lows), slices.Max(highs), fractional}), factor), nil
 }
 
 // fitPlainRun fits values that have no weights and are already in order. It takes its shares from like, if that is not nil.
@@ -164,6 +166,7 @@ type pairJudge struct {
 	worst, z float64
 	critical map[float64]float64 // of t, by whole degrees of freedom
 	samples  []spread
+	deltas   []float64 // of the samples
 	terms    []float64
 }
 
@@ -172,7 +175,7 @@ func (j *pairJudge) compare(ctx context.Context, a, b *rankedRun) (finding, erro
 	if !(math.Abs(delta) > 8*roundoff) {
 		return finding{p: 1}, nil
 	}
-	j.samples = j.samples[:0]
+	j.samples, j.deltas = j.samples[:0], j.deltas[:0]
 	swapVariance := 0.0
 	for i := range a.strata {
 		x, y := &a.strata[i], &b.strata[i]
@@ -186,9 +189,7 @@ func (j *pairJudge) compare(ctx context.Context, a, b *rankedRun) (finding, erro
 		} else if cube > 0 {
 			s.se, s.skew = math.Sqrt(n/(n-1)*squares), math.Sqrt(n)*cubes/cube
 		}
-		s.allowFor(j.worst - y.figure - change)
-		s.allowFor(x.figure - j.worst - change)
-		j.samples = append(j.samples, s)
+		j.samples, j.deltas = append(j.samples, s), append(j.deltas, change)
 	}
 	z := math.Abs(delta) / math.Sqrt(swapVariance)
 	f := finding{p: swapTailBound(z)}
@@ -204,7 +205,7 @@ func (j *pairJudge) compare(ctx context.Context, a, b *rankedRun) (finding, erro
 		}
 		f.p = p
 	}
-	f.clear = f.p <= j.o.Alpha && j.excludesZero(delta)
+	f.clear = f.p <= j.o.Alpha && j.excludesZero(a, b)
 	return f, nil
 }
 
@@ -223,7 +224,15 @@ func (x *rankedStratum) less(y *rankedStratum) (squares, cubes, lowest, highest,
 	return squares, cubes, math.Float64frombits(low), math.Float64frombits(uint64(high)), swapSquares
 }
 
-func (j *pairJudge) excludesZero(delta float64) bool {
+func (j *pairJudge) excludesZero(a, b *rankedRun) bool {
+	if units := unitsOfStrata(j.samples); j.o.fallsToWorst(j.worst, units) {
+		for i, s := range j.samples {
+			j.samples[i] = s.withFailure(j.worst, figures{b.strata[i].figure, a.strata[i].figure, j.deltas[i]})
+		}
+	} else {
+		allowForLargest(j.samples, j.deltas, units)
+	}
+	delta := a.figure - b.figure
 	below, above := unseenReach(j.samples, j.z)
 	if delta <= below && -delta <= above {
 		return false

@@ -51,29 +51,20 @@ var (
 type Options struct {
 	Alpha         float64 // the interval's level is 1-Alpha; 0 means 0.05
 	LowerIsBetter bool
-	// Worst is the worst value that an item could have. If nil, it is the worst one seen,
-	// or 0 where higher is better and none is negative.
+	// Worst is the worst value that an item could have. If nil, it follows from the values,
+	// and the interval uses it only for a small sample.
 	Worst     *float64
 	Family    int  // how many tests are adjusted together, which decides how finely p is resolved
 	Draws     int  // fixes the number of draws of a resampled test, and rules out the large-sample p
 	Clustered bool // the pairs are already pooled clusters, so McNemar's test does not apply
 }
 
-// worst returns the value of an unseen failure, given the extremes that were seen.
-func (o Options) worst(lowest, highest float64) float64 {
-	switch {
-	case o.LowerIsBetter && o.Worst != nil:
-		return max(highest, *o.Worst)
-	case o.LowerIsBetter:
-		return highest
-	case o.Worst != nil:
-		return min(lowest, *o.Worst)
+func (o Options) goodSign() float64 {
+	if o.LowerIsBetter {
+		return -1
 	}
-	return min(lowest, 0)
+	return 1
 }
-
-// scaledWorst keeps a worst value that dwarfs the data from overflowing.
-func scaledWorst(worst, factor float64) float64 { return max(-1e290, min(1e290, worst*factor)) }
 
 func (o Options) withDefaults() (Options, error) {
 	if o.Draws < 0 || o.Draws > maxDraws {
@@ -108,7 +99,7 @@ type Result struct {
 	Delta               float64 // candidate minus baseline
 	SE                  float64
 	CILow, CIHigh       float64
-	Worst               float64 // the value of the unseen failure that the interval allows for
+	Worst               float64 // the worst value that an item could have; NaN if the metric has none
 	P                   float64 // two-sided
 	Detectable          float64 // about the smallest gain that the sample would show; NaN if no P can pass
 	Needed              float64 // if P passes and the interval holds 0, about how many units would exclude it
@@ -118,31 +109,28 @@ type Result struct {
 func untested(n int) Result {
 	nan := math.NaN()
 	return Result{Method: Untested, N: n, Strata: 1, Baseline: nan, Candidate: nan, Delta: nan, SE: nan, CILow: nan, CIHigh: nan,
-		Worst: nan, P: nan, Detectable: nan, Needed: nan, Outlook: Outlook{nan, nan, nan}}
+		Worst: nan, P: nan, Detectable: nan, Needed: nan, Outlook: Outlook{nan, nan, nan, nan}}
 }
 
 func (r *Result) leans(alpha float64) bool { return r.P <= alpha && r.CILow <= 0 && r.CIHigh >= 0 }
 
 // setInterval sets the interval around Delta, and what follows from it. P must be known.
-func (r *Result) setInterval(samples []spread, o Options, floor, smallestP float64) {
-	m := marginsOf(samples, o.Alpha, floor)
+func (r *Result) setInterval(rules unseenRules, o Options, floor, smallestP float64) {
+	m := marginsOf(rules.own(), o.Alpha, floor)
 	r.SE, r.CILow, r.CIHigh = m.se, r.Delta-m.below, r.Delta+m.above
-	good := 1.0
-	if o.LowerIsBetter {
-		good = -1
-	}
-	r.Outlook = outlookOf(samples, m.se, good, float64(good*r.Delta))
+	good := o.goodSign()
+	r.Outlook = outlookOf(rules, m.se, good, float64(good*r.Delta))
 	if smallestP <= o.Alpha {
-		r.Detectable = r.Outlook.detectable(float64(r.N), m, o.Alpha)
+		r.Detectable = r.Outlook.detectable(float64(r.N), isMany(rules.units), m, o.Alpha)
 	}
 	if size := math.Abs(r.Delta); r.leans(o.Alpha) {
-		r.Needed = max(outlookOf(samples, m.se, math.Copysign(1, r.Delta), size).unitsFor(size, o.Alpha, 0), float64(r.N+1))
+		r.Needed = max(outlookOf(rules, m.se, math.Copysign(1, r.Delta), size).unitsFor(size, o.Alpha, 0), float64(r.N+1))
 	}
 }
 
 // unscale multiplies the figures that have the data's unit by 2^exp.
 func (r *Result) unscale(exp int) {
-	for _, f := range []*float64{&r.Baseline, &r.Candidate, &r.Delta, &r.SE, &r.CILow, &r.CIHigh, &r.Detectable, &r.Outlook.SD, &r.Outlook.Unseen} {
+	for _, f := range []*float64{&r.Baseline, &r.Candidate, &r.Delta, &r.SE, &r.CILow, &r.CIHigh, &r.Detectable, &r.Outlook.SD, &r.Outlook.Unseen, &r.Outlook.UnseenInMany} {
 		*f = math.Ldexp(*f, exp)
 	}
 }

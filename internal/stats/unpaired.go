@@ -38,20 +38,22 @@ func UnpairedTest(ctx context.Context, baseline, candidate Sample, o Options) (R
 	r.Baseline, r.Candidate = fits[0].delta, fits[1].delta
 	r.Delta = r.Candidate - r.Baseline
 	if fewer := min(sides[0].units, sides[1].units); fewer >= 2 && finite(r.Delta) {
-		r.Worst = o.worst(min(sides[0].lowest, sides[1].lowest), max(sides[0].highest, sides[1].highest))
-		samples := make([]spread, 2)
-		for i, t := range fits {
-			samples[i] = t.spread(t.delta, 1)
-			samples[i].allowFor(scaledWorst(r.Worst, factor) - t.delta)
-		}
+		r.Worst = o.worst(sides[0].and(sides[1].valueRange))
+		worst := scaledWorst(r.Worst, factor)
+		samples := []spread{fits[0].spread(r.Baseline, 1), fits[1].spread(r.Candidate, 1)}
 		subtracted := &samples[0]
 		subtracted.lowest, subtracted.highest, subtracted.skew = -subtracted.highest, -subtracted.lowest, -subtracted.skew
+		atWorst := slices.Clone(samples)
+		atWorst[0].allowFor(r.Baseline - worst)
+		atWorst[1].allowFor(worst - r.Candidate)
+		// With no pairs, a difference is that between a unit and the other run's figure.
+		rules := o.rulesFor(samples, atWorst, []float64{r.Delta, r.Delta}, worst, min(samples[0].effective, samples[1].effective))
 		var floor, smallestP float64
 		if r.SE, _, _ = standardError(samples); r.SE == 0 {
 			floor = ruleOfThree(cmp.Or(largest*factor, 1), fewer)
 		}
 		smallestP, err = splitTest(ctx, sides[0].equalised(fits[0]), sides[1].equalised(fits[1]), &r, o)
-		r.setInterval(samples, o, floor, smallestP)
+		r.setInterval(rules, o, floor, smallestP)
 	}
 	r.unscale(exp)
 	if sides[0].rightOrWrong && sides[1].rightOrWrong {

@@ -24,7 +24,7 @@ func FindChanges(ctx context.Context, recordings []Sample, layout Layout, o Opti
 		return nil, err
 	}
 	recordings = slices.Clone(recordings)
-	figures := make([]float64, len(recordings))
+	figures, repeats := make([]float64, len(recordings)), make([]Repeats, len(recordings))
 	var ones []float64
 	for i := range recordings {
 		recording := &recordings[i]
@@ -37,7 +37,7 @@ func FindChanges(ctx context.Context, recordings []Sample, layout Layout, o Opti
 		if !finite(recording.Values...) || !finite(recording.Weights...) {
 			return nil, errNotFinite
 		}
-		figures[i] = WeightedMean(recording.Values, recording.Weights)
+		figures[i], repeats[i] = WeightedMean(recording.Values, recording.Weights), recording.Repeats
 	}
 	tested := map[[3]int]Change{}
 	test := func(from, at, to int) (Change, error) {
@@ -45,6 +45,7 @@ func FindChanges(ctx context.Context, recordings []Sample, layout Layout, o Opti
 			return known, nil
 		}
 		pairs, shared := pairStretches(recordings[from:at], recordings[at:to], layout)
+		o.Repeats = [2][]Repeats{repeats[from:at], repeats[at:to]}
 		r, err := PairedTest(ctx, pairs, shared, o)
 		r.P = min(1, r.P*float64(o.Family))
 		tested[[3]int{from, at, to}] = Change{at, r}

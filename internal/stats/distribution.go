@@ -32,6 +32,12 @@ func twoSidedNormal(z float64) float64 {
 	return 2 * upperTailT(z, normalDF, exp(-float64(z*z)/2)/math.Sqrt(2*math.Pi))
 }
 
+// studentP returns the chance that Student's t is at least as far from 0 as t.
+func studentP(t, df float64) float64 {
+	t = min(math.Abs(t), 1e100)
+	return 2 * upperTailT(t, df, float64(peakDensityT(df)*exp(max(-(df+1)/2*log1p(t*t/df), -700))))
+}
+
 // upperTailT returns P(T > t), given the density at t, from a hypergeometric
 // series near the centre and from Gauss's continued fraction beyond it.
 func upperTailT(t, df, density float64) float64 {

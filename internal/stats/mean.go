@@ -10,6 +10,7 @@ type Sample struct {
 	Values  []float64
 	Weights []float64 // nil if all are 1
 	Layout  Layout
+	Repeats Repeats // for ranks and changes
 }
 
 // asPairs sets each value against a baseline of 0, so that the difference is the sample's own figure.

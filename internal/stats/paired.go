@@ -43,6 +43,7 @@ func PairedTest(ctx context.Context, items []Pair, layout Layout, o Options) (Re
 		s.setInterval(&r, strata, o, smallestP)
 	}
 	r.unscale(s.exp)
+	r.countRepeats(o)
 	return r, err
 }
 

@@ -9,6 +9,8 @@ type Outlook struct {
 	Skew float64 // of the same, turned so that a gain is positive
 	// Unseen is the loss on the unseen unit, and UnseenInMany that from 300 units on. They are 0 where the interval needs none.
 	Unseen, UnseenInMany float64
+	// Floor is the gain below which no number of units will do, because the repeats differ as wholes.
+	Floor float64
 }
 
 // outlookOf looks at a difference whose sign is that of toward, and whose observed size is gain.
@@ -34,7 +36,7 @@ func outlookOf(rules unseenRules, se, toward, gain float64) Outlook {
 		}
 		return max(distance-gain, 0)
 	}
-	return Outlook{se * math.Sqrt(units), float64(toward*skew.value()) + 0, loss(rules.few), loss(rules.many)}
+	return Outlook{SD: se * math.Sqrt(units), Skew: float64(toward*skew.value()) + 0, Unseen: loss(rules.few), UnseenInMany: loss(rules.many)}
 }
 
 // shortfall returns how far the interval of n units reaches below a gain, by the unseen unit alone.
@@ -95,7 +97,9 @@ func (o Outlook) unitsFor(gain, alpha, luck float64) float64 {
 // UnitsToFind returns how many units show a true gain as better 80% of the time, at an alpha of 0.05.
 // It is NaN if no number will.
 func (o Outlook) UnitsToFind(method Method, gain float64) float64 {
-	gain = math.Abs(gain)
+	if gain = math.Abs(gain); o.Floor > 0 {
+		gain = math.Sqrt((gain - o.Floor) * (gain + o.Floor))
+	}
 	luck := criticalT(1-power, normalDF)
 	if method != McNemarExact {
 		return o.unitsFor(gain, defaultAlpha, luck)

@@ -21,7 +21,7 @@ func digestOfResults(t *testing.T) string {
 // Other tests show that results are right; this one that they are the same bits on
 // every machine. GOAMD64=v3 shows whether the compiler has fused a multiply and an add.
 func TestResultsAreTheSameEverywhere(t *testing.T) {
-	if got, want := digestOfResults(t), "693c5fd3c566fe7a"; got != want {
+	if got, want := digestOfResults(t), "181732b1e29b5c06"; got != want {
 		t.Errorf("digest %s, want %s: results have changed, or depend on the machine", got, want)
 	}
 	if got, want := mustPaired(t, randomPairs(seeded(), 5000, false), Options{}).P, 0.7013159559754645; got != want {

@@ -18,8 +18,9 @@ type RankRange struct{ Best, Worst int }
 
 // rankedRun is a run's figure and its units' influence on it, in the metric's own scale.
 type rankedRun struct {
-	figure float64
-	strata []rankedStratum
+	figure  float64
+	strata  []rankedStratum
+	repeats Repeats
 }
 
 // rankedStratum gives a unit's influence as value·scale − offset, so that an unweighted run needs no copy of its values.
@@ -135,6 +136,9 @@ func fitRuns(runs []Sample, layout Layout, o Options) ([]rankedRun, float64, err
 				scale: 1, effective: effectiveUnits(t.share), counted: float64(counted)})
 		}
 	}
+	for i, run := range runs {
+		ranked[i].repeats = run.Repeats.scaled(factor)
+	}
 	return ranked, scaledWorst(o.worst(valueRange{slices.Min(lows), slices.Max(highs), fractional}), factor), nil
 }
 
@@ -157,7 +161,7 @@ func fitPlainRun(values []float64, c cells, factor float64, like []rankedStratum
 		}
 		start = end
 	}
-	return rankedRun{mean(figures), strata}
+	return rankedRun{figure: mean(figures), strata: strata}
 }
 
 // pairJudge compares runs as PairedTest does, but from their fitted strata and in one pass.
@@ -204,6 +208,10 @@ func (j *pairJudge) compare(ctx context.Context, a, b *rankedRun) (finding, erro
 			}
 		}
 		f.p = p
+	}
+	if f.p <= j.o.Alpha && len(a.repeats.offsets)+len(b.repeats.offsets) > 0 {
+		se, _, _ := standardError(j.samples)
+		f.p = luckBetween([2][]Repeats{{b.repeats}, {a.repeats}}, se).raise(f.p, delta)
 	}
 	f.clear = f.p <= j.o.Alpha && j.excludesZero(a, b)
 	return f, nil

@@ -57,6 +57,8 @@ type Options struct {
 	Family    int  // how many tests are adjusted together, which decides how finely p is resolved
 	Draws     int  // fixes the number of draws of a resampled test, and rules out the large-sample p
 	Clustered bool // the pairs are already pooled clusters, so McNemar's test does not apply
+	// Repeats describes the runs behind the baseline and the candidate of a paired test: usually one each.
+	Repeats [2][]Repeats
 }
 
 func (o Options) goodSign() float64 {
@@ -103,13 +105,14 @@ type Result struct {
 	P                   float64 // two-sided
 	Detectable          float64 // about the smallest gain that the sample would show; NaN if no P can pass
 	Needed              float64 // if P passes and the interval holds 0, about how many units would exclude it
+	RepeatSD            float64 // of repeats as wholes, if P and the interval count that, and otherwise 0
 	Outlook             Outlook
 }
 
 func untested(n int) Result {
 	nan := math.NaN()
 	return Result{Method: Untested, N: n, Strata: 1, Baseline: nan, Candidate: nan, Delta: nan, SE: nan, CILow: nan, CIHigh: nan,
-		Worst: nan, P: nan, Detectable: nan, Needed: nan, Outlook: Outlook{nan, nan, nan, nan}}
+		Worst: nan, P: nan, Detectable: nan, Needed: nan, Outlook: Outlook{SD: nan, Skew: nan, Unseen: nan, UnseenInMany: nan}}
 }
 
 func (r *Result) leans(alpha float64) bool { return r.P <= alpha && r.CILow <= 0 && r.CIHigh >= 0 }

@@ -11,7 +11,7 @@ const manyUnits = 300
 
 // tailUnits is the size of sample at which the unseen unit lies twice as far out as any that was seen.
 // It is set by calibration, so that intervals on a lognormal tail cover from 6 units up.
-const tailUnits = 12
+const tailUnits = 14
 
 // valueRange is what some values show of their metric's scale.
 type valueRange struct {

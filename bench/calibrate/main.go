@@ -17,13 +17,20 @@ import (
 
 var sizes = []int{6, 10, 30, 100, 1000}
 
+const (
+	// closerLook multiplies the trials of a cell that seems beyond a goal, which among so many is often chance.
+	closerLook = 5
+	// exactly is so many trials that no simulation error is allowed for.
+	exactly = math.MaxInt
+)
+
 // trialsFor spends fewer trials where each is costly.
 func trialsFor(s scenario, units, trials int) int {
 	if units > 100 {
 		trials /= 4
 	}
-	if s.metrics > 0 {
-		trials /= 2
+	if s.metrics > 0 || s.errors {
+		trials /= 4
 	}
 	return max(trials/seriesAtOnce, 1) * seriesAtOnce
 }
@@ -42,7 +49,7 @@ func missedGoals(got rates, trials int) (missed []string) {
 }
 
 func main() {
-	trials := flag.Int("trials", 2000, "comparisons for each cell and each truth")
+	trials := flag.Int("trials", 800, "comparisons for each cell and each truth")
 	only := flag.String("only", "", "simulate only the data whose name holds this text")
 	flag.Parse()
 	scenarios := generatedScenarios()
@@ -51,47 +58,74 @@ func main() {
 	} else {
 		log.Printf("leaving out real scores: %v", err)
 	}
-	fmt.Println("| Data | Units | False alarms | Coverage | Better | Or leaning | Wrong gate | Wrong adopt | Beyond the goal |\n| --- |" + strings.Repeat(" ---: |", 7) + " --- |")
-	broken := false
+	scenarios = slices.DeleteFunc(scenarios, func(s scenario) bool { return !strings.Contains(s.name, *only) })
+	missedInCells, missedInCalls := printCells(scenarios, *trials), printCalls(*only, *trials/4)
+	if missed := printTails(*only, 10_000**trials); missed || missedInCells || missedInCalls {
+		log.Fatal("a goal is missed")
+	}
+}
+
+// percent leaves a rate that was not measured blank.
+func percent(rate float64, decimals int) string {
+	if math.IsNaN(rate) {
+		return ""
+	}
+	return fmt.Sprintf("%.*f%%", decimals, 100*rate)
+}
+
+// printCells prints a row for each kind and size of data, and reports whether a goal is missed.
+func printCells(scenarios []scenario, trials int) (broken bool) {
+	fmt.Println("| Data | Units | Trials | False alarms | Coverage | Better | Or leaning | Paired t | Wrong gate | Wrong adopt | Beyond the goal |\n| --- |" + strings.Repeat(" ---: |", 9) + " --- |")
+	type cell struct {
+		scenario
+		units, trials int
+		rates
+	}
+	var cells []*cell
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
 	for _, s := range scenarios {
-		if !strings.Contains(s.name, *only) {
-			continue
-		}
-		results := make([]rates, len(sizes))
-		var group errgroup.Group
-		group.SetLimit(runtime.GOMAXPROCS(0))
-		for i := len(sizes) - 1; i >= 0; i-- {
+		for _, units := range slices.Sorted(slices.Values(slices.Concat(sizes, s.moreSizes))) {
+			c := &cell{scenario: s, units: units, trials: trialsFor(s, units, trials)}
+			cells = append(cells, c)
 			group.Go(func() (err error) {
-				results[i], err = simulate(s, sizes[i], trialsFor(s, sizes[i], *trials))
+				if c.rates, err = simulate(s, units, c.trials); err == nil && len(missedGoals(c.rates, exactly)) > 0 {
+					c.trials *= closerLook
+					c.rates, err = simulate(s, units, c.trials)
+				}
 				return err
 			})
 		}
-		if err := group.Wait(); err != nil {
-			log.Fatal(err)
-		}
-		for i, r := range results {
-			missed := missedGoals(r, trialsFor(s, sizes[i], *trials))
-			broken = broken || len(missed) > 0 && !(s.unbounded && sizes[i] < 30)
-			fmt.Printf("| %s | %d | %.1f%% | %.1f%% | %.0f%% | %.0f%% | %.1f%% | %.1f%% | %s |\n", s.name, sizes[i],
-				100*r.falseAlarms, 100*r.coverage, 100*r.power, 100*r.leaning, 100*r.wrongGate, 100*r.wrongAdopt, strings.Join(missed, ", "))
-		}
+		log.Printf("started %s", s.name)
 	}
+	if err := group.Wait(); err != nil {
+		log.Fatal(err)
+	}
+	for _, c := range cells {
+		missed := missedGoals(c.rates, c.trials)
+		broken = broken || len(missed) > 0
+		fmt.Printf("| %s | %d | %d | %s |\n", c.name, c.units, c.trials, strings.Join([]string{percent(c.falseAlarms, 1), percent(c.coverage, 1),
+			percent(c.power, 0), percent(c.leaning, 0), percent(c.tPower, 0), percent(c.wrongGate, 1), percent(c.wrongAdopt, 1), strings.Join(missed, ", ")}, " | "))
+	}
+	return broken
+}
+
+// printCalls prints the error rates of whole calls, and reports whether a goal is missed.
+func printCalls(only string, trials int) (broken bool) {
 	fmt.Println("\n| Whole call | What is counted | Share | Goal | Beyond the goal |\n| --- | --- | ---: | ---: | --- |")
 	for _, c := range wholeCalls() {
-		if !strings.Contains(c.name, *only) {
+		if !strings.Contains(c.name, only) {
 			continue
 		}
-		got, err := c.rate(*trials / 4)
+		got, err := c.rate(trials)
 		if err != nil {
 			log.Fatal(err)
 		}
-		missed := map[bool]string{true: "yes"}[isBeyond(got, c.limit, *trials/4)]
+		missed := map[bool]string{true: "yes"}[isBeyond(got, c.limit, trials)]
 		broken = broken || missed != ""
 		fmt.Printf("| %s | %s | %.1f%% | at most %.0f%% | %s |\n", c.name, c.fault, 100*got, 100*c.limit, missed)
 	}
-	if missed := printTails(*only, 50_000**trials); missed || broken {
-		log.Fatal("a goal is missed")
-	}
+	return broken
 }
 
 // printTails prints the large-sample p as a multiple of the true one, and reports whether a goal is missed.

@@ -10,7 +10,7 @@ import (
 // score is a value with its weight.
 type score struct{ value, weight float64 }
 
-// pair is one item in both runs, with a score for each repeat.
+// pair is one item in both runs, with a score for each repeat. A run that errored has an empty list, and one that lacks the item has nil.
 type pair struct{ baseline, candidate []score }
 
 func plain(baseline, candidate float64) pair {
@@ -23,22 +23,28 @@ type scenario struct {
 	name   string
 	effect float64
 	// unit draws the items of one unit: one item, or a cluster of that size.
-	unit func(r *rand.Rand, shift float64, size int) []pair
+	unit unitMaker
+	// trial replaces unit where the units of one comparison share some luck.
+	trial func(r *rand.Rand) unitMaker
 	// clusterSize is nil where items are independent.
 	clusterSize func(r *rand.Rand) int
 	unpaired    bool
 	metrics     int          // compared in one call, of which only the first has an effect; 0 is 1
 	direction   db.Direction // higher, if empty
-	// unbounded marks a long tail with no worst value, for which the goals hold from 30 units up.
-	unbounded bool
+	format      string       // that the runs were imported from; a table, if empty
+	moreSizes   []int        // at which a rule changes
+	// errors marks data with missing values. The interval speaks only of the others, so its coverage is not measured.
+	errors bool
 }
 
-func single(draw func(r *rand.Rand, shift float64) pair) func(*rand.Rand, float64, int) []pair {
+type unitMaker func(r *rand.Rand, shift float64, size int) []pair
+
+func single(draw func(r *rand.Rand, shift float64) pair) unitMaker {
 	return func(r *rand.Rand, shift float64, _ int) []pair { return []pair{draw(r, shift)} }
 }
 
 // differences adds a drawn difference, with mean 0, and the effect to a normal baseline.
-func differences(effect float64, draw func(*rand.Rand) float64) func(*rand.Rand, float64, int) []pair {
+func differences(effect float64, draw func(*rand.Rand) float64) unitMaker {
 	return single(func(r *rand.Rand, shift float64) pair {
 		baseline := r.NormFloat64()
 		return plain(baseline, baseline+draw(r)+shift*effect)
@@ -56,7 +62,7 @@ func move(r *rand.Rand, share, lean, shift float64) float64 {
 	return 0
 }
 
-func rightOrWrong(share, lean float64) func(*rand.Rand, float64, int) []pair {
+func rightOrWrong(share, lean float64) unitMaker {
 	return single(func(r *rand.Rand, shift float64) pair {
 		if change := move(r, share, lean, shift); change != 0 {
 			return plain((1-change)/2, (1+change)/2)
@@ -85,6 +91,55 @@ func clustered(r *rand.Rand, shift float64, size int) []pair {
 	return items
 }
 
+// conversation has right-or-wrong turns, and goes well or badly as a whole in each run.
+func conversation(r *rand.Rand, shift float64, size int) []pair {
+	before, after := 0.1+0.8*r.Float64(), 0.1+0.8*r.Float64()+0.1*shift
+	turns := make([]pair, size)
+	for i := range turns {
+		turns[i] = plain(successes(r, 1, before), successes(r, 1, after))
+	}
+	return turns
+}
+
+// threeRepeats gives each repeat of each run some luck on all items, with the standard deviation sd.
+func threeRepeats(sd float64) func(*rand.Rand) unitMaker {
+	return func(r *rand.Rand) unitMaker {
+		var lucks [3][2]float64
+		for i := range lucks {
+			lucks[i] = [2]float64{sd * r.NormFloat64(), sd * r.NormFloat64()}
+		}
+		return single(func(r *rand.Rand, shift float64) (p pair) {
+			rate := 0.2 + 0.6*r.Float64()
+			for _, luck := range lucks {
+				p.baseline = append(p.baseline, score{successes(r, 1, rate+luck[0]), 1})
+				p.candidate = append(p.candidate, score{successes(r, 1, rate+luck[1]+0.08*shift), 1})
+			}
+			return p
+		})
+	}
+}
+
+// collapse has a candidate that gains a little on most items, and scores 0 on a share of them. That share is also the effect.
+func collapse(share float64) unitMaker {
+	return single(func(r *rand.Rand, shift float64) pair {
+		baseline := 0.6 + 0.2*r.Float64()
+		if r.Float64() < share {
+			return plain(baseline, 0)
+		}
+		return plain(baseline, baseline+share*(0.7+shift)/(1-share)+0.04*(r.Float64()-0.5))
+	})
+}
+
+// errsWhenWrong has a candidate that errors on the harder half of the items whenever it would have been wrong.
+func errsWhenWrong(r *rand.Rand, shift float64) pair {
+	rate := 0.3 + 0.6*r.Float64()
+	p := plain(successes(r, 1, rate), successes(r, 1, rate+0.1*shift))
+	if rate < 0.6 && p.candidate[0].value == 0 {
+		p.candidate = []score{}
+	}
+	return p
+}
+
 func lognormal(r *rand.Rand) float64 { return math.Exp(r.NormFloat64()) - math.Exp(0.5) }
 
 func generatedScenarios() []scenario {
@@ -104,14 +159,10 @@ func generatedScenarios() []scenario {
 			}
 			return pair{side(rate), side(rate + 0.1*shift)}
 		})},
-		{name: "3 repeats", effect: 0.1, unit: single(func(r *rand.Rand, shift float64) (p pair) {
-			rate := 0.1 + 0.8*r.Float64()
-			for range 3 {
-				p.baseline = append(p.baseline, score{successes(r, 1, rate), 1})
-				p.candidate = append(p.candidate, score{successes(r, 1, rate+0.1*shift), 1})
-			}
-			return p
-		})},
+		{name: "3 repeats of a harness", effect: 0.08, format: "inspect", trial: threeRepeats(0)},
+		{name: "3 repeats in a table", effect: 0.08, trial: threeRepeats(0)},
+		{name: "3 seeds that differ by 2.5 points", effect: 0.08, trial: threeRepeats(0.025), moreSizes: []int{300}},
+		{name: "conversations of 2 to 8 turns", effect: 0.1, unit: conversation, clusterSize: func(r *rand.Rand) int { return 2 + r.IntN(7) }},
 		{name: "clusters of 3", effect: 0.5, unit: clustered, clusterSize: func(*rand.Rand) int { return 3 }},
 		{name: "20 metrics at once", effect: 0.5, unit: normal, metrics: 20},
 		// Each noisy baseline episode comes with five steady candidate episodes.
@@ -125,15 +176,13 @@ func generatedScenarios() []scenario {
 				return episodes
 			}},
 		{name: "unequal clusters", effect: 0.5, unit: clustered, clusterSize: func(r *rand.Rand) int { return 1 + int(math.Exp(1.2*r.NormFloat64())) }},
-		{name: "lognormal gains", effect: 1, unbounded: true, unit: differences(1, lognormal)},
-		{name: "lognormal losses", effect: 1, unbounded: true, unit: differences(1, func(r *rand.Rand) float64 { return -lognormal(r) })},
-		// The candidate gains a little on most items, and scores 0 on a few.
-		{name: "collapse from 0.7 to 0 on 3% of items", effect: 0.03, unit: single(func(r *rand.Rand, shift float64) pair {
-			baseline := 0.6 + 0.2*r.Float64()
-			if r.Float64() < 0.03 {
-				return plain(baseline, 0)
-			}
-			return plain(baseline, baseline+(0.03*0.7+0.03*shift)/0.97+0.04*(r.Float64()-0.5))
+		{name: "lognormal gains", effect: 1, unit: differences(1, lognormal)},
+		{name: "lognormal losses", effect: 1, unit: differences(1, func(r *rand.Rand) float64 { return -lognormal(r) })},
+		{name: "collapse from 0.7 to 0 on 3% of items", effect: 0.03, unit: collapse(0.03)},
+		{name: "collapse from 0.7 to 0 on 1% of items", effect: 0.01, unit: collapse(0.01), moreSizes: []int{300}},
+		{name: "similarity near 0.88", effect: 0.002, moreSizes: []int{300}, unit: single(func(r *rand.Rand, shift float64) pair {
+			usual := 0.88 + 0.02*r.NormFloat64()
+			return plain(usual+0.008*r.NormFloat64(), usual+0.008*r.NormFloat64()+0.002*shift)
 		})},
 		{name: "like ROUGE", effect: 0.03, unit: single(func(r *rand.Rand, shift float64) pair {
 			baseline := 0.15 + 0.2*r.Float64()
@@ -144,10 +193,16 @@ func generatedScenarios() []scenario {
 			return plain(1+successes(r, 4, rate), 1+successes(r, 4, rate+0.075*shift))
 		})},
 		// The candidate is steadily faster, but has a longer tail.
-		{name: "latency with a long tail", effect: 50, direction: db.Lower, unbounded: true, unit: single(func(r *rand.Rand, shift float64) pair {
+		{name: "latency with a long tail", effect: 50, direction: db.Lower, unit: single(func(r *rand.Rand, shift float64) pair {
 			usual := 300 + 100*r.Float64()
 			return plain(usual+20*lognormal(r), usual+100*lognormal(r)-50*shift)
 		})},
+		// The candidate is 15 ms faster, but stalls for 300 ms on one request in 20.
+		{name: "latency with rare stalls", effect: 30, direction: db.Lower, unit: single(func(r *rand.Rand, shift float64) pair {
+			usual := 300 + 100*r.Float64()
+			return plain(usual+40*r.NormFloat64(), usual+40*r.NormFloat64()-15+300*successes(r, 1, 0.05)-30*shift)
+		})},
+		{name: "errors on the hardest items", effect: 0.1, errors: true, unit: single(errsWhenWrong)},
 	}
 }
 

@@ -10,16 +10,18 @@ import (
 	"slices"
 
 	"evaldb/db"
+	"evaldb/internal/stats"
 	"evaldb/internal/tabular"
 	"evaldb/queries"
 )
 
-// rates are shares of simulated comparisons.
+// rates are shares of simulated comparisons. One that is not measured is NaN.
 type rates struct {
 	falseAlarms float64 // called better or worse when the runs are equally good
 	coverage    float64 // of the truth by the interval: the lowest of the three shifts
 	power       float64 // called better when the candidate is
 	leaning     float64 // called better or leans-better, which is when the test alone passes
+	tPower      float64 // found better by a plain paired t test on the same units
 	wrongGate   float64 // --gate passed a loss as large as its margin
 	wrongAdopt  float64 // better, with an interval above a min_gain as large as the true gain
 }
@@ -47,11 +49,18 @@ func simulate(s scenario, units, trials int) (rates, error) {
 				result.leaning += share(shift > 0 && o.leans, trials)
 				result.falseAlarms += share(shift == 0 && o.anyAlarm, trials)
 				result.power += share(shift > 0 && o.better, trials)
+				result.tPower += share(shift > 0 && o.tFindsGain, trials)
 				result.wrongAdopt += share(shift > 0 && o.better && o.interval.low > truth, trials)
 				result.wrongGate += share(shift < 0 && o.passed, trials)
 			}
 		}
 		result.coverage = min(result.coverage, covered)
+	}
+	if s.errors {
+		result.coverage, result.wrongAdopt = math.NaN(), math.NaN()
+	}
+	if s.unpaired {
+		result.tPower = math.NaN()
 	}
 	return result, nil
 }
@@ -70,6 +79,7 @@ func (i interval) holds(x float64) bool { return i.low <= x+1e-12 && x-1e-12 <= 
 type outcome struct {
 	interval                        interval // of the gain
 	anyAlarm, better, leans, passed bool
+	tFindsGain                      bool
 }
 
 func metricName(trial, metric int) string { return fmt.Sprintf("t%03d.%02d", trial, metric) }
@@ -82,16 +92,26 @@ func compareTrials(r *rand.Rand, s scenario, units int, shift float64) ([]outcom
 		return nil, err
 	}
 	defer d.Close()
-	if err := d.Write(func(tx *db.Tx) error { return recordTrials(tx, r, s, units, shift) }); err != nil {
+	gains := make([][]float64, seriesAtOnce)
+	if err := d.Write(func(tx *db.Tx) error { return recordTrials(tx, r, s, units, shift, gains) }); err != nil {
 		return nil, err
 	}
+	outcomes, err := askTrials(ctx, d, s)
+	for i := range outcomes {
+		outcomes[i].tFindsGain = stats.MeanCI(gains[i], 0.05).Low > 0
+	}
+	return outcomes, err
+}
+
+// askTrials gives the outcomes in order of trial. Where the verdict turns on more than p and the interval, each trial has a call of its own.
+func askTrials(ctx context.Context, d *db.DB, s scenario) ([]outcome, error) {
 	margins := map[string]float64{}
 	for trial := range s.trialsAtOnce() {
 		margins[metricName(trial, 0)] = s.effect
 	}
 	args := queries.Args{}.Set("baseline", "baseline").Set("candidate", "candidate").Set("gate", string(db.JSON(margins)))
 	var outcomes []outcome
-	if s.metrics == 0 {
+	if s.metrics == 0 && !s.errors {
 		rows, err := queries.Ask(ctx, d, "compare", args)
 		for _, row := range rows.Records() {
 			// With one metric the adjusted p is p itself, for any row that can pass.
@@ -105,10 +125,10 @@ func compareTrials(r *rand.Rand, s scenario, units int, shift float64) ([]outcom
 	}
 	for trial := range s.trialsAtOnce() {
 		var family []string
-		for metric := range s.metrics {
+		for metric := range max(s.metrics, 1) {
 			family = append(family, metricName(trial, metric))
 		}
-		rows, err := queries.Ask(ctx, d, "compare", args.Set("metric", family...))
+		rows, err := queries.Ask(ctx, d, "compare", args.Set("metric", family...).Set("gate", string(db.JSON(map[string]float64{family[0]: s.effect}))))
 		if err != nil {
 			return nil, err
 		}
@@ -132,17 +152,37 @@ func outcomeOf(row tabular.Record) outcome {
 	return outcome{interval: interval{low, high}, passed: row.Text("gate") == "pass"}
 }
 
-func recordTrials(tx *db.Tx, r *rand.Rand, s scenario, units int, shift float64) error {
+// gainOn returns the difference between the runs' means on one unit, turned so that more is better. It is NaN if either has no value.
+func (s scenario) gainOn(items []pair) float64 {
+	var sums, weights [2]float64
+	for _, item := range items {
+		for side, scores := range [][]score{item.baseline, item.candidate} {
+			for _, x := range scores {
+				sums[side], weights[side] = sums[side]+x.value*x.weight, weights[side]+x.weight
+			}
+		}
+	}
+	if s.direction == db.Lower {
+		return sums[0]/weights[0] - sums[1]/weights[1]
+	}
+	return sums[1]/weights[1] - sums[0]/weights[0]
+}
+
+// recordTrials also appends each unit's gain to the list of its metric in gains.
+func recordTrials(tx *db.Tx, r *rand.Rand, s scenario, units int, shift float64, gains [][]float64) error {
 	role := db.RoleRun
 	if s.unpaired {
 		role = db.RoleProfile
 	}
 	var runs [2]*db.Builder
 	for side, name := range []string{"baseline", "candidate"} {
-		runs[side] = tx.NewRun(db.Step{Kind: "import", Name: name}, db.Run{Role: role})
+		runs[side] = tx.NewRun(db.Step{Kind: "import", Name: name, Params: db.JSON(map[string]string{"format": cmp.Or(s.format, "table")})}, db.Run{Role: role})
 	}
-	metrics := make([][2]*db.Series, seriesAtOnce)
+	metrics, makers := make([][2]*db.Series, seriesAtOnce), make([]unitMaker, seriesAtOnce)
 	for i := range metrics {
+		if makers[i] = s.unit; s.trial != nil {
+			makers[i] = s.trial(r)
+		}
 		for side, run := range runs {
 			metrics[i][side] = run.Measure(db.Metric{Name: metricName(i%s.trialsAtOnce(), i/s.trialsAtOnce()), Direction: cmp.Or(s.direction, db.Higher), Definition: db.Reported})
 		}
@@ -158,7 +198,11 @@ func recordTrials(tx *db.Tx, r *rand.Rand, s scenario, units int, shift float64)
 			if i >= s.trialsAtOnce() {
 				ownShift = 0
 			}
-			for at, item := range s.unit(r, ownShift, size) {
+			items := makers[i](r, ownShift, size)
+			if gain := s.gainOn(items); !math.IsNaN(gain) {
+				gains[i] = append(gains[i], gain)
+			}
+			for at, item := range items {
 				if i == 0 {
 					keys = append(keys, fmt.Sprintf("%05d.%d", unit, at))
 				}

@@ -32,7 +32,7 @@ type comparisonFlags struct {
 	Pooled      bool     `help:"In a suite, count each item equally, not each task."`
 	EqualSlices bool     `help:"In the overall row, count each slice of --by equally."`
 	Alpha       string   `help:"The significance level. The default is 0.05." placeholder:"A"`
-	Worst       []string `help:"The worst value that a metric can have, which the interval allows for. The default is 0, or the worst seen." placeholder:"METRIC=VALUE" sep:"none"`
+	Worst       []string `help:"The worst value that a metric can have, which the interval allows for and errored items count as." placeholder:"METRIC=VALUE" sep:"none"`
 	CorrectedBy string   `help:"Take a judge's bias out, with these labels on a sample from export labels." placeholder:"METRIC"`
 }
 

@@ -37,7 +37,7 @@ func (r *Reader) Explain(j Judgement) (list notes.List) {
 		if j.Verdict == "changed" && t.GoodSign == 0 {
 			list.Add(notes.NoDirection)
 		}
-		list = slices.Concat(list, t.explainMethod(), t.LostTasks, t.explainCounts(), t.doubts())
+		list = slices.Concat(list, t.explainMethod(), t.explainRepeats(), t.LostTasks, t.explainCounts(), t.doubts())
 		if t.oneComparison && t.Plan != Refused {
 			list = append(list, r.failuresOf(first.part)...)
 		}

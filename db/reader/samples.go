@@ -248,7 +248,7 @@ func (r *Reader) RankRanges(q struct {
 	handles := fromJSON[[]Handle](r, q.Samples)
 	samples, options := r.samples.get(r, handles...), r.options(q.Alpha, 0, q.GoodSign, q.Worst, q.Metric)
 	rangesOf := func(samples []*sample) []stats.RankRange {
-		runs, layout := r.align(samples)
+		runs, layout := r.alignWithRepeats(samples)
 		ranges, err := stats.RankRanges(r.ctx, runs, layout, options)
 		r.fail(err)
 		return ranges
@@ -294,7 +294,7 @@ func (r *Reader) FindChanges(q struct {
 		return nil
 	}
 	changesOf := func(recordings []*sample) []stats.Change {
-		values, layout := r.align(recordings)
+		values, layout := r.alignWithRepeats(recordings)
 		changes, err := stats.FindChanges(r.ctx, values, layout, r.options(q.Alpha, q.Family, q.GoodSign, "", ""))
 		r.fail(err)
 		return changes

@@ -21,10 +21,11 @@ type series struct {
 	figure
 
 	// These are nil until they are read.
-	values  map[Reduction]*columns
-	repeats *repeats
-	skips   func(item uint32) bool
-	labels  *labelling
+	values   map[Reduction]*columns
+	repeats  *repeats
+	byRepeat *tries
+	skips    func(item uint32) bool
+	labels   *labelling
 }
 
 // figure sums up a series on some items. Its items are unknown if it has no per-item values.

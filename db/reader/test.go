@@ -156,6 +156,7 @@ func (r *Reader) runTest(t *Test) {
 	if stated := or(t.blocks[0].before.described().worst, t.blocks[0].after.described().worst); options.Worst == nil && known(stated) && t.oneComparison {
 		options.Worst = &stated
 	}
+	options.Repeats = r.repeatsTested(t)
 	t.options = options
 	var result stats.Result
 	var err error

@@ -79,14 +79,14 @@ func (how Reduction) slope() func([]stats.Try) float64 {
 	}
 }
 
-// describeRepeats describes one side of some blocks. If stratified, their tasks or slices count equally.
-func (r *Reader) describeRepeats(blocks []*block, isCandidate, stratified bool) stats.Repeats {
+// describeRepeats describes one side of some blocks.
+func (r *Reader) describeRepeats(blocks []*block, isCandidate bool, stratumOf func(*block) int32) stats.Repeats {
 	if !slices.ContainsFunc(blocks, func(b *block) bool { return b.before.hasRepeats || b.after.hasRepeats }) {
 		return stats.Repeats{}
 	}
 	var gathered repeatedItems
 	for _, b := range blocks {
-		gathered.addBlock(r, b, isCandidate, r.stratumOf(&sample{stratified: stratified}, b))
+		gathered.addBlock(r, b, isCandidate, stratumOf(b))
 	}
 	described := stats.DescribeRepeats(gathered.items, gathered.layout.Layout)
 	described.Sampled = !gathered.mayBeSeeds
@@ -97,7 +97,7 @@ func (r *Reader) describeRepeats(blocks []*block, isCandidate, stratified bool) 
 func (r *Reader) repeatsTested(t *Test) (sides [2][]stats.Repeats) {
 	paired := slices.DeleteFunc(slices.Clone(t.blocks), func(b *block) bool { return b.plan != Paired })
 	for side := range sides {
-		sides[side] = []stats.Repeats{r.describeRepeats(paired, side == 1, t.request.Overall != "" && !t.request.Pooled)}
+		sides[side] = []stats.Repeats{r.describeRepeats(paired, side == 1, func(b *block) int32 { return r.words.of(t.stratumOf(b)) })}
 	}
 	return sides
 }
@@ -106,7 +106,7 @@ func (r *Reader) repeatsTested(t *Test) (sides [2][]stats.Repeats) {
 func (r *Reader) alignWithRepeats(samples []*sample) ([]stats.Sample, stats.Layout) {
 	aligned, layout := r.align(samples)
 	for i, s := range samples {
-		aligned[i].Repeats = r.describeRepeats(s.blocks, true, s.stratified)
+		aligned[i].Repeats = r.describeRepeats(s.blocks, true, func(b *block) int32 { return r.stratumOf(s, b) })
 	}
 	return aligned, layout
 }

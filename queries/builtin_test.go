@@ -22,8 +22,8 @@ func splitBench(t testing.TB) bench {
 
 func TestSplitsAndDatasetMetadata(t *testing.T) {
 	b := splitBench(t)
-	b.want("slices baseline=old candidate=new by=split", "slice n missing delta p verdict", "train|9|1|0|1|same; holdout|10|0|1|0.001953|better")
-	b.want("slices baseline=old candidate=new by=position.even", "slice n verdict", "false|9|same; true|10|better")
+	b.want("slices baseline=old candidate=new by=split", "slice n missing delta p verdict", "train|9|1|0|1|incomplete; holdout|10|0|1|0.001953|better")
+	b.want("slices baseline=old candidate=new by=position.even", "slice n verdict", "false|9|incomplete; true|10|better")
 	b.want("slices baseline=old candidate=new split=train", "slice n", "question|9")
 	b.want("leaderboard metric=score split=holdout", "run n value ci_low ci_high verdict", "new|10|1|0.7225|1|best; old|10|0|0|0.2775|worse")
 	b.want("regressions baseline=new candidate=old split=train", "item", "")

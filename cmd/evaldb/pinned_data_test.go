@@ -70,7 +70,7 @@ func pinTables(p project) {
 			return fmt.Sprintf("q%d,%s says %[1]d,,%[3]d,%s,%v,%d,%s", i, seed, drawnRight(seed, i, run.skill), score,
 				drawnScore(seed+" loss", i, -run.skill), run.skill+draw(60, seed, "length", i), []string{"dry", "warm"}[draw(2, seed, "tone", i/2)])
 		})
-		p.runLine("import " + run.name + ".csv --on questions")
+		p.runLine("import " + run.name + ".csv --on questions --own-field tone")
 	}
 	p.writeLines("bare.csv", "id,correct", 150, func(i int) string { return fmt.Sprintf("q%d,%d", i, drawnRight("bare", i, 60)) })
 	p.writeLines("edited.csv", "id,input,correct", 150, func(i int) string {

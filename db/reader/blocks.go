@@ -28,6 +28,14 @@ func (r *Reader) newBlock(c *comparison, items *items) *block {
 	return b
 }
 
+// size counts a block's items, whether or not they have values.
+func (b *block) size() int {
+	if b.items != nil {
+		return len(b.items.ids)
+	}
+	return b.baseline.items + b.candidate.items - b.check.shared
+}
+
 // eachItem visits the given items, or if those are nil the baseline's, with both runs' values. All pairing is done here.
 func (r *Reader) eachItem(c *comparison, among *items, visit func(id uint32, unit int32, before, after value)) {
 	before, after := cursor{columns: r.valuesOf(c.before.series, c.reduce)}, cursor{columns: r.valuesOf(c.after.series, c.reduce)}

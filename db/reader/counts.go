@@ -33,6 +33,8 @@ type Counts struct {
 	LostRepeats int `sql:"lost_repeats"`
 	// ownErrors counts, for each run, the items on which it errored and the other has a value.
 	ownErrors [2]int
+	// outages are the strata in which both runs errored on too many items for those to be ignored.
+	outages map[string]bool
 	// LostTasks names the tasks that an overall row leaves out.
 	LostTasks notes.List `sql:"lost_tasks"`
 }
@@ -56,10 +58,7 @@ func (r *Reader) pairItems(t *Test) pairedItems {
 			continue
 		}
 		stratum := strata.of(t.stratumOf(b))
-		size := b.baseline.items + b.candidate.items - b.check.shared
-		if b.items != nil {
-			size = len(b.items.ids)
-		}
+		size := b.size()
 		var withBefore, withAfter int
 		pairs = slices.Grow(pairs, size)
 		r.eachItem(b.comparison, b.items, func(_ uint32, unit int32, before, after value) {
@@ -114,8 +113,11 @@ func (t *Test) stratumOf(b *block) string {
 
 func (r *Reader) countStates(t *Test, scope Count) {
 	var states [notApplicable + 1]Count
-	var erroredBefore, erroredAfter, inBoth, inNeither Count
+	var erroredBefore, erroredAfter, inBoth Count
+	sizes, inNeither := map[string]int{}, map[string]int{}
 	for _, b := range t.pairedBlocks() {
+		stratum, isSampled := t.stratumOf(b), r.sampleOf(b.after.series) != nil
+		sizes[stratum] += b.size()
 		if b.isWhole() {
 			continue
 		}
@@ -124,18 +126,28 @@ func (r *Reader) countStates(t *Test, scope Count) {
 				return
 			}
 			before, after := it.before.lacks(), it.after.lacks()
+			bothLack := !known(it.before.score) && !known(it.after.score)
+			// An item on which one run failed could not be drawn, so the other lacks a label through no fault of its own.
+			if isSampled && bothLack {
+				if failed := [2]bool{isAmong(b.before.labels.failed, it.id), isAmong(b.after.labels.failed, it.id)}; failed[0] != failed[1] {
+					before, after, bothLack = failed[0], failed[1], false
+				}
+			}
 			erroredBefore, erroredAfter, inBoth = erroredBefore+Count(oneIf(before)), erroredAfter+Count(oneIf(after)), inBoth+Count(oneIf(before && after))
-			inNeither += Count(oneIf(!known(it.before.score) && !known(it.after.score)))
-			t.ownErrors[baselineSide] += oneIf(before && known(it.after.score))
-			t.ownErrors[candidateSide] += oneIf(after && known(it.before.score))
+			inNeither[stratum] += oneIf(bothLack)
+			t.ownErrors[baselineSide] += oneIf(before && (!after || known(it.after.score)))
+			t.ownErrors[candidateSide] += oneIf(after && (!before || known(it.before.score)))
 			t.LostRepeats += it.after.lost
 		})
 	}
 	t.Scope, t.ErroredBaseline, t.ErroredCandidate, t.ErroredBoth = scope, erroredBefore, erroredAfter, inBoth
 	t.NotInBaseline, t.NotInCandidate, t.Edited, t.NotApplicable = states[notInBaseline], states[notInCandidate], states[edited], states[notApplicable]
 	t.Tested = scope - states[errored] - t.NotInBaseline - t.NotInCandidate - t.Edited - t.NotApplicable
-	if t.Doubtful = int(states[errored] + t.NotInCandidate + t.Edited); !t.isOutage() {
-		t.Doubtful -= int(inNeither)
+	t.Doubtful, t.outages = int(states[errored]+t.NotInCandidate+t.Edited), map[string]bool{}
+	for stratum, count := range inNeither {
+		if t.outages[stratum] = float64(count) > mostErroredInBoth*float64(sizes[stratum]); !t.outages[stratum] {
+			t.Doubtful -= count
+		}
 	}
 	if t.Plan != Paired {
 		for _, count := range []*Count{&t.Scope, &t.Tested, &t.ErroredBaseline, &t.ErroredCandidate, &t.ErroredBoth, &t.NotInBaseline, &t.NotInCandidate, &t.Edited, &t.NotApplicable} {

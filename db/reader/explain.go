@@ -75,10 +75,12 @@ func (t *Test) caveat() (list notes.List) {
 	return list
 }
 
-// misuse names a field that the question relies on, and that no item has.
+// misuse names a field that no item has, or a worst value that some item is worse than.
 func (t *Test) misuse() (list notes.List) {
 	if chosen := t.blocks[0].items; chosen != nil && chosen.unknownField != "" && (len(chosen.ids) == 0 || chosen.field != "") {
 		list.Add(notes.UnknownField, chosen.unknownField)
+	} else if worst := t.options.Worst; worst != nil && slices.ContainsFunc(t.pairedBlocks(), func(b *block) bool { return b.contradicts(*worst) }) {
+		list.Add(notes.WorstExceeded, t.Metric, *worst)
 	}
 	return list
 }
@@ -183,7 +185,9 @@ func (r *Reader) explainVerdict(t *Test, j Judgement) (list notes.List) {
 		list.Add("no_pairs")
 	case j.Verdict == "incomplete":
 		for side, how := range []filling{baselineAtWorst, candidateAtWorst} {
-			if errors := t.ownErrors[side]; errors > 0 && r.refill(t, how) == nil {
+			if errors := t.ownErrors[side]; errors > 0 && r.restsOnLabels(t) {
+				list.Add("errors_beside_labels", errors, sideNames[side])
+			} else if errors > 0 && r.refill(t, how) == nil {
 				list.Add("errors_unbounded", errors, sideNames[side])
 			} else if errors > 0 {
 				list.Add("errors_matter", errors, sideNames[side], r.refill(t, how).Delta)
@@ -226,7 +230,9 @@ func (t *Test) explainMethod() (list notes.List) {
 	if q.Overall == mainMetric {
 		var metrics []string
 		for _, b := range t.blocks {
-			metrics = appendNew(metrics, b.metric)
+			if b.metric != "" {
+				metrics = appendNew(metrics, b.metric)
+			}
 		}
 		list.Add("main_metrics", metrics)
 	}

@@ -18,19 +18,22 @@ const (
 	againstCandidate // every item that could hide a loss
 )
 
-// mostErroredInBoth is the share of items up to which those that both runs errored on are taken to hide nothing.
+// mostErroredInBoth is the share of a stratum's items up to which those that both runs errored on are taken to hide nothing.
 const mostErroredInBoth = 0.05
 
-func (t *Test) isOutage() bool { return t.ErroredBoth > mostErroredInBoth*t.Scope }
-
 // couldHideALoss reports an item that a gate counts against the candidate. One that only the candidate was given is new.
-func (t *Test) couldHideALoss(it item) bool {
-	return it.state == edited || it.state == notInCandidate || it.state == errored && (known(it.before.score) || known(it.after.score) || t.isOutage())
+func (t *Test) couldHideALoss(b *block, it item) bool {
+	return it.state == edited || it.state == notInCandidate || it.state == errored && (known(it.before.score) || known(it.after.score) || t.outages[t.stratumOf(b)])
+}
+
+// restsOnLabels reports a test of labels on a sample, or of a judge that they correct. A value that it lacks cannot be filled in.
+func (r *Reader) restsOnLabels(t *Test) bool {
+	return t.labels.judged != nil || slices.ContainsFunc(t.blocks, func(b *block) bool { return r.sampleOf(b.after.series) != nil })
 }
 
 // refill tests again. It returns nil if the metric lacks a bound that it needs, or the test cannot be run so.
 func (r *Reader) refill(t *Test, how filling) *stats.Result {
-	if result, done := t.refilled[how]; done || t.labels.judged != nil || t.labels.doubt != nil {
+	if result, done := t.refilled[how]; done || r.restsOnLabels(t) || t.labels.doubt != nil {
 		return result
 	}
 	var pairs []stats.Pair
@@ -41,7 +44,7 @@ func (r *Reader) refill(t *Test, how filling) *stats.Result {
 		r.eachState(b, func(it item) {
 			before, after, weight := it.before.value, it.after.value, or(it.before.weight, or(it.after.weight, usual))
 			switch {
-			case how == againstCandidate && t.couldHideALoss(it):
+			case how == againstCandidate && t.couldHideALoss(b, it):
 				before, after = r.filled(b.comparison, b.before, it.id, it.before, limits.best, weight), r.filled(b.comparison, b.after, it.id, it.after, limits.worst, weight)
 			case how == candidateAtWorst && it.state == errored && known(before.score):
 				after = r.filled(b.comparison, b.after, it.id, it.after, limits.worst, weight)

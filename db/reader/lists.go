@@ -19,7 +19,7 @@ func (r *Reader) Select(q Selection) Blocks {
 	var chosen []Handle
 	for _, pair := range r.pairsOf(q.Request) {
 		for _, p := range r.wholeParts(pair) {
-			c, all := &comparison{part: p, before: noSide, after: noSide}, r.comparisonsOf(p)
+			c, all := &comparison{part: p, check: p.check, before: noSide, after: noSide}, r.comparisonsOf(p)
 			if len(all) > 0 {
 				c = all[max(0, slices.IndexFunc(all, func(c *comparison) bool { return len(pair.metrics) > 0 && c.metric == pair.metrics[0] }))]
 			}
@@ -171,11 +171,7 @@ func (r *Reader) listOf(b *block) *items {
 // CountItems counts the items of some blocks, whether or not they have values.
 func (r *Reader) CountItems(q struct{ Blocks Blocks }) (count int) {
 	for _, b := range r.blocksOf(q.Blocks) {
-		if b.items != nil {
-			count += len(b.items.ids)
-		} else {
-			count += b.baseline.items + b.candidate.items - b.check.shared
-		}
+		count += b.size()
 	}
 	return count
 }

@@ -80,11 +80,16 @@ func (t *Test) metricsBeside() (metrics []string) {
 	return slices.Compact(metrics)
 }
 
-// spanOf returns the distance from a test's worst value to its best, if both are known.
+// spanOf returns the distance from a test's worst value to its best, or to the best that was seen. It is unknown if there is no worst.
 func (r *Reader) spanOf(t *Test) (span float64) {
 	for _, b := range t.blocks {
 		limits := r.boundsOf(b.comparison, t.options.Worst)
-		span = max(span, math.Abs(limits.best-limits.worst))
+		before, after := b.before.described(), b.after.described()
+		bestSeen := max(before.highest, after.highest)
+		if b.goodSign < 0 {
+			bestSeen = min(before.lowest, after.lowest)
+		}
+		span = max(span, math.Abs(or(limits.best, bestSeen)-limits.worst))
 	}
 	return span
 }

@@ -20,8 +20,9 @@ func (r *Reader) ownFactsOf(p *part, fields []string) map[string]ownFact {
 		case before != nil || after != nil:
 			found[field] = func(id uint32) (string, string) { return r.spelt(before, id), r.spelt(after, id) }
 		case lower == "input":
-			found[field] = r.textsOf("SELECT m.item_id, _describe_item(s.params ->> 'format', (SELECT "+textOf+" FROM main.texts t WHERE t.id = m.input_id), (SELECT "+textOf+
-				" FROM main.texts t WHERE t.id = m.metadata_id)) ->> 'question' FROM main.steps s CROSS JOIN main.members m ON m.step_id = s.id WHERE s.id IN (?, ?)", p.candidate.id, p.baseline.id)
+			found[field] = r.describedBy(p, "question")
+		case lower == "reference" && r.referenceOf(p) == 0:
+			found[field] = r.describedBy(p, "target")
 		case lower == "reference":
 			found[field] = r.textsOf("SELECT o.item_id, trim("+textOf+") FROM main.outputs o CROSS JOIN main.texts t ON t.id = o.output_id WHERE o.step_id = ?", r.referenceOf(p))
 		}
@@ -43,6 +44,13 @@ func (r *Reader) spelt(s *series, id uint32) string {
 		return strconv.FormatFloat(x, 'f', -1, 64)
 	}
 	return ""
+}
+
+// describedBy reads the question or the target that each item was imported with.
+func (r *Reader) describedBy(p *part, name string) ownFact {
+	return r.textsOf(`SELECT m.item_id, _describe_item(s.params ->> 'format', (SELECT `+textOf+` FROM main.texts t WHERE t.id = m.input_id),
+			(SELECT `+textOf+` FROM main.texts t WHERE t.id = m.metadata_id)) ->> ?
+		FROM main.steps s CROSS JOIN main.members m ON m.step_id = s.id WHERE s.id IN (?, ?)`, name, p.candidate.id, p.baseline.id)
 }
 
 // textsOf reads a text for each item when the first is asked for.

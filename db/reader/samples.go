@@ -44,7 +44,7 @@ func (r *Reader) Samples(q SampleRequest) []Sample {
 		}
 		if at := slices.IndexFunc(r.seriesOf(run), func(s *series) bool { return s.id == entry.Series }); at >= 0 {
 			p, own := r.addPart(alone, entry.Task, run, run), side{series: r.keptToSample(run.series[at])[0]}
-			comparisons[p] = &comparison{part: p, before: own, after: own, reduce: q.Reduce, goodSign: own.goodSign}
+			comparisons[p] = &comparison{part: p, check: p.check, before: own, after: own, reduce: q.Reduce, goodSign: own.goodSign}
 		}
 	}
 	whole, bySlice := &sample{stratified: !q.Pooled}, map[string]*sample{}
@@ -288,7 +288,7 @@ func (r *Reader) FindChanges(q struct {
 		alone := &pair{}
 		p := r.addPart(alone, "", b.candidate, b.candidate)
 		r.wholeParts(alone)
-		recordings = append(recordings, &sample{blocks: []*block{{comparison: &comparison{part: p, before: b.after, after: b.after, goodSign: b.goodSign}, items: p.all}}})
+		recordings = append(recordings, &sample{blocks: []*block{{comparison: &comparison{part: p, check: p.check, before: b.after, after: b.after, goodSign: b.goodSign}, items: p.all}}})
 	}
 	if len(recordings) < 2 || r.arePartlyLabelled(blocks) {
 		return nil

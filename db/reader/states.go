@@ -141,10 +141,19 @@ func (r *Reader) boundsOf(c *comparison, given *float64) bounds {
 		high = 1
 	}
 	found := map[int]bounds{1: {low, high}, -1: {high, low}, 0: {unknown, unknown}}[c.goodSign]
-	if given != nil {
+	if given != nil && c.contradicts(*given) {
+		return bounds{unknown, found.best}
+	} else if given != nil {
 		return bounds{*given, or(b.best, or(a.best, found.best))}
 	}
 	return bounds{or(b.worst, or(a.worst, found.worst)), or(b.best, or(a.best, found.best))}
+}
+
+// contradicts reports a run that has a value beyond what is given as the worst.
+func (c *comparison) contradicts(worst float64) bool {
+	return slices.ContainsFunc([]*series{c.before.described(), c.after.described()}, func(s *series) bool {
+		return c.goodSign > 0 && s.lowest < worst || c.goodSign < 0 && s.highest > worst
+	})
 }
 
 // filled returns an outcome with what it lacks at a bound. A value that is wholly lacking gets a weight.

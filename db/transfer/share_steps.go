@@ -25,6 +25,9 @@ func stepsToShare(d *db.DB, order []*node, runs []db.Version) (chosen map[int64]
 	}
 	for _, query := range []string{
 		"SELECT step_id FROM series WHERE run_id IN (SELECT value FROM json_each(?))",
+		// Scores against a reference that has been corrected must still be seen to be stale.
+		`SELECT v.step_id FROM versions v JOIN runs r ON r.step_id = v.step_id AND r.role = 'reference' JOIN metrics m ON m.reference = v.name
+		 WHERE v.kind = 'run' AND v.is_current AND m.reference_id IN (SELECT value FROM json_each(?))`,
 		// Queries find a dataset's cohort by name.
 		`SELECT c.step_id FROM versions c JOIN names n ON n.kind = 'dataset' AND n.name = c.name
 		 WHERE c.kind = 'cohort' AND c.is_current AND n.step_id IN (SELECT value FROM json_each(?))`,

@@ -4,6 +4,7 @@ package notes
 const (
 	TooFewRepeats Code = "too_few_repeats"
 	UnknownField  Code = "unknown_field"
+	WorstExceeded Code = "worst_exceeded"
 	NotReduced    Code = "not_reduced"
 )
 
@@ -26,16 +27,18 @@ var scopeWording = map[Code]wording{
 	NotReduced: {"reduce", `{{.reduce}} needs right-or-wrong scores with repeats, so this is the mean`},
 
 	// items that were not tested
-	"edited":            {"items", `left out: {{.items}} whose content differs between the runs`},
-	"errors_matter":     {"items side delta", `the {{.side}} errored on {{count .items "item"}}, and with those at the worst value the difference is {{.delta}}`},
-	"errors_unbounded":  {"items side", `the {{.side}} errored on {{count .items "item"}}, which could be any amount worse: run them again, or give --worst`},
-	"doubtful_items":    {"items loss margin", `{{count .items "item"}} errored, not run or edited {{if known .loss}}could hide a loss of {{.loss}}, beyond the margin of {{exact .margin}}{{else}}could hide any loss{{end}}`},
-	"stale_reference":   {"references:texts", `scored against {{join .references ", "}}, which has since been corrected: run evaldb score again`},
-	"chosen_by_results": {"fields:texts", `the items are chosen by {{join .fields ", "}}, which is a result of the runs, so a difference can come from the choice alone`},
-	"ranked_by_floor":   {"items floor", `ranked at {{.floor}}, with {{count .items "errored item"}} at the worst value`},
-	"errors_unranked":   {"", `it errored on more items than another run, and the metric has no worst value to count them at`},
-	"margin_too_wide":   {"margin span", `a margin of {{exact .margin}} cannot fail, since the metric spans only {{.span}}: a margin is in the metric's own units, as in 0.02 for 2 points`},
-	"two_margins":       {"metric", `{{.metric}} has two margins, so keep one`},
+	"edited":               {"items", `left out: {{.items}} whose content differs between the runs`},
+	"errors_matter":        {"items side delta", `the {{.side}} errored on {{count .items "item"}}, and with those at the worst value the difference is {{.delta}}`},
+	"errors_unbounded":     {"items side", `the {{.side}} errored on {{count .items "item"}}, which could be any amount worse: run them again, or give --worst`},
+	"errors_beside_labels": {"items side", `the {{.side}} errored on {{count .items "item"}}, which labels on the others cannot speak for: run them again`},
+	WorstExceeded:          {"metric worst", `some values of {{.metric}} are worse than {{exact .worst}}, so that is not its worst`},
+	"doubtful_items":       {"items loss margin", `{{count .items "item"}} errored, not run or edited {{if known .loss}}could hide a loss of {{.loss}}, beyond the margin of {{exact .margin}}{{else}}could hide any loss{{end}}`},
+	"stale_reference":      {"references:texts", `scored against {{join .references ", "}}, which has since been corrected: run evaldb score again`},
+	"chosen_by_results":    {"fields:texts", `the items are chosen by {{join .fields ", "}}, which is a result of the runs, so a difference can come from the choice alone`},
+	"ranked_by_floor":      {"items floor", `ranked at {{.floor}}, with {{count .items "errored item"}} at the worst value`},
+	"errors_unranked":      {"", `it errored on more items than another run, and the metric has no worst value to count them at`},
+	"margin_too_wide":      {"margin span", `a margin of {{exact .margin}} cannot fail, since the metric spans only {{.span}}: a margin is in the metric's own units, as in 0.02 for 2 points`},
+	"two_margins":          {"metric", `{{.metric}} has two margins, so keep one`},
 
 	// flips
 	"no_repeats":     {"", `no item has repeats`},

@@ -35,7 +35,7 @@ type Repeats struct {
 // DescribeRepeats works out how far each repeat moves a run's figure, and how far chance alone would.
 func DescribeRepeats(items []RepeatedItem, layout Layout) Repeats {
 	shares, c := itemShares(items, layout), Layout{Unit: layout.Unit}.arrange(len(items))
-	sums := map[int64]*exactSum{}
+	sums, covered := map[int64]*exactSum{}, map[int64]float64{}
 	var noise, squares exactSum
 	var parts []Try
 	units, start := 0.0, 0
@@ -54,14 +54,18 @@ func DescribeRepeats(items []RepeatedItem, layout Layout) Repeats {
 				sums[part.Repeat] = &exactSum{}
 			}
 			sums[part.Repeat].add(part.Value)
+			covered[part.Repeat]++
 			noise.add(part.Value * part.Value)
 		}
 	}
-	if units < 2 {
+	if units < 6 { // too few for any test to pass, or to tell luck from noise
 		return Repeats{}
 	}
 	var r Repeats
 	for _, repeat := range slices.Sorted(maps.Keys(sums)) {
+		if covered[repeat] < units/2 { // a few stray tries are no whole repeat
+			continue
+		}
 		offset := sums[repeat].value()
 		r.offsets = append(r.offsets, offset)
 		squares.add(offset * offset)

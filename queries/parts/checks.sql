@@ -109,7 +109,7 @@ SELECT pair, rule, 10 + position, 'primary', metric, words(note('better_by', min
        CASE rule WHEN 2 THEN 'unmeasured' WHEN 3 THEN 'pass' WHEN 5 THEN 'undecided'
                  ELSE 'fail' END,
        CASE WHEN least_gain IS NOT NULL THEN notes(
-              note('gain', verdict, gain, least_gain, most_gain, min_gain,
+              note('gain', verdict, gain, coalesce(safe_gain, least_gain), most_gain, min_gain,
                    verdict GLOB '*better' AND safe_gain <= min_gain),
               note('adjusted_p', p_adjusted))
             WHEN good_sign = 0 AND p IS NOT NULL THEN note('undirected')

@@ -20,7 +20,12 @@ func (a *Asker) checkScope(c *Comparison) error {
 	for _, r := range c.Rows {
 		if at := slices.IndexFunc(r.Notes, func(n notes.Note) bool { return n.Code == notes.TooFewRepeats }); at >= 0 {
 			return usageError{fault.At("--reduce", "%s", r.Notes[at]).WithHint("Choose a smaller K, or run more repeats")}
+		} else if r.Notes.Has(notes.WorstExceeded) {
+			return usageError{fault.At("--worst", "%s", r.Notes).WithHint("Give it in the metric's own units")}
 		}
+	}
+	if q.CorrectedBy != "" && len(c.Rows) > 0 && !slices.ContainsFunc(c.Rows, func(r Row) bool { return !strings.EqualFold(r.Metric, q.CorrectedBy) }) {
+		return usageError{fault.At("--corrected-by", "%s is the only metric here, and cannot correct itself", q.CorrectedBy).WithHint("Name the labels here, and the judge with --metric")}
 	}
 	paired := Where(c.Rows, func(r Row) bool { return r.N.Integer > 0 })
 	if len(paired) > 0 && !slices.ContainsFunc(paired, func(r Row) bool { return !r.Notes.Has(notes.NotReduced) }) {

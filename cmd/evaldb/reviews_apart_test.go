@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"evaldb/db"
 	"evaldb/db/migrations"
 )
 
@@ -139,8 +140,33 @@ func TestLabelsOfFormat2KeepTheirMeaning(t *testing.T) {
 	copies[0].run("verify")
 }
 
+// dropLaterDigests takes those that format 2 lacked out of each run, and out of its checksum.
+func dropLaterDigests(t *testing.T, path string) {
+	d, err := db.Open(t.Context(), path, db.ReadWrite, db.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer d.Close()
+	err = d.Write(func(tx *db.Tx) error {
+		tx.Exec("UPDATE runs SET others_digest = NULL, outputs_digest = NULL")
+		runs, err := db.Column[int64](tx.DB, "SELECT step_id FROM runs")
+		for _, run := range runs {
+			r, err := tx.LoadRows(run)
+			if err != nil {
+				return err
+			}
+			tx.Rewrite(r, nil, 0)
+		}
+		return err
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
 // downgradeToFormat2 rebuilds a file from the columns that format 2 had.
 func downgradeToFormat2(t *testing.T, path string) {
+	dropLaterDigests(t, path)
 	old, err := sql.Open("sqlite", path+".2")
 	if err != nil {
 		t.Fatal(err)

@@ -135,7 +135,7 @@ func sumByRepeat(parts []Try) []Try {
 // The repeats' spread counts once it is this many of its own standard errors above what chance gives.
 // The low bar is set by calibration: a higher one misses seeds too often when there are only three.
 const (
-	barForSeeds   = 0.3
+	barForSeeds   = 0
 	barForSamples = 4
 )
 

@@ -19,7 +19,7 @@ WITH chosen AS MATERIALIZED (
 -- Each vendor counts and prices tokens in its own way, so they are a cost only among runs of one model.
 models AS MATERIALIZED (
   SELECT s.step, s.value AS model FROM chosen CROSS JOIN run_settings s WHERE cost_metric = 'total_tokens' AND s.setting = 'model' GROUP BY s.step)
-SELECT b.run, b.board, b.board_runs, b.scope, b.reference, b.reference_name, b.n, b.value, b.ci_low, b.ci_high, b.good_sign,
+SELECT b.run, b.board, b.board_runs, b.scope, b.reference, b.reference_name, b.n, b.value, b.standing, b.errored, b.ci_low, b.ci_high, b.good_sign,
        cost_metric, c.value AS cost, c.n AS cost_n, c.definition AS cost_definition, m.model,
        CASE WHEN cost_metric IS NULL THEN note('no_cost_metric')
             WHEN c.value IS NULL THEN note('cost_unknown')
@@ -38,8 +38,8 @@ SELECT pair, baseline, run, cost_metric, reference_name AS only_reference, 0.05 
 FROM (SELECT r.rowid AS pair, r.*, (
         SELECT o.run FROM costed o
         WHERE o.board = r.board AND o.cost_definition = r.cost_definition AND o.model IS r.model AND coalesce(o.unplaced, r.unplaced) IS NULL
-          AND o.cost <= r.cost AND (o.value - r.value) * r.good_sign >= 0 AND (o.cost, o.value) != (r.cost, r.value)
-        ORDER BY o.value * o.good_sign DESC, o.cost, o.run) AS baseline
+          AND o.cost <= r.cost AND (o.standing - r.standing) * r.good_sign >= 0 AND (o.cost, o.standing) != (r.cost, r.standing)
+        ORDER BY o.standing * o.good_sign DESC, o.cost, o.run) AS baseline
       FROM costed r)
 WHERE baseline IS NOT NULL;
 
@@ -58,6 +58,7 @@ placed AS (
   SELECT c.*, iif(j.unproven = '[]', j.ahead) AS beaten_by,
          notes(iif(unplaced IS NOT NULL, note('not_placed', unplaced)),
                iif(j.unproven = '[]', note('beaten_by', j.ahead), j.ahead IS NOT NULL, note('behind_unproven', j.ahead, j.unproven)),
+               iif(standing != round(value, 12) AND unplaced IS NULL, note('ranked_by_floor', errored, standing)),
                iif(min(model) OVER alike != max(model) OVER alike, note('tokens_of_one_model')),
                iif(cost IS NOT NULL AND min(cost_definition) OVER alike != max(cost_definition) OVER alike, note('cost_defined_apart', cost_definition))) AS notes
   FROM costed c LEFT JOIN judged j ON j.pair = c.rowid WINDOW alike AS (PARTITION BY board))

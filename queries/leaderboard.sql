@@ -74,13 +74,14 @@ WITH placed AS (
            WHEN v.plan IN ('rescored', 'rescaled') THEN note('not_ranked', v.notes)
            WHEN v.plan = 'other-items' THEN note('not_ranked', note('figure_other_items'))
            WHEN v.plan IN ('overlap', 'figures') THEN note('no_item_values') END,
-      v.lost_tasks,
+      iif(v.inputs != 'different', v.obstacle),
       iif(e.items != e.board_n AND NOT e.is_profile, note('value_covers', e.items, e.board_n)),
       iif(v.plan = 'paired' AND v.only_baseline + v.only_candidate > 0, note('delta_covers')),
       iif(t.verdict = 'inconclusive' AND v.p IS NOT NULL AND NOT v.in_family,
           note('no_test_can_pass', units_needed(v.alpha))),
       iif(v.plan = 'paired' AND v.grouped, note('tested_by_cluster')),
-      iif(e.standing != e.value AND e.rank, note('ranked_by_floor', e.errored, e.standing)),
+      iif(e.errored AND e.rank AND e.standing != round(e.value, 12),
+          note('ranked_by_floor', e.errored, e.standing)),
       iif(t.verdict = 'incomplete', v.notes)) AS notes
   FROM contenders e
   LEFT JOIN verdicts v ON v.pair = e.place

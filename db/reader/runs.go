@@ -27,8 +27,9 @@ type record struct {
 	clustered, grouped, hasSettings bool
 
 	// These are nil until they are read.
-	series []*series
-	tried  map[uint32]int // the outputs of each item
+	series      []*series
+	tried       map[uint32]int // the outputs of each item
+	failedTries map[uint32]int // and those of them that are errors
 }
 
 func (r *record) isProfile() bool { return r.role == "profile" }
@@ -42,13 +43,15 @@ type runList struct {
 	splits    map[int64]map[uint32]int32
 
 	distinctMembers [][]member
+	mostRepeats     map[string]map[uint32]int // by metric and item
 }
 
 func (r *Reader) listRuns() *runList {
 	if r.runs != nil {
 		return r.runs
 	}
-	r.runs = &runList{byLabel: map[string]*run{}, members: map[int64][]member{}, splits: map[int64]map[uint32]int32{}}
+	r.runs = &runList{byLabel: map[string]*run{}, members: map[int64][]member{}, splits: map[int64]map[uint32]int32{},
+		mostRepeats: map[string]map[uint32]int{}}
 	records := map[int64]*record{}
 	r.runs.records = records
 	r.each(`SELECT v.label, v.name, v.is_current, r.step_id, r.dataset_id, r.role, r.task, r.preprocessing, r.items, r.known_items, r.failed_items,

@@ -2,8 +2,10 @@ package reader
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"evaldb/internal/stats"
 )
@@ -43,6 +45,9 @@ func (r *Reader) Samples(q SampleRequest) []Sample {
 			continue
 		}
 		if at := slices.IndexFunc(r.seriesOf(run), func(s *series) bool { return s.id == entry.Series }); at >= 0 {
+			if metric := run.series[at].metric; slices.ContainsFunc(r.fieldsOf(q.Scope), func(field string) bool { return strings.EqualFold(field, metric) }) {
+				r.fail(fmt.Errorf("runs cannot be ranked on %s among the items that it chooses, since each would have others", metric))
+			}
 			p, own := r.addPart(alone, entry.Task, run, run), side{series: r.keptToSample(run.series[at])[0]}
 			comparisons[p] = &comparison{part: p, check: p.check, before: own, after: own, reduce: q.Reduce, goodSign: own.goodSign}
 		}

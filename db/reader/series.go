@@ -18,6 +18,7 @@ type series struct {
 	noiseFloor, lowest, highest         float64
 	worst, best                         float64 // as stated
 	hasRepeats                          bool
+	isRepeated                          bool // it, or another series of its step, has repeats
 	figure
 
 	// These are nil until they are read.
@@ -50,6 +51,13 @@ func (r *Reader) seriesOf(run *run) []*series {
 				worst: row.Float(21), best: row.Float(22), goodSign: int(row.Int(10)), noiseFloor: row.Float(11), lowest: row.Float(12), highest: row.Float(13), hasRepeats: row.Int(14) != 0,
 				figure: figure{Count(row.Float(15)), Count(row.Float(16)), row.Float(17), row.Float(18), row.Float(19), row.Float(20)}})
 		}, run.id)
+		repeated := map[int64]bool{}
+		for _, s := range run.series {
+			repeated[s.step] = repeated[s.step] || s.hasRepeats
+		}
+		for _, s := range run.series {
+			s.isRepeated = repeated[s.step] && s.items > 0
+		}
 	}
 	return run.series
 }

@@ -44,7 +44,7 @@ func (it item) candidateErrored() bool {
 // isWhole reports, without a look at any item, that every item of either run is tested.
 func (c *comparison) isWhole() bool {
 	whole := func(s side, of *run) bool {
-		return s.series != nil && s.series.items == Count(of.items) && c.check.shared == of.items && !s.hasRepeats
+		return s.series != nil && s.series.items == Count(of.items) && c.check.shared == of.items && !s.isRepeated
 	}
 	return whole(c.before, c.baseline) && whole(c.after, c.candidate) && len(c.edited) == 0
 }
@@ -54,10 +54,10 @@ func (r *Reader) eachState(b *block, visit func(item)) {
 	c := b.comparison
 	r.eachItem(c, r.listOf(b), func(id uint32, unit int32, before, after value) {
 		it := item{id: id, unit: unit, before: outcome{value: before}, after: outcome{value: after}}
-		if known(before.score) && c.before.hasRepeats {
+		if known(before.score) && c.before.isRepeated {
 			it.before.repeats, it.before.lost = r.repeatsOn(id, c.baseline, c.before.series, c.after.series)
 		}
-		if known(after.score) && c.after.hasRepeats {
+		if known(after.score) && c.after.isRepeated {
 			it.after.repeats, it.after.lost = r.repeatsOn(id, c.candidate, c.after.series, c.before.series)
 		}
 		if it.before.lacks() || it.after.lacks() {
@@ -109,21 +109,63 @@ func (r *Reader) skips(of *run, s *series, id uint32) bool {
 }
 
 // repeatsOn expects of an item as many repeats as its run tried, or as its fullest item has, but no more than the other run gave it.
+// A run that is set against itself goes by the other runs that the query has read.
 func (r *Reader) repeatsOn(id uint32, of *run, own, other *series) (repeats, lost int) {
 	if of.tried == nil {
-		of.tried = map[uint32]int{}
-		r.each("SELECT item_id, count(*) FROM main.outputs WHERE step_id = ? GROUP BY item_id", func(row Row) {
-			of.tried[uint32(row.Int(0))] = int(row.Int(1))
+		of.tried, of.failedTries = map[uint32]int{}, map[uint32]int{}
+		r.each("SELECT item_id, count(*), count(error_id) FROM main.outputs WHERE step_id = ? GROUP BY item_id", func(row Row) {
+			of.tried[uint32(row.Int(0))], of.failedTries[uint32(row.Int(0))] = int(row.Int(1)), int(row.Int(2))
 		}, of.id)
 	}
-	given := r.repeatsOf(own)
-	expected, got := max(given.most, of.tried[id]), max(given.counts[id], 1)
-	if other == own { // with no other run to go by, only repeats that were tried are missed
-		expected = of.tried[id]
-	} else if other != nil && r.repeatsOf(other).counts[id] > 0 {
-		expected = min(expected, r.repeatsOf(other).counts[id])
+	got := max(r.repeatsOf(own).counts[id], 1)
+	expected, enough := max(r.repeatsOf(own).most, of.tried[id], got+of.failedTries[id]), 0
+	for _, s := range r.seriesOf(of) {
+		if s.step == own.step && s.hasRepeats { // a blank cell shows only beside the row's other cells
+			expected = max(expected, r.repeatsOf(s).counts[id])
+		}
+	}
+	if other == own {
+		enough = max(r.mostRepeatsOn(own.metric)[id], got+of.failedTries[id])
+	} else if other != nil {
+		enough = r.repeatsOf(other).counts[id]
+	}
+	if enough > 0 {
+		expected = min(expected, enough)
 	}
 	return max(expected, got), max(0, expected-got)
+}
+
+// mostRepeatsOn returns the most repeats that any run that has been read has of each item.
+func (r *Reader) mostRepeatsOn(metric string) map[uint32]int {
+	if r.runs.mostRepeats[metric] == nil {
+		most := map[uint32]int{}
+		for _, of := range r.runs.records {
+			for _, s := range of.series {
+				if s.metric != metric || !s.hasRepeats {
+					continue
+				}
+				for id, count := range r.repeatsOf(s).counts {
+					most[id] = max(most[id], count)
+				}
+			}
+		}
+		r.runs.mostRepeats[metric] = most
+	}
+	return r.runs.mostRepeats[metric]
+}
+
+// ShortItems lists the items of a block on which the candidate has a value from only some of its repeats.
+func (r *Reader) ShortItems(q struct{ Block Handle }) (rows []PartItem) {
+	for _, b := range r.blocks.get(r, q.Block) {
+		if b.after.described().isRepeated {
+			r.eachState(b, func(it item) {
+				if it.after.lost > 0 {
+					rows = append(rows, PartItem{ID(it.id)})
+				}
+			})
+		}
+	}
+	return rows
 }
 
 // bounds are the worst and the best value that an item can have. Either may be unknown.

@@ -31,6 +31,7 @@ var scorecardWording = map[Code]wording{
 	"because_of":       {"partly edits:notes", `because of {{if .partly}}edits such as {{end}}{{join .edits " and "}}`},
 	"namely":           {"partly edits:notes", `{{if .partly}}such as{{else}}namely{{end}} {{join .edits " and "}}`},
 	"harmful_edit":     {"edit! rules:texts item:key", `{{or .edit "an edit"}} ({{join .rules ", "}}){{with .item}} in {{.}}{{end}}`},
+	"short_of_repeats": {"items", `a repeat has no value on {{count .items "item"}}`},
 	"no_values":        {"", `no item has a value`},
 	"some_unmeasured":  {"unmeasured items", `{{.unmeasured}} of {{.items}} items have no value`},
 

@@ -15,7 +15,7 @@ placed AS MATERIALIZED (
   FROM nearest k JOIN nearest first ON first.place = k.head
   JOIN nearest h ON h.place = iif(first.head = first.place, first.place, k.place)),
 covering AS (
-  SELECT e.*, f.errored, coalesce(f.floor, e.value) AS standing, f.floor, dense_rank() OVER (ORDER BY p.place) AS board, p.board_items,
+  SELECT e.*, f.errored, round(coalesce(f.floor, e.value), 12) AS standing, f.floor, dense_rank() OVER (ORDER BY p.place) AS board, p.board_items,
          -- The inputs of items outside the common set were checked against no other run's.
          e.is_profile OR p.shared >= 0.95 * max(e.members, p.board_items) AND (NOT e.hashed OR p.shared = e.members) AS same_items
   FROM _entrants e JOIN placed p USING (kind) LEFT JOIN _floor(iif(e.per_item, e.sample), param('worst'), :metric) f),

@@ -3,15 +3,15 @@
 -- bound breaks it. Figures are rounded first, so that 3/5 meets 0.6.
 CREATE TEMP TABLE _guard_results AS
 WITH observed AS (
-  SELECT part, position, metric, at_least, at_most, per, step_id, item_id, low, high, weight, low IS NULL AS lacking
+  SELECT part, position, metric, at_least, at_most, per, step_id, item_id, low, high, weight, low IS NULL OR is_short AS lacking
   FROM _watched_values
   UNION ALL
-  -- An item without a value leaves a run's figure in doubt. Only numbers_retained has none where it
+  -- An item that lacks its value or a repeat leaves a run's figure in doubt. Only numbers_retained has none where it
   -- does not apply, which is no doubt if the item was answered.
   SELECT part, position, metric, at_least, at_most, per, step_id, NULL,
          coalesce(sum(low * weight) / sum(weight), iif(NOT per_item AND r.split IS NULL, figure)),
          coalesce(sum(high * weight) / sum(weight), iif(NOT per_item AND r.split IS NULL, figure)), NULL,
-         count(*) FILTER (WHERE per_item AND low IS NULL AND (
+         count(*) FILTER (WHERE is_short OR per_item AND low IS NULL AND (
            metric != 'numbers_retained'
            OR NOT EXISTS (SELECT 1 FROM outputs WHERE step_id = candidate_id AND item_id = v.item_id AND error_id IS NULL)))
   FROM _watched_values v, _scorecard_rules r GROUP BY part, position)

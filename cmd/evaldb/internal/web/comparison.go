@@ -164,6 +164,9 @@ func (c *comparison) candidateOf(rows, all ask.Rows) *candidate {
 
 // addRanking ranks several candidates on the first metric that has a direction.
 func (c *comparison) addRanking(a *ask.Asker) error {
+	if c.question.EqualSlices || c.question.Unchanged {
+		return nil // a leaderboard would count other items than the verdicts above it
+	}
 	tested := ask.Where(c.Candidates[0].whole(), func(m *metric) bool { return m.GoodSign != 0 && m.Tested() })
 	if !c.Several() || len(tested) == 0 {
 		return nil
@@ -176,7 +179,7 @@ func (c *comparison) addRanking(a *ask.Asker) error {
 	c.cite(a, "ranking")
 	board, err := a.Query("leaderboard", q.Args().Set("run", slices.Concat(q.Baselines, q.Candidates)...))
 	if err == nil {
-		c.Ranking = titledTable{m.Title, tableOf(board.Select("rank", "ranks", "run", "n", "value", "ci_low", "ci_high", "verdict"))}
+		c.Ranking = titledTable{m.Title, tableOf(board.Select("rank", "ranks", "run", "n", "value", "ci_low", "ci_high", "verdict", "errored").WithoutEmptyColumns())}
 	}
 	return err
 }

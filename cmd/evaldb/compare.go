@@ -48,9 +48,11 @@ func (c *compareCmd) Run(a *app) error {
 		return err
 	}
 	question.Gate, question.GateEach = gate, gateEach
-	query, err := queries.Find(d, cmp.Or(c.Query, "compare"))
+	var query *queries.Query
 	if isScriptPath(c.Query) {
 		query, err = readQuery(c.Query)
+	} else {
+		query, err = queries.Find(d, cmp.Or(c.Query, "compare"))
 	}
 	if err != nil {
 		return err

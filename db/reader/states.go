@@ -207,10 +207,14 @@ func (r *Reader) filled(c *comparison, s side, id uint32, o outcome, bound, weig
 	}
 	means := cursor{columns: r.valuesOf(s.series, "")}
 	sum := means.at(id).score*float64(o.repeats-o.lost) + bound*float64(o.lost)
-	if chance, k, err := c.reduce.parse(); err == nil && known(sum) {
-		return value{chance(min(max(int(math.Round(sum)), 0), o.repeats), o.repeats, k), o.weight, unknown}
+	if c.reduce == "" || !known(sum) {
+		return value{sum / float64(o.repeats), o.weight, unknown}
 	}
-	return value{sum / float64(o.repeats), o.weight, unknown}
+	chance, k, err := c.reduce.parse()
+	if r.fail(err); err != nil {
+		return noValue
+	}
+	return value{chance(min(max(int(math.Round(sum)), 0), o.repeats), o.repeats, k), o.weight, unknown}
 }
 
 // usualWeight is what an item is taken to weigh if neither run has a value for it.

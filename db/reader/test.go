@@ -152,24 +152,23 @@ func (r *Reader) options(alpha, family float64, goodSign int, worstByMetric, met
 
 func (r *Reader) runTest(t *Test) {
 	q := t.request
-	options := r.options(q.IntervalAlpha, or(q.Tests*q.IntervalAlpha/q.Alpha, 1), t.GoodSign, q.Worst, t.Metric)
-	if stated := or(t.blocks[0].before.described().worst, t.blocks[0].after.described().worst); options.Worst == nil && known(stated) && t.oneComparison {
-		options.Worst = &stated
+	t.options = r.options(q.IntervalAlpha, or(q.Tests*q.IntervalAlpha/q.Alpha, 1), t.GoodSign, q.Worst, t.Metric)
+	if stated := or(t.blocks[0].before.described().worst, t.blocks[0].after.described().worst); t.options.Worst == nil && known(stated) && t.oneComparison {
+		t.options.Worst = &stated
 	}
-	options.Repeats = r.repeatsTested(t)
-	t.options = options
+	t.options.Repeats = r.repeatsTested(t)
 	var result stats.Result
 	var err error
 	switch paired := r.pairItems(t); {
 	case t.labels.judged != nil:
-		result, err = stats.CorrectedTest(t.labels.judged, options)
+		result, err = stats.CorrectedTest(t.labels.judged, t.options)
 	case t.Plan == Paired:
 		result = r.testPairs(t, paired)
 	case t.Plan == Unpaired && t.oneComparison:
 		b := t.blocks[0]
 		baseline, candidate := r.ownSample(b, b.baseline, b.before), r.ownSample(b, b.candidate, b.after)
 		t.Items = Count(len(baseline.Values) + len(candidate.Values))
-		result, err = stats.UnpairedTest(r.ctx, baseline, candidate, options)
+		result, err = stats.UnpairedTest(r.ctx, baseline, candidate, t.options)
 	default:
 		return
 	}

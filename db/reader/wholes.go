@@ -95,7 +95,7 @@ func (r *Reader) describeRepeats(blocks []*block, isCandidate bool, stratumOf fu
 
 // repeatsTested describes both runs' repeats on the items of a paired test.
 func (r *Reader) repeatsTested(t *Test) (sides [2][]stats.Repeats) {
-	paired := slices.DeleteFunc(slices.Clone(t.blocks), func(b *block) bool { return b.plan != Paired })
+	paired := t.pairedBlocks()
 	for side := range sides {
 		sides[side] = []stats.Repeats{r.describeRepeats(paired, side == 1, func(b *block) int32 { return r.words.of(t.stratumOf(b)) })}
 	}

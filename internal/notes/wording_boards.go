@@ -30,7 +30,6 @@ var boardWording = map[Code]wording{
 	"delta_covers":      {"", `delta covers the items that it shares with the best`},
 	"no_test_can_pass":  {"needed", `too few items differ for any test to pass: at least {{.needed}} must`},
 	"tested_by_cluster": {"", `tested by cluster`},
-	"run_failed_items":  {"items", `items with an error: {{.items}}`},
 
 	"not_placed":      {"causes:notes", `not placed: {{join .causes ", and "}}`},
 	"no_cost_metric":  {"", `no run has a known cost metric, so name one with cost=METRIC`},

@@ -172,7 +172,7 @@ func (a *Asker) CompareBy(query *queries.Query, q Question) (*Comparison, error)
 		return nil, usageError{fault.At("--equal-slices", "it needs just one --by, and no --pooled")}
 	}
 	for _, name := range slices.Sorted(maps.Keys(q.Args())) {
-		if !query.Reads(name) {
+		if !query.IsBuiltin() && !query.Reads(name) {
 			return nil, usageError{fault.At(query.Name, "it does not read the parameter %s, which this command gives", name).WithHint(hint)}
 		}
 	}
@@ -209,12 +209,7 @@ func (a *Asker) CompareBy(query *queries.Query, q Question) (*Comparison, error)
 var errNoMetric = fault.New("these runs have no metric to compare").WithHint("Measure their outputs with: evaldb score")
 
 // Check refuses a question as Compare does, except that the runs need have no metric.
-func (a *Asker) Check(q Question) error {
-	if _, err := a.Compare(q); !errors.Is(err, errNoMetric) {
-		return err
-	}
-	return nil
-}
+func (a *Asker) Check(q Question) error { return a.CheckSelection(Selection{Question: q}) }
 
 // CheckSelection also refuses to take a side as worse or better on a metric that has no direction.
 func (a *Asker) CheckSelection(s Selection) error {

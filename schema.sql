@@ -146,6 +146,23 @@ CREATE TABLE outputs (
   PRIMARY KEY (step_id, item_id, repeat)
 ) STRICT, WITHOUT ROWID;
 
+CREATE TABLE parts (
+  -- The conversation behind an output, piece by piece.
+  step_id  INTEGER NOT NULL REFERENCES runs,
+  item_id  INTEGER NOT NULL REFERENCES items,
+  repeat   INTEGER NOT NULL,
+  position INTEGER NOT NULL,            -- from 1
+  turn     INTEGER NOT NULL,            -- its message, from 1
+  role     TEXT NOT NULL,               -- system, user, assistant or tool
+  kind     TEXT NOT NULL,               -- text, reasoning, call, result, media, note or end
+  tool_id  INTEGER REFERENCES texts,
+  text_id  INTEGER NOT NULL REFERENCES texts,
+  call     INTEGER,                     -- for a result, the position of its call
+  failed   REAL,                        -- for a result, 1 or 0; NULL where the log does not say
+  PRIMARY KEY (step_id, item_id, repeat, position)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX parts_by_call ON parts (step_id, item_id, repeat, call) WHERE call IS NOT NULL;
+
 CREATE TABLE attachments (
   -- Further texts of an item, such as its published revision.
   step_id  INTEGER NOT NULL REFERENCES steps,

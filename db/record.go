@@ -108,6 +108,7 @@ type Record struct {
 	Remarks      []Remark
 	Labels       []Label
 	Sampled      []Sampled
+	Parts        []Part
 	Series       []*Series
 }
 
@@ -130,4 +131,5 @@ var recordTables = []table{
 	many("remarks", func(r *Record) *[]Remark { return &r.Remarks }),
 	many("labels", func(r *Record) *[]Label { return &r.Labels }),
 	many("sampled", func(r *Record) *[]Sampled { return &r.Sampled }),
+	many("parts", func(r *Record) *[]Part { return &r.Parts }),
 }

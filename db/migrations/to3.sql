@@ -25,6 +25,22 @@ CREATE TABLE series_terms (
   terms     BLOB NOT NULL
 ) STRICT;
 
+CREATE TABLE parts (
+  step_id  INTEGER NOT NULL REFERENCES runs,
+  item_id  INTEGER NOT NULL REFERENCES items,
+  repeat   INTEGER NOT NULL,
+  position INTEGER NOT NULL,
+  turn     INTEGER NOT NULL,
+  role     TEXT NOT NULL,
+  kind     TEXT NOT NULL,
+  tool_id  INTEGER REFERENCES texts,
+  text_id  INTEGER NOT NULL REFERENCES texts,
+  call     INTEGER,
+  failed   REAL,
+  PRIMARY KEY (step_id, item_id, repeat, position)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX parts_by_call ON parts (step_id, item_id, repeat, call) WHERE call IS NOT NULL;
+
 -- A Go step fills this in.
 CREATE TABLE series_columns (
   series_id INTEGER PRIMARY KEY REFERENCES series,

@@ -8,6 +8,7 @@ import (
 
 	"evaldb/db"
 	"evaldb/internal/content"
+	"evaldb/internal/conversation"
 )
 
 // Item is what an importer yields: one item of a dataset, or one repeat of an item of a run.
@@ -23,6 +24,8 @@ type Item struct {
 	Reference Text
 	// Parts take the place of Input in a harness's log. Spell each with db.JSON.
 	Parts content.Parts
+	// Conversation is all that was said on the way to Output. It brings its own metrics.
+	Conversation conversation.Conversation
 	// Structured says that the output is JSON.
 	Structured    bool
 	Type, Cluster string

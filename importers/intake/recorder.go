@@ -100,6 +100,12 @@ func (r *Recorder) Add(item Item) error {
 	for _, a := range item.Attachments {
 		r.Attachments = append(r.Attachments, db.Attachment{Item: item.Key, Role: a.Role, Text: r.job.Tx.StoreText(a.Text), Source: a.Source, Revision: a.Revision})
 	}
+	if len(item.Conversation) > 0 {
+		r.Parts = append(r.Parts, r.job.Tx.StoreConversation(item.Key, item.Repeat, item.Conversation)...)
+		for _, count := range item.Conversation.Counts() {
+			item.Observe(count.Metric, db.Known(count.Value))
+		}
+	}
 	return r.AddScores(item)
 }
 

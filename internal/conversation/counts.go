@@ -1,0 +1,42 @@
+package conversation
+
+import "math"
+
+// The metrics of every conversation.
+const (
+	Turns         = "turns"
+	ToolCalls     = "tool_calls"
+	FailedCalls   = "failed_calls"
+	RepeatedCalls = "repeated_calls"
+)
+
+// Count is a conversation's value for one of those metrics. It is NaN where the format does not say.
+type Count struct {
+	Metric string
+	Value  float64
+}
+
+// Counts measures a conversation. Only the assistant's calls count, since a simulated user may make its own.
+func (c Conversation) Counts() []Count {
+	var turns, calls, failed, repeated float64
+	seen := map[[2]string]bool{}
+	for i, part := range c {
+		if i == 0 || part.Turn != c[i-1].Turn {
+			turns++
+		}
+		switch {
+		case part.Kind == Call && part.Role == Assistant:
+			call := [2]string{part.Tool, part.Text}
+			if calls++; seen[call] {
+				repeated++
+			}
+			seen[call] = true
+		case part.Call == 0 || c[part.Call-1].Role != Assistant:
+		case part.Outcome == Failed:
+			failed++
+		case part.Outcome == Unknown:
+			failed = math.NaN()
+		}
+	}
+	return []Count{{Turns, turns}, {ToolCalls, calls}, {FailedCalls, failed}, {RepeatedCalls, repeated}}
+}

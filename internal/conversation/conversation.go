@@ -1,7 +1,10 @@
 // Package conversation is what an agent and its tools said, in one form for every harness and model API.
 package conversation
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // Role says who speaks.
 type Role string
@@ -50,53 +53,18 @@ type Part struct {
 // Conversation is parts in order. A part's position is its index plus 1.
 type Conversation []Part
 
-// Builder gathers a conversation message by message.
-type Builder struct {
-	Parts Conversation
-
-	turn    int
-	role    Role
-	waiting []waitingCall
-}
-
-type waitingCall struct {
-	id       string
-	position int
-}
-
-// Begin starts a message.
-func (b *Builder) Begin(role Role) { b.turn, b.role = b.turn+1, role }
-
-// Add adds a part that is neither a call nor a result.
-func (b *Builder) Add(kind Kind, text string) {
-	if text != "" {
-		b.Parts = append(b.Parts, Part{Turn: b.turn, Role: b.role, Kind: kind, Text: text})
-	}
-}
-
-// Call adds a call. Its id may be empty, or one that was used before.
-func (b *Builder) Call(id, tool, arguments string) {
-	b.Parts = append(b.Parts, Part{Turn: b.turn, Role: b.role, Kind: Call, Tool: tool, Text: arguments})
-	b.waiting = append(b.waiting, waitingCall{id, len(b.Parts)})
-}
-
-// Answer adds a result, and links it to an unanswered call with its id or, if it has none, of its tool.
-// Of several, it takes the first in the latest message that has one.
-func (b *Builder) Answer(id, tool, text string, outcome Outcome) {
-	result, found := Part{Turn: b.turn, Role: Tool, Kind: Result, Tool: tool, Text: text, Outcome: outcome}, -1
-	for i, w := range slices.Backward(b.waiting) {
-		call := b.Parts[w.position-1]
-		if found >= 0 && call.Turn != b.Parts[result.Call-1].Turn {
+// FinalAnswer is the text of the assistant's last message that has any.
+func (c Conversation) FinalAnswer() string {
+	var texts []string
+	turn := 0
+	for _, part := range slices.Backward(c) {
+		if part.Turn < turn {
 			break
 		}
-		if id != "" && id == w.id || (id == "" || w.id == "") && (tool == "" || tool == call.Tool) {
-			found, result.Call, result.Tool = i, w.position, call.Tool
+		if part.Role == Assistant && part.Kind == Text && part.Text != "" {
+			texts, turn = append(texts, part.Text), part.Turn
 		}
 	}
-	if b.Parts = append(b.Parts, result); found >= 0 {
-		b.waiting = slices.Delete(b.waiting, found, found+1)
-	}
+	slices.Reverse(texts)
+	return strings.Join(texts, "\n")
 }
-
-// End adds why the conversation ended, as part of its last message.
-func (b *Builder) End(reason string) { b.Add(End, reason) }

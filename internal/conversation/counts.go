@@ -1,6 +1,10 @@
 package conversation
 
-import "math"
+import (
+	"math"
+
+	"github.com/go-json-experiment/json/jsontext"
+)
 
 // The metrics of every conversation.
 const (
@@ -26,7 +30,7 @@ func (c Conversation) Counts() []Count {
 		}
 		switch {
 		case part.Kind == Call && part.Role == Assistant:
-			call := [2]string{part.Tool, part.Text}
+			call := [2]string{part.Tool, canonical(part.Text)}
 			if calls++; seen[call] {
 				repeated++
 			}
@@ -39,4 +43,13 @@ func (c Conversation) Counts() []Count {
 		}
 	}
 	return []Count{{Turns, turns}, {ToolCalls, calls}, {FailedCalls, failed}, {RepeatedCalls, repeated}}
+}
+
+// canonical is the same for JSON arguments that differ only in spacing, escapes or the order of keys.
+func canonical(arguments string) string {
+	value := jsontext.Value(arguments)
+	if value.Canonicalize(jsontext.CanonicalizeRawInts(false)) != nil {
+		return arguments
+	}
+	return string(value)
 }

@@ -427,7 +427,9 @@ CREATE TABLE answers (
   created_at TEXT NOT NULL,
   checksum   INTEGER NOT NULL,
   remarks_id INTEGER REFERENCES texts,  -- JSON: its metadata and explanation, and a judge's reply
-  unfinished BLOB                       -- the hash of the command that asked with --fresh, until that ends; then a fixed mark on a failure
+  unfinished BLOB,                      -- the hash of the command that asked with --fresh, until that ends; then a fixed mark on a failure
+  conversation_id INTEGER REFERENCES texts, -- JSON: the parts behind a producer's output
+  system_id  INTEGER REFERENCES texts   -- that conversation's system prompt, which many answers share
 ) STRICT, WITHOUT ROWID;
 
 CREATE TABLE import_memos (

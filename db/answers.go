@@ -17,6 +17,7 @@ type Answer struct {
 	// Input is the text that was answered: an item's, or for a scorer an output.
 	Input, Output, Records, Error *Text
 	Remarks                       *Text // a JSON object of texts
+	Conversation, System          *Text // see Tx.CacheConversation
 	Scores                        map[string]float64
 	CreatedAt                     string
 	// Unfinished identifies the command that asked with --fresh, until that command ends. A failure is then Owed.
@@ -58,6 +59,8 @@ func (a *Answer) cells() []Cell {
 		{"records_id", PrivateText, &a.Records},
 		{"error_id", PrivateText, &a.Error},
 		{"remarks_id", PrivateText, &a.Remarks},
+		{"conversation_id", PrivateText, &a.Conversation},
+		{"system_id", PrivateText, &a.System},
 	}
 }
 
@@ -105,7 +108,7 @@ func loadAnswer(values []any) *CachedAnswer {
 
 // Texts returns the texts that an answer has, its input first.
 func (a *Answer) Texts() []*Text {
-	return slices.DeleteFunc([]*Text{a.Input, a.Output, a.Records, a.Error, a.Remarks}, func(text *Text) bool { return text == nil })
+	return slices.DeleteFunc([]*Text{a.Input, a.Output, a.Records, a.Error, a.Remarks, a.Conversation, a.System}, func(text *Text) bool { return text == nil })
 }
 
 // Uses reports whether the answer has one of the texts with these ids.
@@ -144,8 +147,8 @@ func (tx *Tx) WriteAnswers(answers []*CachedAnswer) error {
 		for _, c := range answer.cells() {
 			args = append(args, c.bind(tx))
 		}
-		tx.Exec(`INSERT OR REPLACE INTO answers (key, scores, created_at, checksum, unfinished, item_id, input_id, output_id, records_id, error_id, remarks_id)
-			VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`, args...)
+		tx.Exec(`INSERT OR REPLACE INTO answers (key, scores, created_at, checksum, unfinished, item_id, input_id, output_id, records_id, error_id, remarks_id, conversation_id, system_id)
+			VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`, args...)
 	}
 	return tx.Err()
 }

@@ -31,7 +31,7 @@ const (
 		members.input_id members.type members.cluster members.metadata_id members.source outputs.output_id outputs.error_id outputs.metadata_id
 		attachments.text_id attachments.source remarks.text_id flags.message_id review_decisions.source_id review_decisions.edits_id
 		review_ratings.source_id matched_records.detail_id matched_harms.evidence_id labels.metric labels.labeller labels.note_id
-		answers.input_id answers.output_id answers.records_id answers.error_id answers.remarks_id saved_queries.sql`
+		answers.input_id answers.output_id answers.records_id answers.error_id answers.remarks_id answers.conversation_id answers.system_id saved_queries.sql`
 	// These store the texts that the columns above refer to.
 	storageColumns = `packs.data loose_texts.text_id loose_texts.body`
 	// These hold names, evaldb's own words, commits, times and hashes.

@@ -4,6 +4,8 @@
 ALTER TABLE saved_queries ADD COLUMN checksum INTEGER;
 
 ALTER TABLE answers ADD COLUMN unfinished BLOB;
+ALTER TABLE answers ADD COLUMN conversation_id INTEGER REFERENCES texts;
+ALTER TABLE answers ADD COLUMN system_id INTEGER REFERENCES texts;
 
 ALTER TABLE datasets ADD COLUMN others_digest BLOB;
 ALTER TABLE runs ADD COLUMN others_digest BLOB;

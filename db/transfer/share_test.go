@@ -28,7 +28,7 @@ var sharedColumns = map[string]string{
 	"item_values":    "id value weight value_high |",
 	"series_columns": "series_id spans scores weights highs |",
 	"repeats":        "series_id item_id repeat value weight |",
-	"answers":        "| key item_id input_id output_id records_id error_id scores created_at checksum remarks_id unfinished",
+	"answers":        "| key item_id input_id output_id records_id error_id scores created_at checksum remarks_id unfinished conversation_id system_id",
 	"import_memos":   "| fingerprint entries",
 	"tombstones":     "kind digest item name version forgotten_at checksum |",
 	"saved_queries":  "name sql saved_at checksum |",

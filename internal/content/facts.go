@@ -3,6 +3,7 @@ package content
 import (
 	"bytes"
 	"fmt"
+	"iter"
 	"maps"
 	"math"
 	"slices"
@@ -129,7 +130,7 @@ func ParseConditions(typed []string) (conditions Conditions, err error) {
 			c.Operator += "="
 		}
 		c.Value = strings.TrimSpace(text[at+len(c.Operator):])
-		if _, isNumber := numberOf(c.Value); c.Operator == "!" || !isNumber && strings.ContainsAny(c.Operator, "<>") {
+		if _, isNumber := NumberOf(c.Value); c.Operator == "!" || !isNumber && strings.ContainsAny(c.Operator, "<>") {
 			return nil, fmt.Errorf("%q is no condition: < and > need a number, and ! needs =", text)
 		}
 		if c.Operator == "==" {
@@ -154,10 +155,10 @@ func (all Conditions) MetBy(facts Facts) bool {
 
 func (c Condition) metBy(facts Facts) bool {
 	value, known := facts.Get(c.Field)
-	x, isNumber := numberOf(value)
-	bound, numeric := numberOf(c.Value)
+	x, isNumber := NumberOf(value)
+	bound, numeric := NumberOf(c.Value)
 	numeric = numeric && isNumber
-	equal := strings.EqualFold(value, c.Value) || numeric && x == bound && !SpellingMatters(value) && !SpellingMatters(c.Value)
+	equal := c.Operator != "~" && ValueKey(value) == ValueKey(c.Value)
 	if !equal && IsStandIn(value) != IsStandIn(c.Value) {
 		equal = StandIn(value) == c.Value || value == StandIn(c.Value)
 	}
@@ -172,11 +173,25 @@ func (c Condition) metBy(facts Facts) bool {
 	return numeric && (x == bound && len(c.Operator) == 2 || c.Operator[0] == '<' && x < bound || c.Operator[0] == '>' && x > bound)
 }
 
+// ValueKey is the same for the spellings of a value that = takes for equal.
+func ValueKey(value string) string {
+	value = strings.TrimSpace(value)
+	if x, isNumber := NumberOf(value); isNumber && !SpellingMatters(value) && math.Abs(x) < 1<<53 {
+		return strconv.FormatFloat(x+0, 'f', -1, 64)
+	}
+	return strings.ToLower(value)
+}
+
+// WordsOf yields a text's words in lower case.
+func WordsOf(text string) iter.Seq[string] {
+	return strings.FieldsFuncSeq(strings.ToLower(text), func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsNumber(r) && (r <= unicode.MaxASCII || !unicode.IsMark(r))
+	})
+}
+
 // holdsWords reports whether a text has some words in a row, whole and in any letter case.
 func holdsWords(text, words string) bool {
-	spaced := func(text string) string {
-		return " " + strings.Join(strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsNumber(r) }), " ") + " "
-	}
+	spaced := func(text string) string { return " " + strings.Join(slices.Collect(WordsOf(text)), " ") + " " }
 	return strings.Contains(spaced(text), spaced(words))
 }
 
@@ -189,7 +204,8 @@ func SpellingMatters(number string) bool {
 	return point >= 0 && len(number)-point > 2 && strings.HasSuffix(number, "0")
 }
 
-func numberOf(text string) (float64, bool) {
+// NumberOf reads a finite number.
+func NumberOf(text string) (float64, bool) {
 	x, err := strconv.ParseFloat(text, 64)
 	return x, err == nil && !math.IsNaN(x) && !math.IsInf(x, 0)
 }
@@ -203,7 +219,7 @@ func BinsOf(values map[string]int) (bins Bins) {
 	const mostUnbinned, parts = 10, 4
 	var numbers []float64
 	for value, count := range values {
-		x, isNumber := numberOf(value)
+		x, isNumber := NumberOf(value)
 		if !isNumber {
 			return nil
 		}
@@ -224,7 +240,7 @@ func BinsOf(values map[string]int) (bins Bins) {
 
 // Name names the bin that holds a value.
 func (bins Bins) Name(value string) string {
-	x, _ := numberOf(value)
+	x, _ := NumberOf(value)
 	for _, bin := range bins {
 		if x <= bin[1] && bin[0] < bin[1] {
 			return strconv.FormatFloat(bin[0], 'f', -1, 64) + " to " + strconv.FormatFloat(bin[1], 'f', -1, 64)

@@ -43,5 +43,8 @@ func isRunsOwn(name string) bool {
 	return !hasAny(ofTheItem) && (hasAny(ofTheAnswer) || slices.Contains(ownEndings, words[len(words)-1]))
 }
 
+// DescribesRun is isRunsOwn for a field as it is spelt.
+func DescribesRun(field string) bool { return isRunsOwn(plainName(field)) }
+
 // rightAnswerWords start the name of a right answer, even one such as expected_error.
 var rightAnswerWords = strings.Fields(`expected reference gold golden ground true correct target`)

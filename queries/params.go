@@ -66,6 +66,8 @@ func (q *Query) parseHeader() error {
 			q.Detail = strings.Fields(strings.ReplaceAll(rest, ",", " "))
 		case found && key == "data":
 			q.Data = strings.Fields(strings.ReplaceAll(rest, ",", " "))
+		case found && key == "lists":
+			q.Lists = strings.Fields(strings.ReplaceAll(rest, ",", " "))
 		case text == "internal":
 			q.Internal = true
 		case !found || key != "name":

@@ -41,6 +41,8 @@ type Query struct {
 	Heading, Detail []string
 	// Data names columns that hold notes as JSON. They are for evaldb's own pages, and are not printed.
 	Data []string
+	// Lists names columns that hold a JSON array, which --format json prints as one.
+	Lists []string
 	// Internal says that the query is a part of one of evaldb's commands, and is not listed.
 	Internal bool
 

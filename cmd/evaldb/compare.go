@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"evaldb/cmd/evaldb/internal/ask"
+	"evaldb/internal/fault"
 	"evaldb/queries"
 )
 
@@ -70,19 +71,30 @@ func (c *compareCmd) Run(a *app) error {
 	} else {
 		err = a.out.Print(comparison.Table())
 	}
-	return cmp.Or(err, gateFailure(comparison.Rows.Gated(ask.Regression), statusRegression, "regression"),
-		gateFailure(comparison.Rows.Gated(ask.Insufficient), statusInsufficient, "not enough evidence"))
+	if err == nil && a.out.Terminal && a.out.Format.ForPeople() {
+		err = mentionGroups(asker, comparison)
+	}
+	return cmp.Or(err, gateFailure(comparison, ask.Regression, statusRegression, "regression"),
+		gateFailure(comparison, ask.Insufficient, statusInsufficient, "not enough evidence"))
 }
 
-func gateFailure(rows ask.Rows, status int, heading string) error {
+func gateFailure(c *ask.Comparison, outcome ask.GateOutcome, status int, heading string) error {
 	var lines []string
+	rows := c.Rows.Gated(outcome)
 	for _, r := range rows {
 		lines = append(lines, r.Metric+" of "+r.Candidate+in(r.Slice)+": "+r.GateReason.String())
 	}
 	if len(lines) == 0 {
 		return nil
 	}
-	return exitf(status, "%s: %s", heading, strings.Join(lines, "\n  "))
+	failure := fault.New("%s: %s", heading, strings.Join(lines, "\n  "))
+	// Only a paired test has items to search.
+	if at := slices.IndexFunc(rows, func(r ask.Row) bool { return !r.Wins.IsNull() }); at >= 0 {
+		q := c.Question
+		q.Baselines, q.Candidates = []string{rows[at].Baseline}, []string{rows[at].Candidate}
+		failure.Hint = "See where it loses with: " + explainCommand(q, rows[at].Metric)
+	}
+	return exitWith(status, failure)
 }
 
 func in(slice string) string {

@@ -9,21 +9,32 @@ import (
 	"evaldb/internal/fault"
 )
 
-// scopeFlags choose the items and metrics of a comparison, for every command that makes one.
-type scopeFlags struct {
-	Metric     []string `help:"Test only these metrics, chosen beforehand. In a suite, main stands for each task's own main metric." placeholder:"M" sep:"none"`
+// itemFlags choose the items of a comparison, for every command that makes one.
+type itemFlags struct {
 	Reference  string   `group:"For writing with references or splits:" help:"Use only this reference, where a metric has several." placeholder:"RUN"`
 	Split      string   `group:"For writing with references or splits:" help:"Use only the items of a split: train, development or holdout." placeholder:"S"`
 	Where      []string `help:"Use only the items with this type, split, field or metric. It may be repeated, and also takes !=, <, <=, >, >= and input~WORD." placeholder:"KEY=VALUE" sep:"none"`
-	By         []string `help:"Add a row for each value of type, split, a field, a metric or reference. Numbers are binned. It may be repeated." placeholder:"KEY" sep:"none"`
 	Reduce     string   `help:"How an item's repeats become one value: mean (the default), pass@K or pass^K." placeholder:"HOW"`
 	Unchanged  bool     `help:"Leave out the items whose content differs between the runs, and compare the rest."`
 	BestEffort bool     `help:"Compare runs whose inputs, scoring or scale differ. Rows on other inputs are labelled as not like for like."`
 }
 
+func (f itemFlags) question(baselines, candidates []string) ask.Question {
+	return ask.Question{Baselines: baselines, Candidates: candidates, Reference: f.Reference,
+		Split: f.Split, Where: f.Where, Reduce: f.Reduce, BestEffort: f.BestEffort, Unchanged: f.Unchanged}
+}
+
+// scopeFlags also choose its metrics and slices.
+type scopeFlags struct {
+	Metric []string `help:"Test only these metrics, chosen beforehand. In a suite, main stands for each task's own main metric." placeholder:"M" sep:"none"`
+	By     []string `help:"Add a row for each value of type, split, a field, a metric or reference. Numbers are binned. It may be repeated." placeholder:"KEY" sep:"none"`
+	itemFlags
+}
+
 func (f scopeFlags) question(baselines, candidates []string) ask.Question {
-	return ask.Question{Baselines: baselines, Candidates: candidates, Metrics: f.Metric, Reference: f.Reference,
-		Split: f.Split, Where: f.Where, By: f.By, Reduce: f.Reduce, BestEffort: f.BestEffort, Unchanged: f.Unchanged}
+	q := f.itemFlags.question(baselines, candidates)
+	q.Metrics, q.By = f.Metric, f.By
+	return q
 }
 
 // comparisonFlags also say how to test, for compare and report alike.

@@ -45,6 +45,7 @@ func commands() []subcommand {
 
 		{"ls", "Ask:", &lsCmd{}, "List what the file holds."},
 		{"compare", "Ask:", &compareCmd{}, "Test whether candidates are better than a baseline."},
+		{"explain", "Ask:", &explainCmd{}, "Find the groups of items that changed, or where one run is weak."},
 		{"show", "Ask:", &showCmd{}, "Read the items of a run, or of two side by side."},
 		{"history", "Ask:", &historyCmd{}, "List a name's recordings, and find where a metric changed."},
 		{"scorecard", "Ask:", &scorecardCmd{}, "Recommend for or against each candidate, by the stored rules."},

@@ -75,7 +75,7 @@ func (c *queryCmd) Run(a *app) error {
 			return err
 		}
 	}
-	if !a.out.Format.ForPeople() || len(query.Heading)+len(query.Detail) == 0 {
+	if a.out.Lists = query.Lists; !a.out.Format.ForPeople() || len(query.Heading)+len(query.Detail) == 0 {
 		return a.stream(d, query, args)
 	}
 	rows := &tabular.Table{}

@@ -103,13 +103,17 @@ func (d *describer) describe(l listed) description {
 	return description{l.kind(), cmp.Or(l.other.kind, l.kind()), l.cluster(), l.split, d.ofMember(l.ofDataset), d.ofMember(l.own), d.ofMember(l.other), d.ofTexts[l.inputWithFields()]}
 }
 
-func (d *describer) factsOf(item description, task string) content.Facts {
+func (d *describer) labelsOf(item description, task string) content.Facts {
 	labels := content.Facts{}
 	labels.Set("type", d.words.value(item.kind))
 	labels.Set("cluster", d.words.value(item.cluster))
 	labels.Set("split", d.words.value(item.split))
 	labels.Set("task", task)
-	return content.Gather(labels, d.sets[item.ofDataset], d.sets[item.ofRun], d.sets[item.ofOtherRun], d.sets[item.ofInput])
+	return labels
+}
+
+func (d *describer) factsOf(item description, task string) content.Facts {
+	return content.Gather(d.labelsOf(item, task), d.sets[item.ofDataset], d.sets[item.ofRun], d.sets[item.ofOtherRun], d.sets[item.ofInput])
 }
 
 // FieldValue counts the items of a run that have one value of a field.

@@ -39,6 +39,7 @@ type Reader struct {
 	checks    map[[2]int64]*inputCheck
 	requests  map[Request][]*pair
 	chosen    map[string][]*part // whose items were chosen, by all that decides them
+	searches  map[SearchRequest]*search
 	words     numbering[string]
 	units     numbering[unitKey]
 	pairCount int
@@ -53,7 +54,8 @@ type Reader struct {
 
 // New returns a Reader, which has read nothing yet.
 func New(ctx context.Context, source Source) *Reader {
-	return &Reader{ctx: ctx, source: source, itemIDs: map[string][]uint32{}, checks: map[[2]int64]*inputCheck{}, requests: map[Request][]*pair{}, chosen: map[string][]*part{}}
+	return &Reader{ctx: ctx, source: source, itemIDs: map[string][]uint32{}, checks: map[[2]int64]*inputCheck{}, requests: map[Request][]*pair{}, chosen: map[string][]*part{},
+		searches: map[SearchRequest]*search{}}
 }
 
 // Err returns the first failure. No result is to be trusted after one.

@@ -1,14 +1,20 @@
 package reader
 
 import (
-	"slices"
-
 	"evaldb/internal/content"
 	"evaldb/internal/fault"
 )
 
 // checkSteady refuses to choose items by a field that differs between an item's repeats, since a value is that of all its repeats.
 func (r *Reader) checkSteady(of *run, fields []string) {
+	r.eachUnsteady(of, fields, func(field string) {
+		r.fail(fault.New("%s differs between the repeats of an item, so it cannot choose or slice items", field).
+			WithHint("If it is a setting, import the table again with --run-column %s, which makes a run for each value", field))
+	})
+}
+
+// eachUnsteady visits a field each time that two repeats of an item differ in it. With no fields it looks at all.
+func (r *Reader) eachUnsteady(of *run, fields []string, visit func(field string)) {
 	reader := content.NewFactReader(fields)
 	var ofItem content.Facts
 	r.each(`SELECT t.id = m.metadata_id, `+textOf+` FROM main.outputs o
@@ -19,13 +25,12 @@ func (r *Reader) checkSteady(of *run, fields []string) {
 		facts := reader.Read(row.Bytes(1))
 		if row.Int(0) != 0 {
 			ofItem = facts
-		} else if at := slices.IndexFunc(fields, func(field string) bool {
-			own, _ := facts.Get(field)
-			first, _ := ofItem.Get(field)
-			return differ(own, first)
-		}); at >= 0 {
-			r.fail(fault.New("%s differs between the repeats of an item, so it cannot choose or slice items", fields[at]).
-				WithHint("If it is a setting, import the table again with --run-column %s, which makes a run for each value", fields[at]))
+			return
+		}
+		for field, value := range facts {
+			if differ(value, ofItem[field]) {
+				visit(field)
+			}
 		}
 	}, of.id)
 }

@@ -24,6 +24,10 @@ func (s *Connection) tables() map[string]*table {
 	return map[string]*table{
 		"pairs":        tableOf(s, (*reader.Reader).Pairs),
 		"series_test":  tableOf(s, (*reader.Reader).Test),
+		"group_search": tableOf(s, (*reader.Reader).Search),
+		"found_groups": tableOf(s, (*reader.Reader).Groups),
+		"_contrast":    tableOf(s, (*reader.Reader).Contrast),
+		"_behaviour":   tableOf(s, (*reader.Reader).Behaviour),
 		"_derived":     tableOf(s, (*reader.Reader).Derivations),
 		"_run_pairs":   tableOf(s, (*reader.Reader).RunPairs),
 		"_part_items":  tableOf(s, (*reader.Reader).PartItems),

@@ -54,3 +54,6 @@ func (r *Reader) ReadParts(item Parts, metadata string) Fields {
 	r.harness.hash(r, &p, item, metadata)
 	return p.hashes()
 }
+
+// IsHarness reports a format whose inputs are JSON objects of an item's Parts.
+func IsHarness(format string) bool { return harnesses[format] != nil }

@@ -23,7 +23,7 @@ import (
 // A name that ends in ! is private: Public words the note as if that value were NULL.
 type wording struct{ values, text string }
 
-var wordings = []map[Code]wording{inputWording, comparisonWording, labelWording, scopeWording, repeatsWording, gateWording, boardWording, scorecardWording}
+var wordings = []map[Code]wording{inputWording, comparisonWording, labelWording, scopeWording, repeatsWording, gateWording, boardWording, scorecardWording, groupWording}
 
 type fieldKind string
 

@@ -93,7 +93,7 @@ func (s Source) Command() string {
 	return command
 }
 
-var plainWord = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\w.@:/+-]+$`) })
+var plainWord = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\w.@:/+-][\w.@:/+=-]*$`) })
 
 // ShellWord quotes a value so that a copied command passes it on as text.
 func ShellWord(value string) string {

@@ -1,9 +1,13 @@
 package ask
 
 import (
+	"cmp"
 	"fmt"
 	"reflect"
 	"slices"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"evaldb/internal/notes"
 	"evaldb/internal/tabular"
@@ -54,7 +58,11 @@ func assign(field reflect.Value, cell tabular.Cell) {
 	case reflect.Float64:
 		field.SetFloat(x)
 	case reflect.Slice:
-		field.Set(reflect.ValueOf(notes.Parse(cell.Text)))
+		if texts, areTexts := field.Addr().Interface().(*[]string); areTexts {
+			json.Unmarshal([]byte(cmp.Or(cell.Text, "[]")), texts, jsontext.AllowInvalidUTF8(true)) // the query wrote it as this
+		} else {
+			field.Set(reflect.ValueOf(notes.Parse(cell.Text)))
+		}
 	default:
 		field.Set(reflect.ValueOf(cell))
 	}

@@ -76,7 +76,7 @@ func (a *Asker) explainFields(q Question) error {
 		const others = "You can also name a metric, the input or the right answer, as in --by reference"
 		if known, found := commonest.Get(c.Field); found {
 			values = append(values, c.Field+" has the values "+known)
-		} else if c.Operator != "" && slices.ContainsFunc(append(metrics, "input"), func(name string) bool { return strings.EqualFold(name, c.Field) }) {
+		} else if c.Operator != "" && slices.ContainsFunc(append(metrics, "input", "input_length"), func(name string) bool { return strings.EqualFold(name, c.Field) }) {
 			continue
 		} else if len(names) > 0 {
 			return usageError{fault.New("no item has a value for %s%s", c.Field, suggest.Hint(c.Field, names)).

@@ -5,6 +5,7 @@ import (
 	"encoding/csv"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -16,9 +17,11 @@ import (
 
 // jsonWriter prints one array of objects, a row a line, at full precision.
 type jsonWriter struct {
-	to   *bufio.Writer
-	keys [][]byte
-	rows int
+	to     *bufio.Writer
+	lists  []string
+	keys   [][]byte
+	isList []bool
+	rows   int
 }
 
 func (w *jsonWriter) Start(columns []string) error {
@@ -30,7 +33,7 @@ func (w *jsonWriter) Start(columns []string) error {
 			key = fmt.Sprintf("%s_%d", name, n)
 		}
 		taken[key] = true
-		w.keys = append(w.keys, append(appendJSONString(nil, key), ':'))
+		w.keys, w.isList = append(w.keys, append(appendJSONString(nil, key), ':')), append(w.isList, slices.Contains(w.lists, name))
 	}
 	return nil
 }
@@ -50,6 +53,8 @@ func (w *jsonWriter) Add(row []tabular.Cell) error {
 			line = append(line, "null"...)
 		case isNumber:
 			line = append(line, c.String()...)
+		case w.isList[i] && jsontext.Value(c.Text).IsValid():
+			line = appendInert(line, c.Text)
 		default:
 			line = appendJSONString(line, c.String())
 		}
@@ -67,10 +72,14 @@ func (w *jsonWriter) finish() error {
 	return err
 }
 
-// appendJSONString also escapes what JSON allows and a terminal would obey.
 func appendJSONString(to []byte, text string) []byte {
 	quoted, _ := jsontext.AppendQuote(nil, strings.ToValidUTF8(text, "\uFFFD"))
-	for _, r := range string(quoted) {
+	return appendInert(to, string(quoted))
+}
+
+// appendInert escapes what JSON allows and a terminal would obey.
+func appendInert(to []byte, json string) []byte {
+	for _, r := range json {
 		if actsOnTerminal(r) {
 			to = fmt.Appendf(to, `\u%04x`, r)
 		} else {

@@ -49,6 +49,18 @@ func (p *Page) AddFacts(facts ...Fact) {
 	}
 }
 
+// AddCommands adds lines to be copied, which are never wrapped.
+func (p *Page) AddCommands(commands ...string) {
+	if len(commands) == 0 {
+		return
+	}
+	p.parts = append(p.parts, func(o Output) error {
+		indent := map[Format]string{Markdown: "    "}[o.Format]
+		_, err := io.WriteString(o.To, indent+strings.ReplaceAll(Plain(strings.Join(commands, "\n")), "\n", "\n"+indent)+"\n")
+		return err
+	})
+}
+
 // AddTable adds a table, if it has any column.
 func (p *Page) AddTable(t *tabular.Table) {
 	if len(t.Columns) > 0 {

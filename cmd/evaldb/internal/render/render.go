@@ -35,6 +35,8 @@ type Output struct {
 	Columns  int // of the terminal, or as $COLUMNS gives them; 0 if unknown
 	// Exact keeps control characters in CSV, for a file that is to be imported again.
 	Exact bool
+	// Lists names the columns whose text is a JSON array, for JSON to print as one.
+	Lists []string
 }
 
 // To returns an output to a file, coloured only on a terminal and without NO_COLOR.
@@ -44,7 +46,7 @@ func To(file *os.File, format Format) Output {
 	if err != nil {
 		columns, _ = strconv.Atoi(os.Getenv("COLUMNS"))
 	}
-	return Output{file, format, terminal, terminal && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb", columns, false}
+	return Output{To: file, Format: format, Terminal: terminal, Colour: terminal && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb", Columns: columns}
 }
 
 // writer is a Sink that must be told when the rows end.
@@ -59,7 +61,7 @@ func (o Output) Stream(produce func(tabular.Sink) error) error {
 	var w writer
 	switch o.Format {
 	case JSON:
-		w = &jsonWriter{to: buffered}
+		w = &jsonWriter{to: buffered, lists: o.Lists}
 	case CSV:
 		w = newCSVWriter(buffered, o)
 	case Markdown:

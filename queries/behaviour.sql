@@ -1,0 +1,18 @@
+-- What a candidate does differently on the items that it lost: errors, length, tools and the like.
+-- Each figure is a mean for one answer. It describes the losses, and does not show what caused them.
+-- include: searched
+-- heading: baseline, candidate
+-- detail: kind
+
+-- include: search_blocks
+
+WITH signs AS MATERIALIZED (
+  SELECT b.*, p_adjust(b.p, 'holm') OVER () AS p_adjusted FROM searched s CROSS JOIN _behaviour(s.blocks, :alpha) b)
+SELECT :baseline AS baseline, :candidate AS candidate, sign, kind, lost, baseline_value, candidate_value,
+       baseline_elsewhere, candidate_elsewhere, p_adjusted
+FROM signs
+-- A mishap is worth a look however rare, and a judge's categories even where only the candidate has them.
+WHERE p_adjusted <= :alpha AND candidate_value != baseline_value
+   OR kind = 'mishap' AND candidate_value > coalesce(baseline_value, 0)
+   OR kind = 'category' AND baseline_value IS NULL AND candidate_value > 0
+ORDER BY kind != 'mishap', p_adjusted NULLS LAST, candidate_value DESC, sign;

@@ -1,0 +1,6 @@
+-- param: baseline     suite?       to compare against; without one, the search is for where the candidate is weak
+-- param: candidate    suite        under test: a run, or a pattern such as new.*
+-- param: metric       metric?      in place of the main one
+-- param: reference    text?        this reference, where the metric has several
+-- include: items_compared
+-- param: alpha        rate=0.05    the chance of naming any group where none differs

@@ -12,7 +12,8 @@ SELECT :baseline AS baseline, :candidate AS candidate, sign, kind, lost, baselin
        baseline_elsewhere, candidate_elsewhere, p_adjusted
 FROM signs
 -- A mishap is worth a look however rare, and a judge's categories even where only the candidate has them.
-WHERE p_adjusted <= :alpha AND candidate_value != baseline_value
+-- Of a field's values only those that rose are given, since the others fall with them.
+WHERE p_adjusted <= :alpha AND iif(kind = 'share', candidate_value > baseline_value, candidate_value != baseline_value)
    OR kind = 'mishap' AND candidate_value > coalesce(baseline_value, 0)
    OR kind = 'category' AND baseline_value IS NULL AND candidate_value > 0
 ORDER BY kind != 'mishap', p_adjusted NULLS LAST, candidate_value DESC, sign;

@@ -148,6 +148,7 @@ func wholeCalls() []call {
 			return err == nil && rows.Records()[dropAt].Text("change") != "worse", err
 		}},
 	}
+	calls = append(calls, groupCalls()...)
 	for _, labels := range []int{20, 50, 100} {
 		calls = append(calls, call{fmt.Sprintf("biased judge on 1,000 items, %d labelled", labels), "the corrected interval misses the truth", 0.07,
 			func(r *rand.Rand, _ *db.DB) (bool, error) { return correctionMisses(r, labels) }})

@@ -86,7 +86,7 @@ func explanationPage(q ask.Question, e ask.Explanation) *render.Page {
 }
 
 func addHabits(page *render.Page, habits []ask.Habit) {
-	table := &tabular.Table{Columns: []string{"on the lost items", "n", "baseline", "candidate", "on the others", "p adj"}}
+	table := &tabular.Table{Columns: []string{"on the lost items", "n", "baseline", "candidate", "elsewhere", "p adj"}}
 	for _, h := range habits {
 		spelt := func(c tabular.Cell) tabular.Cell {
 			if h.IsShare() {

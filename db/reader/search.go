@@ -177,7 +177,7 @@ func (r *Reader) Groups(q SearchRequest) (rows []Group) {
 		var aliases []string
 		for _, alias := range found.Aliases {
 			// Other ranges of the same number add nothing.
-			if alias.IsWord || fieldOf(alias.Where[0]) != fieldOf(found.Where[0]) {
+			if alias.Kind == groups.ByWord || fieldOf(alias.Where[0]) != fieldOf(found.Where[0]) {
 				aliases = append(aliases, alias.Name)
 			}
 		}

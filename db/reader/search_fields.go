@@ -3,6 +3,7 @@ package reader
 import (
 	"maps"
 	"slices"
+	"sync"
 
 	"evaldb/internal/content"
 	"evaldb/internal/groups"
@@ -33,12 +34,23 @@ func (r *Reader) candidatesOf(s *search) (all []groups.Candidate) {
 	none := func() columnsOfFacts { return columnsOfFacts{len(s.items), map[string][]string{}} }
 	s.fields = itemFields{none(), map[string]bool{}, [2]columnsOfFacts{none(), none()}}
 	fields, own, words := s.fields, none(), groups.Words{Field: inputField}
+	// Words are indexed meanwhile.
+	type input struct {
+		item int
+		text string
+	}
+	inputs := make(chan input, 1<<14)
+	var indexer sync.WaitGroup
+	indexer.Go(func() {
+		for in := range inputs {
+			words.Add(in.item, in.text)
+		}
+	})
 	for i, b := range s.blocks {
-		r.readFields(b.part, s.places[i], fields)
 		reference := r.referenceOf(b.part)
 		r.eachDescription(b.part, false, func(id uint32, d content.Description) {
 			if at, wanted := s.places[i][id]; wanted && d.Question != "" {
-				words.Add(at, d.Question)
+				inputs <- input{at, d.Question}
 				own.set(lengthField, at, lengthOf(d))
 				if s.hasInputs = true; reference == 0 && d.Target != "" {
 					own.set(referenceField, at, d.Target)
@@ -50,7 +62,10 @@ func (r *Reader) candidatesOf(s *search) (all []groups.Candidate) {
 				own.set(referenceField, at, text)
 			}
 		})
+		r.readFields(b.part, s.places[i], fields)
 	}
+	close(inputs)
+	indexer.Wait()
 	// A name means a field of the metadata first, and then a metric.
 	names := content.Facts{}
 	for name := range fields.values {
@@ -69,7 +84,7 @@ func (r *Reader) candidatesOf(s *search) (all []groups.Candidate) {
 		all = append(all, groups.Field{Name: referenceField, Values: own.values[referenceField]}.Candidates()...)
 	}
 	if isFree(lengthField) {
-		all = append(all, groups.Field{Name: lengthField, Values: own.values[lengthField]}.Ranges()...)
+		all = append(all, groups.Field{Name: lengthField, Values: own.values[lengthField]}.Ranges(groups.ByLength)...)
 	}
 	if isFree(inputField) {
 		all = append(all, words.Candidates()...)

@@ -117,12 +117,13 @@ func MainField(columns []string) string {
 }
 
 func firstOf(fields, columns []string) string {
-	for _, field := range fields {
-		if i := slices.IndexFunc(columns, func(column string) bool { return plainName(column) == field }); i >= 0 {
-			return columns[i]
+	first := ""
+	for _, column := range columns {
+		if at := slices.Index(fields, plainName(column)); at >= 0 {
+			first, fields = column, fields[:at]
 		}
 	}
-	return ""
+	return first
 }
 
 // PublicName returns the usual name that a column has, or "" for a name of the user's own, which a share may not reveal.

@@ -2,16 +2,11 @@ package groups
 
 import (
 	"cmp"
-	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
 	"evaldb/internal/content"
 )
-
-// cuts are the quantiles at which ranges of a number start and end.
-var cuts = []float64{0, 0.02, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.85, 0.9, 0.95, 0.98, 1}
 
 // mostTags bounds the words of a field of lists, such as tags, for each to be a candidate.
 const mostTags = 100
@@ -49,74 +44,24 @@ func (f Field) Candidates() (all []Candidate) {
 		}
 		if tags := words.Candidates(); len(tags) <= mostTags {
 			for i := range tags {
-				tags[i].IsWord = false
+				tags[i].Kind = ByField
 			}
 			return tags
 		}
 	}
-	for _, key := range slices.Sorted(maps.Keys(byKey)) {
-		if c := byKey[key]; len(c.Members) >= Smallest {
+	ranges := f.Ranges(ByField)
+	for key, c := range byKey {
+		// A measure meets the same fraction now and then by chance.
+		if isRare := 100*len(c.Members) < len(f.Values); len(c.Members) >= Smallest && !(isRare && ranges != nil && strings.Contains(key, ".")) {
 			all = append(all, *c)
 		}
 	}
-	return append(all, f.Ranges()...)
+	slices.SortFunc(all, func(a, b Candidate) int { return cmp.Compare(a.Name, b.Name) })
+	return append(all, ranges...)
 }
 
-func named(condition string) *Candidate { return &Candidate{Name: condition, Where: []string{condition}} }
-
-// Ranges are each end up to every cut, and the stretches of one or two steps between. There are none unless all values are numbers.
-func (f Field) Ranges() (all []Candidate) {
-	numbers, has := make([]float64, len(f.Values)), make([]bool, len(f.Values))
-	var sorted []float64
-	for i, value := range f.Values {
-		if numbers[i], has[i] = content.NumberOf(value); has[i] {
-			sorted = append(sorted, numbers[i])
-		} else if value != "" {
-			return nil
-		}
-	}
-	if slices.Sort(sorted); len(sorted) < 2*Smallest {
-		return nil
-	}
-	// An edge is the place in sorted at which a value starts.
-	var edges []int
-	for _, cut := range cuts {
-		edge := int(cut * float64(len(sorted)))
-		for edge > 0 && edge < len(sorted) && sorted[edge] == sorted[edge-1] {
-			edge++
-		}
-		edges = append(edges, edge)
-	}
-	edges = slices.Compact(edges)
-	for a, from := range edges {
-		for b, to := range edges[a+1:] {
-			atStart, atEnd := from == 0, to == len(sorted)
-			low, high := sorted[from], sorted[to-1]
-			if atStart && atEnd || !atStart && !atEnd && b > 1 || to-from < Smallest || low == high {
-				continue
-			}
-			c := f.rangeOf(low, high, atStart, atEnd)
-			c.Members = make([]int32, 0, to-from)
-			for i, x := range numbers {
-				if has[i] && low <= x && x <= high {
-					c.Members = append(c.Members, int32(i))
-				}
-			}
-			all = append(all, c)
-		}
-	}
-	return all
-}
-
-func (f Field) rangeOf(low, high float64, atStart, atEnd bool) Candidate {
-	from, to := strconv.FormatFloat(low, 'f', -1, 64), strconv.FormatFloat(high, 'f', -1, 64)
-	switch {
-	case atStart:
-		return *named(f.Name + "<=" + to)
-	case atEnd:
-		return *named(f.Name + ">=" + from)
-	}
-	return Candidate{Name: f.Name + " " + from + " to " + to, Where: []string{f.Name + ">=" + from, f.Name + "<=" + to}}
+func named(condition string) *Candidate {
+	return &Candidate{Name: condition, Where: []string{condition}}
 }
 
 // Words gathers the items whose text holds each word, so that the texts need not be kept.
@@ -150,7 +95,7 @@ func (w *Words) Candidates() (all []Candidate) {
 		if members := w.members[number]; len(members) >= Smallest {
 			c := named(w.Field + "~" + word)
 			slices.Sort(members)
-			c.IsWord, c.Members = true, members
+			c.Kind, c.Members = ByWord, members
 			all = append(all, *c)
 		}
 	}

@@ -73,7 +73,7 @@ func newRound(items []Item, removed []bool, candidates []Candidate) *round {
 	for i := range candidates {
 		if s := r.scoreOf(&candidates[i]); s != nil {
 			s.order, r.scores = i, append(r.scores, s)
-			r.tested[oneIf(s.IsWord)]++
+			r.tested[oneIf(s.Kind == ByWord)]++
 		}
 	}
 	return r
@@ -114,23 +114,4 @@ func (r *round) scoreOf(c *Candidate) *score {
 	usual, own := r.variance*independent*s.designEffect, max(0, sumBySum-2*share*sumByUnit+share*share*r.squaredSums)
 	s.z, s.ownSD, s.spread = s.sum/math.Sqrt(usual), math.Sqrt(own), (own/usual-1)*math.Sqrt(float64(pieces))
 	return s
-}
-
-// reach is for a word, and for a group that is made of whole units.
-func (r *round) reach(alpha float64) (all []Reach) {
-	const fourInFive = 0.8416
-	if len(r.scores) == 0 {
-		return nil
-	}
-	needed := math.Sqrt2 * math.Erfcinv(alpha/max(r.testsLike(true), r.testsLike(false)))
-	designEffect := 1 + r.correlation*(r.squaredSizes/float64(r.size)-1)
-	for _, share := range []float64{0.05, 0.25} {
-		units := max(share*float64(r.units), 2*needed*needed)
-		size := math.Round(units * float64(r.size) / float64(r.units))
-		if 2*size <= float64(r.size) && (len(all) == 0 || int(size) > all[0].Items) {
-			standardError := math.Sqrt(r.variance * designEffect * (1/size + 1/(float64(r.size)-size)))
-			all = append(all, Reach{int(size), (needed + fourInFive) * standardError / math.Sqrt(1-needed*needed/units/2)})
-		}
-	}
-	return all
 }

@@ -25,13 +25,23 @@ type Item struct {
 	Unit          int32   // 0 for an item that is its own
 }
 
+// Kind says what describes a candidate. Of near-equal sets, the earliest kind names the finding.
+type Kind int
+
+const (
+	ByField Kind = iota
+	ByWord       // these are many, and share half of the error rate
+	ByLength
+)
+
 // Candidate is a set of items that has a description.
 type Candidate struct {
-	Name  string
-	Where []string // the conditions that select it
-	// IsWord puts it among the many, which share half of the error rate. The few others share the rest.
-	IsWord  bool
+	Name    string
+	Where   []string // the conditions that select it
+	Kind    Kind
 	Members []int32 // indexes of items, rising
+
+	span *span // nil unless it is a range of a number
 }
 
 // Options tune a search.
@@ -53,14 +63,8 @@ type Result struct {
 	Findings      []Finding
 	Units         int
 	Fields, Words int // the candidates that were large enough to test
-	// Reach is about the least difference from the rest that is found 4 times in 5, for a small and a large group.
+	// Reach is for a small and a large group, if there is no finding.
 	Reach []Reach
-}
-
-// Reach is a size of group, with a difference.
-type Reach struct {
-	Items      int
-	Difference float64
 }
 
 // Search reports the clearest group, takes its items out, and searches again.
@@ -69,10 +73,13 @@ func Search(items []Item, candidates []Candidate, o Options) (result Result) {
 	for len(result.Findings) < mostFindings {
 		r := newRound(items, removed, candidates)
 		if len(result.Findings) == 0 {
-			result.Units, result.Fields, result.Words, result.Reach = r.units, r.tested[0], r.tested[1], r.reach(o.Alpha)
+			result.Units, result.Fields, result.Words = r.units, r.tested[0], r.tested[1]
 		}
 		found := r.best(o)
 		if found.Candidate == nil {
+			if len(result.Findings) == 0 {
+				result.Reach = r.reach(o.Alpha)
+			}
 			break
 		}
 		// A later round is reached only through the earlier ones.
@@ -90,7 +97,7 @@ func Search(items []Item, candidates []Candidate, o Options) (result Result) {
 func (r *round) best(o Options) Finding {
 	var passed []*score
 	for _, s := range r.promising(o) {
-		if s.p = max(s.p, r.testsLike(s.IsWord)*r.shuffleP(s)); s.p <= o.Alpha {
+		if s.p = max(s.p, r.testsLike(s.Kind)*r.shuffleP(s)); s.p <= o.Alpha {
 			passed = append(passed, s)
 		}
 	}
@@ -99,13 +106,13 @@ func (r *round) best(o Options) Finding {
 	}
 	// The tail of a shuffle ranks them, since it is the less coarse of the two tests.
 	best := slices.MinFunc(passed, func(a, b *score) int {
-		return cmp.Compare(r.testsLike(a.IsWord)*a.tail, r.testsLike(b.IsWord)*b.tail)
+		return cmp.Compare(r.testsLike(a.Kind)*a.tail, r.testsLike(b.Kind)*b.tail)
 	})
 	alike := slices.DeleteFunc(passed, func(s *score) bool { return s != best && r.overlap(s, best) < nearlyEqual })
-	if at := slices.IndexFunc(alike, func(s *score) bool { return !s.IsWord }); best.IsWord && at >= 0 {
-		best = alike[at]
+	if plainest := slices.MinFunc(alike, func(a, b *score) int { return cmp.Compare(a.Kind, b.Kind) }); plainest.Kind < best.Kind {
+		best = plainest
 	}
-	found := Finding{Candidate: best.Candidate, P: best.p, IsWorse: best.sum < 0}
+	found := Finding{Candidate: r.fitted(best), P: best.p, IsWorse: best.sum < 0}
 	for _, s := range alike {
 		if s != best {
 			found.Aliases = append(found.Aliases, s.Candidate)
@@ -117,12 +124,12 @@ func (r *round) best(o Options) Finding {
 // promising returns the candidates that pass the test of signs, the most unusual first.
 //
 // That test holds whatever a group's spread is. Its error rate goes mostly to the candidates with the most
-// spread, which no sign affects: the one of rank k pays for k times the harmonic number, and none for more than all.
+// spread, which no sign affects: the one of rank k pays for about k^1.5 tests, and none for more than all.
 func (r *round) promising(o Options) (kept []*score) {
 	slices.SortStableFunc(r.scores, func(a, b *score) int { return cmp.Compare(b.spread, a.spread) })
-	harmonic := 1 + math.Log(float64(len(r.scores)))
+	const sumOfShares = 2.612 // of 1/k^1.5
 	for rank, s := range r.scores {
-		s.p = min(float64(rank+1)*harmonic, r.testsLike(s.IsWord)) * normalP(s.sum/s.ownSD)
+		s.p = min(sumOfShares*math.Pow(float64(rank+1), 1.5), r.testsLike(s.Kind)) * normalP(s.sum/s.ownSD)
 		if s.p <= o.Alpha && r.isWorthNaming(s, o) {
 			kept = append(kept, s)
 		}
@@ -147,8 +154,8 @@ func (r *round) hasMirror(s *score) bool {
 }
 
 // testsLike is the number of tests that a candidate pays for.
-func (r *round) testsLike(isWord bool) float64 {
-	family := oneIf(isWord)
+func (r *round) testsLike(kind Kind) float64 {
+	family := oneIf(kind == ByWord)
 	return float64(r.tested[family] * (1 + oneIf(r.tested[1-family] > 0)))
 }
 

@@ -42,10 +42,10 @@ func findGroups(b *bench) {
 	row("Explain 100,000 items of 50 words", seconds(whole.seconds), "", "", "at most 2 s", whole.seconds <= 2)
 	memory("Explain 100,000 items of 50 words", whole, 500)
 	b.writeGroups(100_000, 0)
-	costs := b.medians(nil, b.ours("explain old new"), b.python("sliceline_groups.py", "old.csv", "new.csv"), b.python("sliceline_groups.py", "old.csv", "new.csv", "1"))
+	costs := b.medians(nil, b.ours("explain old new"), b.python("sliceline_groups.py", "old.csv", "new.csv", "2"), b.python("sliceline_groups.py", "old.csv", "new.csv", "1"))
 	if !strings.Contains(whole.output, "language=l0") || !strings.Contains(costs[0].output, "language=l0") || !strings.Contains(costs[1].output, "'l0'") {
 		log.Panicf("the planted group is not found:\n%s%s%s", whole.output, costs[0].output, costs[1].output)
 	}
-	faster("Explain 100,000 items by six fields", costs[0].seconds, "sliceline, with its default of up to 4 conditions", costs[1].seconds, 10)
+	faster("Explain 100,000 items by six fields", costs[0].seconds, "sliceline, with up to 2 conditions", costs[1].seconds, 10)
 	faster("Explain 100,000 items by six fields", costs[0].seconds, "sliceline, held to 1 condition as evaldb is", costs[2].seconds, 10)
 }

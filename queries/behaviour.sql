@@ -7,7 +7,7 @@
 -- include: search_blocks
 
 WITH signs AS MATERIALIZED (
-  SELECT b.*, p_adjust(b.p, 'holm') OVER () AS p_adjusted FROM searched s CROSS JOIN _behaviour(s.blocks, :alpha) b)
+  SELECT b.*, p_adjust(b.p, 'holm') OVER () AS p_adjusted FROM searched s CROSS JOIN _behaviour(s.blocks, :alpha, s.alone) b)
 SELECT :baseline AS baseline, :candidate AS candidate, sign, kind, lost, baseline_value, candidate_value,
        baseline_elsewhere, candidate_elsewhere, p_adjusted
 FROM signs

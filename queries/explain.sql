@@ -20,8 +20,8 @@ WITH found AS MATERIALIZED (
          g.is_worse AND (t.most_gain < 0 OR g.errored > t.items) AS loses,
          notes(t.caveat, iif(g.errored, note('group_errors', g.errored)),
                iif(g.aliases IS NOT NULL, note('group_aliases', g.aliases)), note('found_by_search')) AS notes
-  FROM (SELECT *, coalesce(:baseline = :candidate, 1) AS alone FROM searched) s
-  CROSS JOIN found_groups(s.blocks, :alpha) g
+  FROM searched s
+  CROSS JOIN found_groups(s.blocks, :alpha, s.alone) g
   CROSS JOIN series_test(g.blocks, s.overall, 1, 0.05, 0.05, 1) t
   CROSS JOIN series_test(g.rest, s.overall, 1, 0.05, 0.05, 1) rest
   LEFT JOIN _contrast(iif(alone, g.blocks), g.rest) c)

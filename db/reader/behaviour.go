@@ -41,7 +41,7 @@ func commonest(sides [2]*signs) []sign {
 // Behaviour lists what two runs do, beside their scores.
 func (r *Reader) Behaviour(q SearchRequest) (rows []Habit) {
 	s := r.searchOf(q)
-	if s == nil || s.isOfOneRun() || s.blocks[0].goodSign == 0 || !slices.ContainsFunc(s.items, searched.isLost) {
+	if s == nil || s.alone || s.blocks[0].goodSign == 0 || !slices.ContainsFunc(s.items, searched.isLost) {
 		return nil
 	}
 	sides := [2]*signs{r.signsOf(s, baselineSide), r.signsOf(s, candidateSide)}

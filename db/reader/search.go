@@ -17,6 +17,7 @@ import (
 type SearchRequest struct {
 	Blocks Blocks // paired ones of one pair of runs, which cover no item twice
 	Alpha  float64
+	Alone  bool // they set one run against itself, and the search is for where it is weak
 }
 
 // searched is an item that takes part in a search. Its gain counts an error as the worst value.
@@ -33,6 +34,7 @@ func (it searched) isLost() bool { return it.gain < 0 }
 // search is the items of some blocks, with those of a unit together.
 type search struct {
 	blocks []*block
+	alone  bool
 	items  []searched
 	places []map[uint32]int // for each block, the index of each item
 	groups.Result
@@ -40,13 +42,11 @@ type search struct {
 	hasInputs bool
 }
 
-func (s *search) isOfOneRun() bool { return s.blocks[0].baseline.id == s.blocks[0].candidate.id }
-
 func (r *Reader) searchOf(q SearchRequest) *search {
 	if s := r.searches[q]; s != nil {
 		return s
 	}
-	s := &search{blocks: r.blocksOf(q.Blocks)}
+	s := &search{blocks: r.blocksOf(q.Blocks), alone: q.Alone}
 	if len(s.blocks) == 0 {
 		return nil
 	} else if slices.ContainsFunc(s.blocks, func(b *block) bool { return b.plan != Paired || b.pair != s.blocks[0].pair }) {
@@ -54,7 +54,7 @@ func (r *Reader) searchOf(q SearchRequest) *search {
 		return nil
 	}
 	for i, b := range s.blocks {
-		items := r.gainsOf(b, int32(i))
+		items := r.gainsOf(b, int32(i), s.alone)
 		s.items, s.places = append(s.items, items...), append(s.places, make(map[uint32]int, len(items)))
 	}
 	slices.SortStableFunc(s.items, func(a, b searched) int { return cmp.Compare(a.unit, b.unit) })
@@ -62,26 +62,30 @@ func (r *Reader) searchOf(q SearchRequest) *search {
 	for i, it := range s.items {
 		items[i], s.places[it.block][it.id] = groups.Item{Value: it.gain, Weight: it.weight, Unit: it.unit}, i
 	}
-	s.Result = groups.Search(items, r.candidatesOf(s), groups.Options{Alpha: q.Alpha, WeakOnly: s.isOfOneRun() && s.blocks[0].goodSign != 0})
+	s.Result = groups.Search(items, r.candidatesOf(s), groups.Options{Alpha: q.Alpha, WeakOnly: s.alone && s.blocks[0].goodSign != 0})
 	r.searches[q] = s
 	return s
 }
 
 // gainsOf lists the items that have a value, or that a run errored on. A group in which every answer failed must not vanish.
-func (r *Reader) gainsOf(b *block, number int32) (items []searched) {
+func (r *Reader) gainsOf(b *block, number int32, alone bool) (items []searched) {
 	before, after := b.before.described(), b.after.described()
 	worst := r.boundsOf(b.comparison, nil).worst
 	if !known(worst) {
 		worst = map[int]float64{1: min(before.lowest, after.lowest), -1: max(before.highest, after.highest), 0: unknown}[b.goodSign]
 	}
-	usual, alone := r.usualWeight(b.after.series), b.baseline.id == b.candidate.id
+	usual := r.usualWeight(b.after.series)
 	r.eachState(b, func(it item) {
 		values := [2]value{it.before.value, it.after.value}
 		if it.state == errored && known(worst) && (alone || known(values[0].score) || known(values[1].score)) {
 			weight := or(values[0].weight, or(values[1].weight, usual))
 			values = [2]value{r.filled(b.comparison, b.before, it.id, it.before, worst, weight), r.filled(b.comparison, b.after, it.id, it.after, worst, weight)}
 		}
-		if gain := b.gain(values[0], values[1]); known(gain) {
+		gain := b.gain(values[0], values[1])
+		if !alone && b.baseline.id == b.candidate.id { // two names of one record
+			gain *= 0
+		}
+		if known(gain) {
 			items = append(items, searched{number, it.id, it.unit, gain, (values[0].weight + values[1].weight) / 2, [2]bool{it.before.lacks(), it.after.lacks()}})
 		}
 	})
@@ -113,7 +117,7 @@ func (r *Reader) Search(q SearchRequest) []Search {
 	case s.Units < 2*groups.Smallest:
 		row.Notes.Add("too_few_to_search", s.Units, len(s.items), 2*groups.Smallest)
 	case isLevel:
-		row.Notes.Add("all_items_alike", oneIf(s.isOfOneRun()))
+		row.Notes.Add("all_items_alike", oneIf(s.alone))
 	case s.Fields+s.Words == 0:
 		row.Notes.Add("nothing_to_search", groups.Smallest)
 	case len(s.Findings) == 0:
@@ -138,7 +142,7 @@ type Group struct {
 	Rank  int    `sql:"rank"`
 	Name  string `sql:"name"`
 	Where Names  `sql:"conditions"` // with those of the request
-	// Blocks hold its items, and Rest all others. Both can be tested.
+	// Blocks hold its items, and Rest those of no finding so far. Both can be tested.
 	Blocks        Blocks  `sql:"blocks"`
 	Rest          Blocks  `sql:"rest"`
 	Items         int     `sql:"items"`
@@ -157,23 +161,25 @@ func (r *Reader) Groups(q SearchRequest) (rows []Group) {
 	}
 	// In one run, an item's loss is what it lacks of the best value that any has.
 	var level, allLosses float64
-	if s.isOfOneRun() {
+	if s.alone {
 		level = slices.MaxFunc(s.items, func(a, b searched) int { return cmp.Compare(a.gain, b.gain) }).gain
 	}
 	lossOf := func(it searched) float64 { return it.weight * max(0, level-it.gain) }
 	for _, it := range s.items {
 		allLosses += lossOf(it)
 	}
+	isFound := make([]bool, len(s.items))
 	for rank, found := range s.Findings {
 		g := Group{Rank: rank + 1, Name: found.Name, Where: r.narrowed(s.blocks[0].pair.Scope, found.Where), Items: len(found.Members), IsWorse: found.IsWorse, P: found.P}
 		isMember := make([]bool, len(s.items))
 		for _, i := range found.Members {
-			isMember[i], g.Errored, g.ShareOfLosses = true, g.Errored+oneIf(s.items[i].lacks[candidateSide]), g.ShareOfLosses+lossOf(s.items[i])
+			isMember[i], isFound[i] = true, true
+			g.Errored, g.ShareOfLosses = g.Errored+oneIf(s.items[i].lacks[candidateSide]), g.ShareOfLosses+lossOf(s.items[i])
 		}
 		if g.ShareOfLosses /= allLosses; s.blocks[0].goodSign == 0 {
 			g.ShareOfLosses = unknown
 		}
-		g.Blocks, g.Rest = r.blocksAmong(s, func(i int) bool { return isMember[i] }), r.blocksAmong(s, func(i int) bool { return !isMember[i] })
+		g.Blocks, g.Rest = r.blocksAmong(s, func(i int) bool { return isMember[i] }), r.blocksAmong(s, func(i int) bool { return !isFound[i] })
 		var aliases []string
 		for _, alias := range found.Aliases {
 			// Other ranges of the same number add nothing.

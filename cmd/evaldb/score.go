@@ -9,6 +9,7 @@ import (
 	"evaldb/cmd/evaldb/internal/stage"
 	"evaldb/cmd/evaldb/internal/stage/score"
 	"evaldb/db"
+	"evaldb/internal/content"
 	"evaldb/internal/fault"
 	"evaldb/internal/tabular"
 )
@@ -20,6 +21,7 @@ type scoreCmd struct {
 	Boilerplate string      `help:"A file of phrases, one a line, for boilerplate_leak to look for in place of its own." placeholder:"FILE"`
 	Extract     string      `help:"Score only the part of each output that this regular expression last matches, or its first group." placeholder:"REGEX"`
 	Fresh       bool        `help:"Ask the judge or outside scorer about every output again, in place of using its cached answers."`
+	Where       []string    `help:"Ask the judge or outside scorer only about the items with this type, split, field or metric, as in compare. It may be repeated." placeholder:"KEY=VALUE" sep:"none"`
 	Judge       string      `group:"A model as judge:" help:"A YAML file with its backend, prompt and choices or scale." placeholder:"FILE"`
 	Against     string      `group:"A model as judge:" help:"Have it choose between each output and this run's, in both orders." placeholder:"RUN"`
 	Glossary    string      `group:"For runs that propose edits:" help:"Terms, one a line, for terminology_changes. The default is that of evaldb.yaml." placeholder:"FILE"`
@@ -33,6 +35,7 @@ func (*scoreCmd) Help() string {
   evaldb score mine --metric rougeL_f1 --metric chrf
   evaldb score --metric numeric_match --extract 'Answer: (.*)'
   evaldb score --judge helpful.yaml --max-cost 2
+  evaldb score mine --judge failure.yaml --where correct=0
   evaldb score mine --glossary terms.txt --vale-config .vale.ini
   evaldb score --command 'python3 judge.py' --secret API_KEY --higher-is-better helpfulness`
 }
@@ -84,6 +87,9 @@ func (c *scoreCmd) score(env *stage.Env, phrases []string) (_ []stage.Scored, er
 			WithHint("A judge has such settings in its file, and a built-in metric has none"))
 	case c.Scorer.Command+c.Judge == "" && c.Fresh:
 		return nil, exitf(statusUsage, "--fresh needs --judge or --command, since a built-in metric always gives the same result")
+	case c.Scorer.Command+c.Judge == "" && len(c.Where) > 0:
+		return nil, exitWith(statusUsage, fault.New("--where needs --judge or --command, since a built-in metric costs nothing").
+			WithHint("Score every item, and give --where to compare or show"))
 	case c.Scorer.Command+c.Judge == "":
 		builtIn := &score.BuiltIn{Named: c.Metric, Boilerplate: phrases, Match: c.matchRules()}
 		if c.Extract != "" {
@@ -103,11 +109,16 @@ func (c *scoreCmd) score(env *stage.Env, phrases []string) (_ []stage.Scored, er
 	if err != nil {
 		return nil, err
 	}
+	if _, err := content.ParseConditions(c.Where); err != nil {
+		return nil, exitf(statusUsage, "--where: %v", err)
+	} else if len(c.Where) > 0 {
+		scorer.Where = c.Where
+	}
 	scorer.Options, env.Budget.Limit = c.Scorer.over(scorer.Options), c.Scorer.MaxCost
 	scored, err := score.Runs(env, &score.Outside{Config: scorer, Fresh: c.Fresh}, request, (*score.Plan).Apply)
 	// The other run ties with itself, which gives compare the half to test against.
 	if other := scorer.Against.Value; err == nil && other != "" && !slices.Contains(request.Runs, other) {
-		request.Runs = []string{other}
+		request.Runs, scorer.Where = []string{other}, nil
 		_, err = score.Runs(env, &score.Outside{Config: scorer}, request, (*score.Plan).Apply)
 	}
 	return scored, err

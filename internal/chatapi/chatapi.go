@@ -13,14 +13,18 @@ import (
 // Params are sent with each question as they are.
 type Params map[string]jsontext.Value
 
-// Turn is all that a model is sent to reply to. System may be empty.
-type Turn struct{ System, Prompt string }
+// Turn is all that a model is sent to reply to. System may be empty, and so may Prompt after Earlier messages.
+type Turn struct {
+	System  string
+	Earlier Messages
+	Prompt  string
+}
 
 // Ending is how a reply came to an end.
 type Ending string
 
 // The endings. A reply that was cut off or refused may also have no text.
-// CutOff is every reply that is not known to be whole: one at a limit, a paused turn, a tool call, or one with an unknown reason or none.
+// CutOff is every reply that is not known to be whole: one at a limit, a paused turn, a tool call that cannot be read, or one with an unknown reason or none.
 const (
 	Finished Ending = "finished"
 	CutOff   Ending = "cut_off"
@@ -31,6 +35,7 @@ const (
 // Reply is a model's answer.
 type Reply struct {
 	Text       string
+	Calls      string // those that it leaves to the caller, as conversation.LastCalls writes them
 	Reasoning  string // if the server sends it apart from the text
 	Ending     Ending
 	StopReason string        // the server's own word for the ending
@@ -42,6 +47,8 @@ type Reply struct {
 	// Paid is what a budget counts: each call that the server worked on, with attempts that broke off, probes and this reply.
 	// It is set even when Ask fails. A call that was turned away, as a flagged prompt may be, is not in it.
 	Paid []Usage
+
+	message string // as JSON, if it has a call
 }
 
 // Cause is why a question got no reply.

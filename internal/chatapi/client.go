@@ -96,6 +96,7 @@ func (c *Client) Ask(ctx context.Context, turn Turn) (Reply, error) {
 	reply.Paid = a.paid
 	if !c.hasPlaceholderKey() {
 		reply.Text, reply.Reasoning = c.withoutKey(reply.Text), c.withoutKey(reply.Reasoning)
+		reply.Calls, reply.message = c.withoutKey(reply.Calls), c.withoutKey(reply.message)
 	}
 	reply.Model, reply.Build, reply.StopReason = c.excerpt(reply.Model), c.excerpt(reply.Build), c.excerpt(reply.StopReason)
 	return reply, nil

@@ -48,9 +48,11 @@ func LoggedEnding(stopReason string) Ending {
 }
 
 // settledEnding makes a reply finished only if its stop reason is known to mean that.
-func settledEnding(listed Ending, text string) Ending {
-	switch {
-	case listed == Finished && strings.TrimSpace(text) == "":
+func (r Reply) settledEnding() Ending {
+	switch listed := r.Ending; {
+	case (listed == Finished || listed == toolCall) && r.Calls != "":
+		return Finished
+	case listed == Finished && strings.TrimSpace(r.Text) == "":
 		return Empty
 	case listed == Finished || listed == Refused:
 		return listed

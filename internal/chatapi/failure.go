@@ -92,7 +92,7 @@ func outcomeOf(p protocol, response *http.Response, raw []byte) outcome {
 	isWebPage := body == nil && !jsontext.Value(raw).IsValid(lenient) && !strings.Contains(response.Header.Get("Content-Type"), "json")
 	o := outcome{reply: reply, paid: reply.Usage != Usage{} || status == http.StatusOK && !isError && !isWebPage}
 	if status == http.StatusOK && isReply && reply.Ending != brokenOff && (reply.Ending != "" || !isError) {
-		o.reply.Ending, o.paid = settledEnding(reply.Ending, reply.Text), true
+		o.reply.Ending, o.paid = reply.settledEnding(), true
 		return o
 	}
 	// OpenRouter can send an error with 200, and the real status as its code.

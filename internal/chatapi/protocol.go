@@ -41,11 +41,6 @@ func encode[T any](value T) jsontext.Value {
 	return encoded
 }
 
-type message struct {
-	Role    string `json:"role"`
-	Content string `json:"content"`
-}
-
 // content is what a reply says.
 type content struct{ text, thinking, refusal string }
 
@@ -91,11 +86,7 @@ func (p openAIProtocol) setHeaders(header http.Header, key string) {
 }
 
 func (openAIProtocol) conversation(turn Turn) Params {
-	messages := []message{{"system", turn.System}, {"user", turn.Prompt}}
-	if turn.System == "" {
-		messages = messages[1:]
-	}
-	return Params{"messages": encode(messages)}
+	return Params{"messages": encode(turn.messages())}
 }
 
 func (openAIProtocol) parse(body object) (Reply, bool) {
@@ -112,6 +103,7 @@ func (openAIProtocol) parse(body object) (Reply, bool) {
 		StopReason: choice.text("finish_reason"), Model: body.text("model"), Build: body.text("system_fingerprint"),
 		Usage: openAIUsage(body.object("usage")),
 	}
+	reply.keepCalls(message)
 	// OpenRouter and LiteLLM say "stop" for words that OpenAI lacks, and give the provider's own beside it.
 	native := cmp.Or(choice.text("native_finish_reason"), choice.object("provider_specific_fields").text("native_finish_reason"))
 	if ending := listedEnding(native); listedEnding(reply.StopReason) == Finished && ending != "" && ending != Finished {
@@ -148,9 +140,14 @@ func (anthropicProtocol) setHeaders(header http.Header, key string) {
 }
 
 func (anthropicProtocol) conversation(turn Turn) Params {
-	fields := Params{"messages": encode([]message{{"user", turn.Prompt}})}
-	if turn.System != "" {
-		fields["system"] = encode(turn.System)
+	var system []string
+	messages := turn.messages()
+	for ; len(messages) > 0 && isSystem(messages[0]); messages = messages[1:] {
+		system = append(system, contentOf(messages[0]["content"]).text)
+	}
+	fields := Params{"messages": encode(messages)}
+	if system != nil {
+		fields["system"] = encode(strings.Join(system, "\n\n"))
 	}
 	return fields
 }
@@ -161,8 +158,13 @@ func (anthropicProtocol) parse(body object) (Reply, bool) {
 		Text: said.text, Reasoning: said.thinking, Ending: listedEnding(reason), StopReason: reason,
 		Model: body.text("model"), Usage: anthropicUsage(body.object("usage")),
 	}
+	if body.has("content") {
+		reply.keepCalls(object{"content": body["content"]})
+	}
 	return reply, reply.saysAnything()
 }
 
 // saysAnything is false for a body with neither words nor a reason for having none.
-func (r Reply) saysAnything() bool { return r.Text != "" || r.Reasoning != "" || r.StopReason != "" }
+func (r Reply) saysAnything() bool {
+	return r.Text != "" || r.Reasoning != "" || r.Calls != "" || r.StopReason != ""
+}

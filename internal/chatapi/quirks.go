@@ -66,7 +66,7 @@ func (a *asking) checkPromptIsWhole(ctx context.Context, turn Turn, reply Reply)
 	cut := &failure{cause: CutPrompt, detail: fmt.Sprintf("read only %d tokens of it", read)}
 	// No context is so small that a shorter prompt would be cut.
 	const smallestContext = 256
-	if fewest := fewestTokens(turn.System) + fewestTokens(turn.Prompt); fewest > smallestContext && read < fewest {
+	if fewest := fewestTokens(turn.text()); fewest > smallestContext && read < fewest {
 		return cut
 	}
 	isOllama := a.endpoint.Provider == Ollama || reply.Build == "fp_ollama"

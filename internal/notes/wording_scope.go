@@ -37,6 +37,9 @@ var scopeWording = map[Code]wording{
 	"doubtful_items":       {"items loss margin", `{{count .items "item"}} errored, not run or edited {{if known .loss}}could hide a loss of {{.loss}}, beyond the margin of {{exact .margin}}{{else}}could hide any loss{{end}}`},
 	"stale_reference":      {"references:texts", `scored against {{join .references ", "}}, which has since been corrected: run evaldb score again`},
 	"chosen_by_results":    {"fields:texts", `the items are chosen by {{join .fields ", "}}, which is a result of the runs, so a difference can come from the choice alone`},
+	"chosen_by_category":   {"field", `not tested, since {{.field}} sorts what the runs produced, and a difference can come from that alone; compare how often each category occurs instead`},
+	"scored_on_part":       {"scored items", `only {{.scored}} of {{count .items "item"}} were chosen to be scored, so it says nothing of the others; score them too, or choose the same items with --where`},
+	"other_parts":          {"baseline candidate items", `scored on different items ({{.baseline}} of {{.items}} in the baseline, {{.candidate}} in the candidate), so each figure is of its own; score both on the same items`},
 	"ranked_by_floor":      {"items floor", `ranked at {{.floor}}, with {{count .items "errored item"}} at the worst value`},
 	"errors_unranked":      {"", `it errored on more items than another run, and the metric has no worst value to count them at`},
 	"margin_too_wide":      {"margin span", `a margin of {{exact .margin}} cannot fail, since the metric spans only {{.span}}: a margin is in the metric's own units, as in 0.02 for 2 points`},
@@ -55,7 +58,7 @@ var scopeWording = map[Code]wording{
 
 	// history
 	"series_breaks": {"plan causes:notes", `the series starts afresh, since {{if .causes}}{{join .causes ", and "}}{{else if eq .plan "rescaled"}}the scale changed` +
-		`{{else if or (eq .plan "redefined") (eq .plan "rescored")}}the scoring changed{{else}}it cannot be paired with the recording before{{end}}`},
+		`{{else if or (eq .plan "redefined") (eq .plan "rescored") (eq .plan "other-parts")}}the scoring changed{{else}}it cannot be paired with the recording before{{end}}`},
 	"items_moved": {"with against fell keys:keys", `since the recording before, {{count .with "item"}} {{if .fell}}fell{{else}}rose{{end}}` +
 		`{{with .keys}} ({{some . 5}}){{end}} and {{.against}} {{if .fell}}rose{{else}}fell{{end}}`},
 	"drifted": {"delta version p", `it has moved by {{.delta}} since version {{.version}} (adjusted p = {{printf "%.2g" .p}})`},

@@ -18,6 +18,7 @@ type Request struct {
 	Header         http.Header
 	Model          string
 	System, Prompt string
+	Messages       jsontext.Value            // as they were sent
 	Params         map[string]jsontext.Value // all its other fields
 	anthropic      bool
 }
@@ -55,6 +56,26 @@ func (r Request) End(text, reason string) Response {
 	return Response{Body: string(body)}
 }
 
+// Call is a reply that calls a tool, after any reasoning and words. The arguments are JSON.
+func (r Request) Call(reasoning, text, tool, arguments string) Response {
+	type object = map[string]any
+	message := object{"role": "assistant", "content": nil, "reasoning": reasoning,
+		"tool_calls": []object{{"id": "c1", "type": "function", "function": object{"name": tool, "arguments": arguments}}}}
+	var blocks []object
+	if reasoning != "" {
+		blocks = append(blocks, object{"type": "thinking", "thinking": reasoning, "signature": "s"})
+	}
+	if text != "" {
+		message["content"], blocks = text, append(blocks, object{"type": "text", "text": text})
+	}
+	reply := object{"choices": []object{{"finish_reason": "tool_calls", "message": message}}}
+	if r.anthropic {
+		reply = object{"stop_reason": "tool_use", "content": append(blocks, object{"type": "tool_use", "id": "c1", "name": tool, "input": jsontext.Value(arguments)})}
+	}
+	body, _ := json.Marshal(reply)
+	return Response{Body: string(body)}
+}
+
 // Server counts the questions that it gets.
 type Server struct {
 	*httptest.Server
@@ -69,27 +90,29 @@ func Start(respond func(Request) Response) *Server {
 	s := &Server{}
 	serve := func(w http.ResponseWriter, r *http.Request) {
 		var sent struct {
-			Model    string `json:"model"`
-			System   string `json:"system"`
-			Messages []struct {
-				Role    string `json:"role"`
-				Content string `json:"content"`
-			} `json:"messages"`
-			Params map[string]jsontext.Value `json:",embed"`
+			Model    string                    `json:"model"`
+			System   string                    `json:"system"`
+			Messages jsontext.Value            `json:"messages"`
+			Params   map[string]jsontext.Value `json:",embed"`
 		}
 		if err := json.UnmarshalRead(r.Body, &sent); err != nil {
 			http.Error(w, err.Error(), http.StatusBadRequest)
 			return
 		}
 		request := Request{
-			Number: int(s.calls.Add(1)), URL: r.URL.RequestURI(), Header: r.Header, Model: sent.Model, System: sent.System, Params: sent.Params,
+			Number: int(s.calls.Add(1)), URL: r.URL.RequestURI(), Header: r.Header, Model: sent.Model, System: sent.System, Messages: sent.Messages, Params: sent.Params,
 			anthropic: strings.HasSuffix(r.URL.Path, "/messages"),
 		}
-		for _, message := range sent.Messages {
-			if message.Role == "system" {
-				request.System = message.Content
+		var messages []struct {
+			Role    string `json:"role"`
+			Content any    `json:"content"`
+		}
+		json.Unmarshal(sent.Messages, &messages)
+		for _, message := range messages {
+			if text, _ := message.Content.(string); message.Role == "system" {
+				request.System = text
 			} else {
-				request.Prompt = message.Content
+				request.Prompt = text
 			}
 		}
 		response := respond(request)

@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"evaldb/internal/conversation"
 )
 
 // Backend answers questions. Making one must be cheap and must call nothing,
@@ -40,6 +42,8 @@ type Description struct {
 	// Model is the hosted model that it asks, if any. Each answer's metadata then names the one that replied.
 	Model string
 	Price *Price
+	// OffersTools says that the model may call tools.
+	OffersTools bool
 	// Definition is that of a scorer's metrics, if it can say more than the fingerprint does.
 	Definition string
 	// IgnoresInput and IgnoresReference say that a scorer has no use for those texts.
@@ -48,10 +52,15 @@ type Description struct {
 	FileNameKey func(name string) string
 	// TextKey, if set, returns a further part of the key of an item whose text is treated apart, or "".
 	TextKey func(fileName, text string) string
+	// CheckText, if set, is Check for what only an item's text shows.
+	CheckText func(item Item, text string) error
 	// Tools, if set, hashes the installed programs that the backend uses, by name.
 	// They are recorded and reported when they change, but are not in the cache key.
 	Tools func() map[string]string
 }
+
+// ConversationField is the field by which a scorer asks for the conversation behind each output.
+const ConversationField = "conversation"
 
 // Params are a backend's parameters. Each value is compact JSON with sorted keys.
 type Params map[string]jsontext.Value
@@ -83,6 +92,8 @@ type LoadedItem struct {
 	Text      string
 	Output    *string // for a scorer: what to score
 	Reference *string // for a scorer, if the run has a reference
+	// Conversation is for a scorer that asks for it. It is nil where the item's own field of that name stands for it.
+	Conversation conversation.Conversation
 }
 
 // Answer is the result for one item: an Error, or at least one of Output,
@@ -91,6 +102,8 @@ type Answer struct {
 	Output              *string
 	Findings, Proposals jsontext.Value
 	Scores              map[string]float64
+	// Conversation is all that was said on the way to Output.
+	Conversation conversation.Conversation
 	// Metadata is JSON, and Explanation the reasoning behind the result. Both are private text.
 	Metadata, Explanation string
 	// Reply is what a judge wrote. It is cached unread, so that reading it in another way costs nothing.

@@ -7,11 +7,13 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode"
 
 	"go.yaml.in/yaml/v4"
 
 	"evaldb/cmd/evaldb/internal/backend"
 	"evaldb/cmd/evaldb/internal/backend/chat"
+	"evaldb/internal/extract"
 	"evaldb/internal/fault"
 	"evaldb/internal/prompt"
 	"evaldb/internal/textfile"
@@ -23,6 +25,7 @@ type chatKeys struct {
 	Secrets           []secret
 	System            string     `help:"A template, or its path."`
 	Prompt            string     `help:"A template such as {{input}}, or its path."`
+	InputAs           string     `yaml:"input_as" help:"How an input that is a list of messages is sent: messages or text."`
 	Price             *priceKeys `help:"Dollars for a million tokens."`
 	RequestsPerMinute int        `yaml:"requests_per_minute" least:"1"`
 	Retries           *int
@@ -52,6 +55,9 @@ func (s *section) addChat(spec *chat.Spec) {
 		s.fault(s.at("secrets"), "Write secrets: [OPENAI_API_KEY], and set the value in the environment", "secrets must name the one variable that holds the key")
 	} else if len(names) == 1 {
 		spec.KeyVariable = names[0]
+	}
+	if spec.InputAs = cmp.Or(chat.InputForm(k.InputAs), spec.InputAs); !slices.Contains([]chat.InputForm{"", chat.AsMessages, chat.AsText}, spec.InputAs) {
+		s.fault(s.at("input_as"), "Write messages or text", "input_as cannot be %q", spec.InputAs)
 	}
 	s.template("system", k.System, &spec.System)
 	s.template("prompt", k.Prompt, &spec.Prompt)
@@ -99,6 +105,8 @@ type judgeKeys struct {
 	Against       Name               `help:"The run to judge each output against."`
 	Choices       map[string]float64 `help:"Such as {yes: 1, no: 0}."`
 	Scale         []string           `help:"Such as [1, 5]."`
+	Categories    []string           `help:"Kinds to sort outputs into, such as [wrong_tool, gave_up, other]."`
+	Where         []string           `help:"Judge only the items that meet these conditions, such as [correct=0]."`
 	Params        *node
 	LowerIsBetter bool `yaml:"lower_is_better"`
 }
@@ -107,7 +115,7 @@ func (l *loader) judge(n *node, env surroundings) Scorer {
 	s := l.document(n, "the judge")
 	var k judgeKeys
 	s.decodeAll(&k)
-	judge := Scorer{ID: k.Metric, Options: backend.Options(k.optionKeys), Against: k.Against}
+	judge := Scorer{ID: k.Metric, Options: backend.Options(k.optionKeys), Against: k.Against, Where: s.conditions(k.Where)}
 	rubric := s.rubric(k)
 	faults := len(s.faults)
 	judge.Backend, _ = s.section(k.Backend, "backend").backend(env, s.entries(k.Params, "params"))
@@ -127,8 +135,12 @@ func (l *loader) judge(n *node, env surroundings) Scorer {
 }
 
 func (s *section) rubric(k judgeKeys) *chat.Rubric {
-	r := &chat.Rubric{Metric: k.Metric.Value, Choices: k.Choices, Pairwise: k.Against.Value != "", LowerIsBetter: k.LowerIsBetter}
+	r := &chat.Rubric{Metric: k.Metric.Value, Choices: k.Choices, Categories: k.Categories, Pairwise: k.Against.Value != "", LowerIsBetter: k.LowerIsBetter}
 	switch scale := k.Scale; {
+	case r.Categories != nil && (r.Choices != nil || scale != nil || r.Pairwise || r.LowerIsBetter):
+		s.fault(s.at("categories"), "Take out choices, scale, against and lower_is_better, or make two judges", "categories have no scores, and are of one output")
+	case r.Categories != nil:
+		s.checkCategories(r.Categories)
 	case r.Choices != nil && scale != nil:
 		s.fault(s.at("scale"), "Keep one", "the judge has both choices and a scale")
 	case scale != nil:
@@ -140,7 +152,25 @@ func (s *section) rubric(k judgeKeys) *chat.Rubric {
 	case r.Choices == nil && r.Pairwise:
 		r.Choices = map[string]float64{"A": 1, "tie": 0.5, "B": 0}
 	case len(r.Choices) < 2 && s.present:
-		s.fault(s.node.pos, "Add choices: {yes: 1, no: 0} or scale: [1, 5]", "the judge needs two or more choices, or a scale")
+		s.fault(s.node.pos, "Add choices: {yes: 1, no: 0}, scale: [1, 5] or categories: [wrong_tool, gave_up]", "the judge needs two or more choices, or a scale")
 	}
 	return r
+}
+
+// checkCategories refuses names that a reply could not tell apart, or that could not end a metric's name.
+func (s *section) checkCategories(names []string) {
+	if len(names) < 2 {
+		s.fault(s.at("categories"), "Write categories: [wrong_tool, gave_up, other]", "the judge needs two or more categories")
+	}
+	seen := map[string]bool{}
+	for _, name := range names {
+		folded := extract.FoldCategory(name)
+		isOdd := func(r rune) bool { return r != ' ' && !unicode.In(r, unicode.Letter, unicode.Mark, unicode.Digit) }
+		if folded == "" || folded != strings.TrimSpace(folded) || strings.ContainsFunc(folded, isOdd) {
+			s.fault(s.at("categories"), "Use words with spaces, hyphens or underscores between them, and describe them in the prompt", "%q cannot name a category", name)
+		} else if seen[folded] {
+			s.fault(s.at("categories"), "Keep one", "the category %q is there twice", name)
+		}
+		seen[folded] = true
+	}
 }

@@ -10,6 +10,7 @@ import (
 	"go.yaml.in/yaml/v4"
 
 	"evaldb/cmd/evaldb/internal/backend"
+	"evaldb/internal/content"
 )
 
 // ProjectFile is the usual name of a project's config.
@@ -119,7 +120,8 @@ type Scorer struct {
 	ID      Name
 	Backend Backend
 	Options backend.Options
-	Against Name // for a judge of two outputs: the run that has the other
+	Against Name     // for a judge of two outputs: the run that has the other
+	Where   []string // the conditions that choose its items, as in compare
 }
 
 // LoadProject reads a project file and the configs that it names. Each override
@@ -216,7 +218,15 @@ func (l *loader) score(k *scoreKeys, n *node, env surroundings) *Score {
 type scorerKeys struct {
 	ID Name `need:"judge"`
 	optionKeys
+	Where  []string `help:"Score only the items that meet these conditions, such as [correct=0]."`
 	Params *node
+}
+
+func (s *section) conditions(where []string) []string {
+	if _, err := content.ParseConditions(where); err != nil {
+		s.fault(s.at("where"), "Write where: [correct=0]", "%v", err)
+	}
+	return where
 }
 
 func (l *loader) scorer(n *node, env surroundings) Scorer {
@@ -224,7 +234,7 @@ func (l *loader) scorer(n *node, env surroundings) Scorer {
 	var k scorerKeys
 	s.decode(&k)
 	s.checkID(k.ID)
-	scorer := Scorer{ID: k.ID, Options: backend.Options(k.optionKeys)}
+	scorer := Scorer{ID: k.ID, Options: backend.Options(k.optionKeys), Where: s.conditions(k.Where)}
 	if !s.present {
 		return scorer
 	}

@@ -15,6 +15,7 @@ import (
 	"evaldb/cmd/evaldb/internal/lockfile"
 	"evaldb/cmd/evaldb/internal/stage"
 	"evaldb/db"
+	"evaldb/db/reader"
 	"evaldb/internal/fault"
 	"evaldb/queries"
 )
@@ -86,6 +87,11 @@ func (r *pass) lockFigures() (leftOut []string, err error) {
 		entry.Figures = map[string]lockfile.Figure{}
 		for _, s := range series {
 			own := s.Step == run.ID
+			if !s.Value.Valid && !own && s.Current && reader.IsOfPart(s.Definition) {
+				if s.Value, err = r.meanOf(s); err != nil {
+					return nil, err
+				}
+			}
 			switch {
 			case s.Origin != db.Computed || !s.Value.Valid || !own && !(s.Current && r.measured(name, s)):
 			case stage.DependsOnClock(s.Metric) || own && produced && s.Direction == db.Neither:
@@ -97,6 +103,12 @@ func (r *pass) lockFigures() (leftOut []string, err error) {
 		r.lock.Runs[name] = entry
 	}
 	return leftOut, nil
+}
+
+// meanOf gives the figure of a chosen part, which the file does not hold. The definition beside it names the part.
+func (r *pass) meanOf(s db.SeriesEntry) (mean db.Number, err error) {
+	err = r.DB.ScanRow("SELECT avg(value) FROM measurements WHERE series_id = ?", []any{s.ID}, &mean)
+	return mean, err
 }
 
 func (r *pass) measured(run string, s db.SeriesEntry) bool {

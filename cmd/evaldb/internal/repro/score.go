@@ -74,6 +74,7 @@ func (r *pass) scorecardMetrics() (names []string) {
 }
 
 // scoreRun asks the programs and judges first, so that the default metrics can leave them their names.
+// Those that choose their items come last, since they may choose by any other metric.
 func (r *pass) scoreRun(request score.Request, builtIn score.BuiltIn, scorers []config.Scorer) ([]stage.Scored, error) {
 	apply := func(plan *score.Plan) error {
 		if judge := plan.Judge; r.options.Locked && judge.Name != "" && len(plan.Computed) > 0 && !stage.DependsOnClock(judge.Name) &&
@@ -84,6 +85,10 @@ func (r *pass) scoreRun(request score.Request, builtIn score.BuiltIn, scorers []
 	}
 	outside := make([][]stage.Scored, len(scorers))
 	for i, scorer := range scorers {
+		if len(scorer.Where) > 0 {
+			builtIn.Taken = append(builtIn.Taken, scorer.ID.Value)
+			continue
+		}
 		var err error
 		if outside[i], err = score.Runs(r.Env, &score.Outside{Config: scorer}, request, apply); err != nil {
 			return nil, err
@@ -96,6 +101,17 @@ func (r *pass) scoreRun(request score.Request, builtIn score.BuiltIn, scorers []
 	for i, scorer := range scorers {
 		err = cmp.Or(err, checkDistinct(scorer, scored, outside[i]))
 		scored = append(scored, outside[i]...)
+	}
+	for _, scorer := range scorers {
+		// A plan cannot tell which items a metric will choose before that is computed. The stage is stale either way.
+		isPending := r.onlyPlans() && slices.ContainsFunc(scored, func(s stage.Scored) bool { return len(s.Computed) > 0 || s.Reselected })
+		if len(scorer.Where) == 0 || isPending || err != nil {
+			continue
+		}
+		var own []stage.Scored
+		own, err = score.Runs(r.Env, &score.Outside{Config: scorer}, request, apply)
+		err = cmp.Or(err, checkDistinct(scorer, scored, own))
+		scored = append(scored, own...)
 	}
 	return scored, err
 }

@@ -14,6 +14,7 @@ import (
 	"evaldb/cmd/evaldb/internal/backend"
 	"evaldb/db"
 	"evaldb/internal/chatapi"
+	"evaldb/internal/conversation"
 	"evaldb/internal/fault"
 	"evaldb/internal/prompt"
 	"evaldb/internal/transcript"
@@ -23,6 +24,7 @@ import (
 type Spec struct {
 	chatapi.Endpoint
 	System, Prompt prompt.Template
+	InputAs        InputForm
 	Price          *backend.Price
 	// Rubric is set for a judge.
 	Rubric *Rubric
@@ -48,13 +50,19 @@ func (s *Spec) uses(name string) bool {
 	return slices.Contains(s.Prompt.Paths(), name) || slices.Contains(s.System.Paths(), name)
 }
 
+func (s *Spec) offersTools() bool { return s.Params["tools"] != nil || s.Params["functions"] != nil }
+
 // Describe keeps the price, the key, the pace and a judge's rubric out of the fingerprint, since none can change a reply.
 func (s *Spec) Describe() backend.Description {
 	f := backend.NewFingerprint(string(s.Provider), version, backend.Params(s.Params), transcript.Chunking{})
 	for label, value := range map[string]string{"base_url": s.URL(), "model": s.Model, "prompt": s.Prompt.Source(), "system": s.System.Source()} {
 		f[label] = backend.Hash(value)
 	}
-	d := backend.Description{Fingerprint: f, Model: s.Model, Price: s.Price, IgnoresInput: !s.uses("input"), IgnoresReference: !s.needsReference()}
+	d := backend.Description{Fingerprint: f, Model: s.Model, Price: s.Price, OffersTools: s.offersTools(),
+		IgnoresInput: !s.uses("input"), IgnoresReference: !s.needsReference()}
+	if s.takesMessages() {
+		d.TextKey, d.CheckText = s.messagesKey, s.checkInput
+	}
 	for _, path := range slices.Concat(s.Prompt.Paths(), s.System.Paths()) {
 		if _, given := s.valuesOf(backend.LoadedItem{})[path]; !given && !slices.Contains(d.Fields, path) {
 			d.Fields = append(d.Fields, path)
@@ -88,19 +96,18 @@ func (s *Spec) valuesOf(loaded backend.LoadedItem) prompt.Values {
 	for name, text := range s.judged(loaded) {
 		values.SetText(name, *cmp.Or(text, new("")))
 	}
+	if loaded.Conversation != nil {
+		values.SetText(backend.ConversationField, loaded.Conversation.Text())
+	}
 	return values
 }
 
-func (s *Spec) fill(loaded backend.LoadedItem) (asked chatapi.Turn, err error) {
-	values := s.valuesOf(loaded)
-	if asked.System, err = s.System.Fill(values); err == nil {
-		asked.Prompt, err = s.Prompt.Fill(values)
-	}
-	return asked, err
-}
-
 func (s *Spec) Check(item backend.Item) error {
-	_, err := s.fill(backend.LoadedItem{Item: item})
+	loaded := backend.LoadedItem{Item: item}
+	if s.seesConversation() { // every output has one
+		loaded.Conversation = conversation.Conversation{}
+	}
+	_, err := s.fill(loaded)
 	switch {
 	case err != nil:
 		return fault.New("item %q: %w", item.ID, err).WithHint("Give every item that field; an empty cell is no value. If some items have none, write {{FIELD|optional}}")
@@ -142,23 +149,23 @@ func (s *Spec) Answer(ctx context.Context, batch backend.Batch) error {
 	})()
 	call := session{s, client, batch.Budget.NewGate()}
 	return batch.Each(ctx, cmp.Or(batch.Jobs, defaultJobs), func(wanted context.Context, loaded backend.LoadedItem) (backend.Answer, error) {
-		reply, err := call.ask(calls, wanted, loaded)
+		asked, err := s.fill(loaded)
+		if err != nil {
+			return backend.Answer{}, err
+		}
+		reply, err := call.ask(calls, wanted, asked)
 		if failure, ok := errors.AsType[*chatapi.Error](err); ok && failure.OnlyThisQuestion() {
 			return backend.Answer{Error: failure.Error()}, nil
 		} else if err != nil {
 			return backend.Answer{}, err
 		}
-		return s.answerOf(reply), nil
+		return s.answerOf(asked, reply), nil
 	})
 }
 
 // ask counts what a call cost, even if its reply cannot be used. It starts none that is no longer wanted.
-func (s session) ask(ctx, wanted context.Context, loaded backend.LoadedItem) (reply chatapi.Reply, err error) {
-	asked, err := s.fill(loaded)
-	if err == nil {
-		err = s.gate.Enter()
-	}
-	if err != nil {
+func (s session) ask(ctx, wanted context.Context, asked chatapi.Turn) (reply chatapi.Reply, err error) {
+	if err := s.gate.Enter(); err != nil {
 		return reply, err
 	}
 	if err = wanted.Err(); err == nil {
@@ -199,18 +206,22 @@ func ReadMetadata(stored string) (m Metadata) {
 	return m
 }
 
-func (s *Spec) answerOf(reply chatapi.Reply) backend.Answer {
+func (s *Spec) answerOf(asked chatapi.Turn, reply chatapi.Reply) backend.Answer {
 	usage := scoresOf(reply.Usage)
 	metadata := Metadata{Model: reply.Model, StopReason: reply.StopReason, Build: reply.Build}
-	answer := backend.Answer{Scores: map[string]float64{cutOff: 0, refused: 0, empty: 0}, Explanation: reply.Reasoning}
+	answer := backend.Answer{Scores: map[string]float64{cutOff: 0, refused: 0, empty: 0}}
 	if reply.Ending != chatapi.Finished {
 		answer.Scores[string(reply.Ending)] = 1
 	}
 	if s.Rubric != nil {
-		answer.Reply, metadata.Usage = reply.Text, usage
+		answer.Reply, answer.Explanation, metadata.Usage = reply.Text, reply.Reasoning, usage
 	} else {
-		answer.Output, answer.Scores[latency] = &reply.Text, float64(reply.Latency.Microseconds())/1000
+		// The answer of a reply that calls tools is its calls. Any words before them are in its conversation.
+		answer.Output, answer.Scores[latency] = new(cmp.Or(reply.Calls, reply.Text)), float64(reply.Latency.Microseconds())/1000
 		maps.Copy(answer.Scores, usage)
+		if s.offersTools() || reply.UsesTools() || reply.Reasoning != "" || asked.Earlier != nil {
+			answer.Conversation = asked.Conversation(reply)
+		}
 	}
 	answer.Metadata = string(db.JSON(metadata))
 	return answer

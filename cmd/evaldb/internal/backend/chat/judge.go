@@ -13,15 +13,31 @@ import (
 	"evaldb/internal/fault"
 )
 
-// Rubric says how a judge's reply becomes a score: by Choices, or else on a scale from Low to High.
+// Rubric says how a judge's reply becomes scores: by Categories, by Choices, or else on a scale from Low to High.
 type Rubric struct {
 	Metric  string             `json:"metric"`
 	Choices map[string]float64 `json:"choices,omitempty"`
-	Low     float64            `json:"low,omitzero"`
-	High    float64            `json:"high,omitzero"`
+	// Categories each get a score of their own, METRIC.CATEGORY, which is 1 for the one that the reply names.
+	Categories []string `json:"categories,omitempty"`
+	Low        float64  `json:"low,omitzero"`
+	High       float64  `json:"high,omitzero"`
 	// Pairwise has it choose between two outputs. A choice's score is then the first one's share of the win.
 	Pairwise      bool `json:"pairwise,omitzero"`
 	LowerIsBetter bool `json:"-"`
+
+	categories *extract.Categories // nil until a reply is read
+}
+
+// Metrics names the scores that it gives.
+func (r *Rubric) Metrics() []string {
+	if r.Categories == nil {
+		return []string{r.Metric}
+	}
+	var names []string
+	for _, category := range r.Categories {
+		names = append(names, r.Metric+"."+category)
+	}
+	return names
 }
 
 // Scale returns the lowest and the highest score that it can give.
@@ -57,6 +73,10 @@ func (s *Spec) needsReference() bool {
 	return s.Rubric != nil && (s.ComparesTwo() || s.uses("reference"))
 }
 
+func (s *Spec) seesConversation() bool {
+	return s.Rubric != nil && !s.Rubric.Pairwise && s.uses(backend.ConversationField)
+}
+
 // CheckRubric refuses a judge that could not see what it is to judge.
 func (s *Spec) CheckRubric() error {
 	r := s.Rubric
@@ -65,8 +85,8 @@ func (s *Spec) CheckRubric() error {
 		return fault.New("its prompt has no places for two outputs").WithHint("Put {{output_a}} and {{output_b}} in it")
 	case !r.Pairwise && s.ComparesTwo():
 		return fault.New("its prompt compares two outputs").WithHint("Name the other run with --against RUN")
-	case !r.Pairwise && !s.uses("output"):
-		return fault.New("its prompt never shows the output").WithHint("Put {{output}} in it")
+	case !r.Pairwise && !s.uses("output") && !s.seesConversation():
+		return fault.New("its prompt never shows the output").WithHint("Put {{output}} or {{conversation}} in it")
 	case r.Pairwise && (len(r.Choices) == 0 || slices.ContainsFunc(slices.Collect(maps.Values(r.Choices)), func(x float64) bool { return x < 0 || x > 1 })):
 		return fault.New("a judge of two outputs needs choices from 0 to 1").WithHint("Write choices: {A: 1, tie: 0.5, B: 0}")
 	}
@@ -77,6 +97,9 @@ func (s *Spec) CheckRubric() error {
 func (r Rubric) definition(asked backend.Fingerprint) string {
 	r.Metric = ""
 	reading := string(db.JSON(r)) + extract.VerdictVersion
+	if r.Categories != nil {
+		reading += " " + extract.CategoryVersion
+	}
 	definition := fmt.Sprintf("judge rubric %.8s, in all %.16s", backend.Hash(asked["system"]+asked["prompt"]+reading), backend.Hash(asked.Key()+reading))
 	if r.LowerIsBetter {
 		definition += ", lower is better"
@@ -84,18 +107,34 @@ func (r Rubric) definition(asked backend.Fingerprint) string {
 	return definition
 }
 
-// Read gives the score of a reply. endings and metadata are those that came with it.
-func (r *Rubric) Read(reply, metadata string, endings map[string]float64) (float64, error) {
+// Read gives the scores of a reply. endings and metadata are those that came with it.
+func (r *Rubric) Read(reply, metadata string, endings map[string]float64) (map[string]float64, error) {
 	for _, ending := range LowerIsBetter {
 		if endings[ending] == 1 {
-			return 0, fmt.Errorf("the judge's reply is %s, with the stop reason %q", strings.ReplaceAll(ending, "_", " "), ReadMetadata(metadata).StopReason)
+			return nil, fmt.Errorf("the judge's reply is %s, with the stop reason %q", strings.ReplaceAll(ending, "_", " "), ReadMetadata(metadata).StopReason)
 		}
 	}
-	if r.Choices == nil {
-		return extract.Rating(reply, r.Low, r.High)
+	if r.Categories != nil {
+		return r.readCategory(reply)
+	} else if r.Choices == nil {
+		rating, err := extract.Rating(reply, r.Low, r.High)
+		return map[string]float64{r.Metric: rating}, err
 	}
 	label, err := extract.Label(reply, slices.Sorted(maps.Keys(r.Choices)))
-	return r.Choices[label], err
+	return map[string]float64{r.Metric: r.Choices[label]}, err
+}
+
+func (r *Rubric) readCategory(reply string) (map[string]float64, error) {
+	if r.categories == nil {
+		r.categories = extract.NewCategories(r.Categories)
+	}
+	named, err := r.categories.Read(reply)
+	scores := map[string]float64{}
+	for _, name := range r.Metrics() {
+		scores[name] = 0
+	}
+	scores[r.Metric+"."+named] = 1
+	return scores, err
 }
 
 // Pair gives an output's scores from the verdicts with it shown first and shown second.

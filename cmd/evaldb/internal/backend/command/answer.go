@@ -2,6 +2,7 @@ package command
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -13,12 +14,13 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"evaldb/cmd/evaldb/internal/backend"
+	"evaldb/internal/conversation"
 	"evaldb/internal/suggest"
 )
 
 const answerAdvice = `Standard output is for one JSON line an item, such as {"id": "a", "output": "..."}; print logs to standard error`
 
-var answerFields = []string{"id", "output", "findings", "proposals", "scores", "error", "metadata", "explanation"}
+var answerFields = []string{"id", "output", "messages", "findings", "proposals", "scores", "error", "metadata", "explanation"}
 
 // lenient reads JSON as Python writes it, which may repeat a name or split a surrogate pair.
 var lenient = json.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
@@ -59,8 +61,19 @@ func (s *scratch) parseAnswer(line []byte) (id string, answer backend.Answer, pr
 		}
 		return id, answer, breach{}
 	}
+	if raw := fields["messages"]; raw != nil {
+		if answer.Conversation, _ = conversation.Read(jsontext.Value(hide(string(raw)))); answer.Conversation == nil {
+			return refuse("whose messages are no list of messages", `Write them as "messages": [{"role": "assistant", "content": "..."}]`)
+		}
+	} else if raw := fields["output"]; raw.Kind() == '[' {
+		if answer.Conversation, _ = conversation.Read(jsontext.Value(hide(string(raw)))); answer.Conversation != nil {
+			fields["messages"], fields["output"] = raw, nil
+		}
+	}
 	if raw := fields["output"]; raw != nil {
 		answer.Output = new(hide(asText(raw)))
+	} else if c := answer.Conversation; c != nil {
+		answer.Output = new(cmp.Or(c.LastCalls(), c.FinalAnswer()))
 	}
 	if raw := fields["findings"]; raw != nil {
 		answer.Findings = jsontext.Value(hide(string(raw)))
@@ -74,7 +87,7 @@ func (s *scratch) parseAnswer(line []byte) (id string, answer backend.Answer, pr
 			return refuse("whose scores are not named numbers", `Write them as "scores": {"similarity": 0.8}`)
 		}
 	}
-	if !slices.ContainsFunc([]string{"output", "findings", "proposals", "scores"}, func(key string) bool { return fields[key] != nil }) {
+	if !slices.ContainsFunc([]string{"output", "messages", "findings", "proposals", "scores"}, func(key string) bool { return fields[key] != nil }) {
 		return refuse("with no output, findings, proposals, scores or error", answerAdvice)
 	}
 	return id, answer, breach{}

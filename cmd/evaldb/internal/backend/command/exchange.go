@@ -15,23 +15,47 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"evaldb/cmd/evaldb/internal/backend"
+	"evaldb/internal/conversation"
 )
 
 const maxLineBytes = 256 << 20
 
 // requestLine is what a program reads for one item.
 type requestLine struct {
-	ID          string                    `json:"id"`
-	Repeat      int                       `json:"repeat,omitzero"`
-	Text        string                    `json:"text"`
-	DocumentID  string                    `json:"document_id"`
-	Revision    string                    `json:"revision"`
-	ContentHash string                    `json:"content_hash"`
-	Output      *string                   `json:"output,omitzero"`
-	Reference   *string                   `json:"reference,omitzero"`
-	Metadata    map[string]jsontext.Value `json:"metadata,omitzero"`
-	Chunks      []string                  `json:"chunks"`
-	Params      backend.Params            `json:"params"`
+	ID           string                    `json:"id"`
+	Repeat       int                       `json:"repeat,omitzero"`
+	Text         string                    `json:"text"`
+	DocumentID   string                    `json:"document_id"`
+	Revision     string                    `json:"revision"`
+	ContentHash  string                    `json:"content_hash"`
+	Output       *string                   `json:"output,omitzero"`
+	Reference    *string                   `json:"reference,omitzero"`
+	Conversation []requestPart             `json:"conversation,omitzero"`
+	Metadata     map[string]jsontext.Value `json:"metadata,omitzero"`
+	Chunks       []string                  `json:"chunks"`
+	Params       backend.Params            `json:"params"`
+}
+
+// requestPart is a part of a conversation, as a scorer gets it.
+type requestPart struct {
+	Turn   int               `json:"turn"`
+	Role   conversation.Role `json:"role"`
+	Kind   conversation.Kind `json:"kind"`
+	Text   string            `json:"text"`
+	Tool   string            `json:"tool,omitzero"`
+	Call   int               `json:"call,omitzero"`
+	Failed *bool             `json:"failed,omitzero"`
+}
+
+func partsOf(c conversation.Conversation) (parts []requestPart) {
+	for _, p := range c {
+		part := requestPart{Turn: p.Turn, Role: p.Role, Kind: p.Kind, Text: p.Text, Tool: p.Tool, Call: p.Call}
+		if p.Outcome != conversation.Unknown {
+			part.Failed = new(p.Outcome == conversation.Failed)
+		}
+		parts = append(parts, part)
+	}
+	return parts
 }
 
 // Answer starts the program once for each job and repeat, since the ids that one process sees must be distinct.
@@ -161,7 +185,7 @@ func (e *exchange) send() error {
 			return err
 		}
 		request := requestLine{ID: loaded.ID, Repeat: loaded.Repeat, Text: loaded.Text, DocumentID: loaded.DocumentID, Revision: loaded.Revision, ContentHash: loaded.ContentHash,
-			Output: loaded.Output, Reference: loaded.Reference, Metadata: loaded.Fields, Chunks: e.spec.Chunking.Split(loaded.Text), Params: e.spec.Params}
+			Output: loaded.Output, Reference: loaded.Reference, Conversation: partsOf(loaded.Conversation), Metadata: loaded.Fields, Chunks: e.spec.Chunking.Split(loaded.Text), Params: e.spec.Params}
 		line.Reset()
 		// Some programs would take U+2028 for the end of the line.
 		if err := json.MarshalWrite(&line, request, json.Deterministic(true), jsontext.EscapeForJS(true), lenient); err != nil {

@@ -135,13 +135,17 @@ func (a *Asker) ask(label string, entries []*Entry, file *sync.Mutex, deliver fu
 			defer reading.Unlock()
 			if i < aheadFrom || i >= aheadFrom+len(ahead) {
 				file.Lock()
-				defer file.Unlock()
-				if ahead, err = a.firstTexts(entries[i:]); err != nil {
+				ahead, err = a.firstTexts(entries[i:])
+				if file.Unlock(); err != nil {
 					return backend.LoadedItem{}, err
 				}
 				aheadFrom = i
 			}
-			return entries[i].withTexts(items[i], ahead[i-aheadFrom])
+			loaded, err := entries[i].withTexts(items[i], ahead[i-aheadFrom])
+			if err == nil && a.SeesConversations() {
+				err = a.addConversation(entries[i], &loaded, file)
+			}
+			return loaded, err
 		},
 		Deliver: func(i int, answer backend.Answer) error {
 			progress.Add(1)
@@ -175,7 +179,7 @@ func (entry *Entry) withTexts(item backend.Item, texts []db.Content) (backend.Lo
 	}
 	for i, text := range texts {
 		// A scorer can do without an input that was only ever known by its hash.
-		optional := text.State == "" || text.State == db.Declared && (i > 0 || entry.Output != nil)
+		optional := text.State == "" || text.State == db.Declared && (i > 0 || entry.Output != nil || entry.parts != nil)
 		if !text.Held() && !optional {
 			return full, text.Absent(fmt.Sprintf("a text of item %q", entry.Member.Item))
 		}
@@ -210,13 +214,16 @@ func (a *Asker) cacheArrivals(tx *db.Tx, group []arrival) error {
 	answers, mark := make([]*db.Answer, len(group)), a.Fresh.markOrNone()
 	for i, got := range group {
 		// An item that has only fields is known by its metadata.
-		cached := &db.Answer{Key: got.Key, Item: got.Member.Item, Input: cmp.Or(got.Output, got.Member.Input, got.Member.Metadata), Scores: got.answer.Scores,
+		cached := &db.Answer{Key: got.Key, Item: got.Member.Item, Input: cmp.Or(got.Output, got.lastSaid(), got.Member.Input, got.Member.Metadata), Scores: got.answer.Scores,
 			Records: store(RecordsOf(got.answer)), Error: store(secrets.FromText(got.answer.Error)), Remarks: store(remarksOf(got.answer)), Unfinished: mark}
 		if before := got.Entry.Answer; mark.IsZero() && cached.Error != nil && before != nil && !before.Unfinished.IsZero() {
 			cached.Unfinished = db.Owed
 		}
 		if got.answer.Output != nil {
 			cached.Output = tx.StoreLooseText(*got.answer.Output)
+		}
+		if !a.Scores {
+			tx.CacheConversation(cached, got.answer.Conversation)
 		}
 		answers[i] = cached
 	}

@@ -37,6 +37,9 @@ type Entry struct {
 	textKey string
 	// inField is the hash of the item's question, if a field holds that in place of an input.
 	inField db.Digest
+	// parts are the conversation behind the output, for a scorer that sees it.
+	parts    []db.Part
+	partsKey db.Digest
 }
 
 // shown returns the output and the reference in the order that the backend gets them.
@@ -73,9 +76,11 @@ type Asker struct {
 	Options backend.Options
 	// Fresh, if set, hides the answers from before it.
 	Fresh *Fresh
+	// Scores says that it is asked about outputs.
+	Scores bool
 
-	judges     bool
-	formerKeys []keying // nil until they are looked for
+	judges, judgesPairs bool
+	formerKeys          []keying // nil until they are looked for
 }
 
 // NewAsker makes the backend of a config. It calls nothing.
@@ -85,6 +90,7 @@ func NewAsker(env *stage.Env, c config.Backend, options backend.Options) (*Asker
 		return nil, err
 	}
 	a := &Asker{Env: env, Description: b.Describe(), Backend: b, Options: options, judges: c.Chat != nil && c.Chat.Rubric != nil}
+	a.judgesPairs = a.judges && c.Chat.Rubric.Pairwise
 	if a.Settings == nil {
 		a.Settings = jsontext.Value("{}")
 	}
@@ -95,7 +101,7 @@ func NewAsker(env *stage.Env, c config.Backend, options backend.Options) (*Asker
 // Check has the backend check every open entry.
 func (a *Asker) Check(open []*Entry) error {
 	for _, entry := range open {
-		if entry.Member.Input == nil && entry.Output == nil && len(entry.fields) == 0 {
+		if entry.Member.Input == nil && entry.Output == nil && entry.parts == nil && len(entry.fields) == 0 {
 			return fault.New("item %q has no input text", entry.ID).
 				WithHint("Import the dataset with --input-column NAME, or give the backend the fields that it needs")
 		}
@@ -103,7 +109,22 @@ func (a *Asker) Check(open []*Entry) error {
 			return err
 		}
 	}
-	return nil
+	if a.CheckText == nil {
+		return nil
+	}
+	return a.eachInput(open, func(entry *Entry, text string) error { return a.CheckText(entry.item(), text) })
+}
+
+func (a *Asker) eachInput(entries []*Entry, visit func(*Entry, string) error) error {
+	inputOf := func(i int) []*db.Text { return []*db.Text{entries[i].Member.Input} }
+	return a.InTextBatches(len(entries), inputOf, func(from int, batch [][]db.Content) error {
+		for i, texts := range batch {
+			if err := visit(entries[from+i], texts[0].Text); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
 }
 
 // AllFailed reports work that was done to its end, and gave no result for any item.

@@ -10,6 +10,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"evaldb/cmd/evaldb/internal/backend"
 	"evaldb/db"
 	"evaldb/internal/content"
 	"evaldb/internal/fault"
@@ -22,7 +23,7 @@ func (a *Asker) readFields(entries []*Entry) error {
 	if len(a.Fields) == 0 || len(entries) == 0 || entries[0].fields != nil {
 		return nil
 	}
-	known, found := map[string]bool{}, map[string]bool{}
+	known, found := map[string]bool{}, map[string]bool{backend.ConversationField: a.SeesConversations()}
 	metadataOf := func(i int) []*db.Text { return []*db.Text{entries[i].Member.Metadata} }
 	err := a.InTextBatches(len(entries), metadataOf, func(from int, batch [][]db.Content) error {
 		for i, texts := range batch {
@@ -55,8 +56,11 @@ func (a *Asker) readFields(entries []*Entry) error {
 
 // FindQuestions gives a scorer the question of each item that keeps it in a field, and has no input text.
 func (a *Asker) FindQuestions(entries []*Entry) error {
+	if err := a.readFields(entries); err != nil {
+		return err
+	}
 	entries = slices.DeleteFunc(slices.Clone(entries), func(entry *Entry) bool {
-		return a.IgnoresInput || entry.Member.Metadata == nil || entry.Member.Input != nil && entry.Member.Input.Size > 0
+		return a.IgnoresInput && !a.makesConversation(entry) || entry.Member.Metadata == nil || entry.Member.Input != nil && entry.Member.Input.Size > 0
 	})
 	metadataOf := func(i int) []*db.Text { return []*db.Text{entries[i].Member.Metadata} }
 	return a.InTextBatches(len(entries), metadataOf, func(from int, batch [][]db.Content) error {

@@ -71,12 +71,9 @@ func (a *Asker) readTextKeys(entries []*Entry) error {
 	if a.TextKey == nil {
 		return nil
 	}
-	inputOf := func(i int) []*db.Text { return []*db.Text{entries[i].Member.Input} }
-	return a.InTextBatches(len(entries), inputOf, func(from int, batch [][]db.Content) error {
-		for i, texts := range batch {
-			entry := entries[from+i]
-			entry.textKey = a.TextKey(stage.FileNameOf(entry.Member), texts[0].Text)
-		}
+	unread := slices.DeleteFunc(slices.Clone(entries), func(entry *Entry) bool { return !entry.Key.IsZero() })
+	return a.eachInput(unread, func(entry *Entry, text string) error {
+		entry.textKey = a.TextKey(stage.FileNameOf(entry.Member), text)
 		return nil
 	})
 }
@@ -107,6 +104,9 @@ func (a *Asker) keyOf(entry *Entry, k keying) db.Digest {
 	}
 	if entry.fields != nil {
 		parts = append(parts, "fields "+string(db.JSON(entry.fields)))
+	}
+	if entry.parts != nil {
+		parts = append(parts, "conversation "+entry.partsKey.String())
 	}
 	if entry.Repeat > 1 { // a single sample is the first repeat
 		parts = append(parts, "repeat "+strconv.Itoa(entry.Repeat))

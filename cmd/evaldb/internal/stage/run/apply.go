@@ -135,6 +135,9 @@ func (p *Plan) seal() (sealed db.Ref, err error) {
 				b.Measure(metric).Add(entry.ID, int64(entry.Repeat), entry.Answer.Scores[name])
 			}
 		}
+		if err := p.addConversations(tx, b); err != nil {
+			return err
+		}
 		_, err := tx.Record(b.Record)
 		sealed = b.Ref
 		return cmp.Or(err, p.recordRemarks(tx, sealed), p.asker.MarkRecorded(tx, p.entries), tx.PackLooseTexts())

@@ -12,6 +12,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"evaldb/cmd/evaldb/internal/backend"
+	"evaldb/cmd/evaldb/internal/backend/chat"
 	"evaldb/cmd/evaldb/internal/config"
 	"evaldb/cmd/evaldb/internal/stage"
 	"evaldb/cmd/evaldb/internal/stage/answers"
@@ -27,6 +28,7 @@ type params struct {
 	Limit      int            `json:"limit,omitzero"`
 	Directions string         `json:"directions,omitempty"`
 	Repeats    int            `json:"repeats,omitzero"`
+	InputAs    chat.InputForm `json:"input_as,omitempty"`
 	Price      *backend.Price `json:"price,omitzero"`
 	// Producer is the key of Fingerprint, which stands for Settings and more.
 	Producer string `json:"producer"`
@@ -39,7 +41,7 @@ type params struct {
 	Tools       map[string]string   `json:"outside_programs,omitempty"`
 }
 
-var publicParams = append([]string{"backend", "task", "config_form", "preprocessing_profile", "directions", "producer", "input"}, backend.PublicLabels...)
+var publicParams = append([]string{"backend", "task", "config_form", "preprocessing_profile", "directions", "producer", "input", "input_as"}, backend.PublicLabels...)
 
 // Shard is one of several parts of a run, counted from 1. Its zero value is the whole.
 type Shard struct{ Index, Count int }
@@ -201,6 +203,9 @@ func (p *Plan) refused(err error) error {
 func (p *Plan) listEntries(limit int) {
 	c, items := p.Config, stage.InDatasetOrder(p.input.Members)
 	p.params = params{Backend: cmp.Or(c.Backend.Name, string(c.Backend.Type)), Task: c.Task, ConfigForm: "current", Producer: p.asker.Fingerprint.Key()}
+	if c.Backend.Chat != nil {
+		p.params.InputAs = c.Backend.Chat.InputAs
+	}
 	if c.Older != nil {
 		p.params.ConfigForm, p.params.Profile = "older", c.Older.Profile
 	}

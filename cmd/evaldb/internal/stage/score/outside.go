@@ -32,11 +32,12 @@ func (o *Outside) start(env *stage.Env, request *Request) (err error) {
 	if o.asker, err = answers.NewAsker(env, o.Config.Backend, o.Config.Options); err != nil {
 		return fmt.Errorf("scorer %s is refused: %w", o.Config.ID.Value, err)
 	}
+	o.asker.Scores = true
 	if against := o.Config.Against.Value; against != "" {
 		request.Reference = env.Label(stage.RunNamed(against))
 	}
 	if request.withoutReference = o.asker.IgnoresReference; o.Fresh {
-		work := db.HashOf(slices.Concat([]string{o.asker.Fingerprint.Key(), request.Reference}, slices.Sorted(slices.Values(request.Runs)))...)
+		work := db.HashOf(slices.Concat([]string{o.asker.Fingerprint.Key(), request.Reference}, slices.Sorted(slices.Values(request.Runs)), o.Config.Where)...)
 		o.asker.Fresh, err = answers.StartFresh(env, work, "")
 	}
 	return err
@@ -64,6 +65,9 @@ type outsideScoring struct {
 	resultOf []*result // for each entry
 	asked    int
 	spent    *float64 // on this run, and not on answers that were cached
+	// part is the items that were chosen, and partMark names it. Both are empty for the whole run.
+	part     []db.Sampled
+	partMark string
 }
 
 // result is what a scorer made of one output.
@@ -80,6 +84,13 @@ func (o *outsideScoring) plan() error {
 		o.Reference = o.reference.Label()
 	}
 	outputs, err := o.loaded.answered()
+	var conversations map[reply][]db.Part
+	if o.asker.SeesConversations() {
+		conversations = o.loaded.conversations()
+		if outputs = append(outputs, o.loaded.withoutAnswer(conversations)...); len(outputs) > 0 {
+			err = nil
+		}
+	}
 	if err != nil {
 		return err
 	}
@@ -87,10 +98,18 @@ func (o *outsideScoring) plan() error {
 		if err := o.checkJudgesName(); err != nil {
 			return err
 		}
-		o.Judge = db.Metric{Name: o.config.ID.Value, Definition: o.asker.Definition}
+		o.Judge = db.Metric{Name: o.rubric.Metrics()[0], Definition: o.asker.Definition}
+	}
+	if len(o.config.Where) > 0 {
+		if isWhole, err := o.keepWhole(); isWhole || err != nil {
+			return err
+		}
+		if outputs, err = o.choose(outputs); err != nil || len(outputs) == 0 {
+			return err
+		}
 	}
 	// An item that the reference does not answer has no value, as with built-in metrics.
-	o.listEntries(slices.DeleteFunc(outputs, func(out db.Output) bool { return o.truth != nil && o.truth[out.Item] == nil }))
+	o.listEntries(slices.DeleteFunc(outputs, func(out db.Output) bool { return o.truth != nil && o.truth[out.Item] == nil }), conversations)
 	if err := o.asker.FindQuestions(o.entries); err != nil {
 		return err
 	}
@@ -104,12 +123,12 @@ func (o *outsideScoring) plan() error {
 	return o.planCached()
 }
 
-func (o *outsideScoring) listEntries(outputs []db.Output) {
+func (o *outsideScoring) listEntries(outputs []db.Output, conversations map[reply][]db.Part) {
 	o.results = make([]result, len(outputs))
 	for i, out := range outputs {
 		o.results[i].Output = out
 		entry := answers.Entry{ID: out.Item, Member: o.loaded.describe(out.Item), Output: out.Text, Reference: o.truth[out.Item]}
-		if out.Repeat != 0 {
+		if entry.SetConversation(conversations[reply{out.Item, out.Repeat}]); out.Repeat != 0 {
 			entry.ID = fmt.Sprintf("%s#%d", out.Item, out.Repeat)
 		}
 		orders := []bool{false}
@@ -130,7 +149,7 @@ func (o *outsideScoring) checkJudgesName() error {
 	name := o.config.ID.Value
 	held, err := o.env.DB.SeriesOf(o.run.Ref)
 	if IsReserved(name) || slices.ContainsFunc(held, func(e db.SeriesEntry) bool {
-		return e.Metric == name && (e.Step == o.run.ID || e.Current && isBuiltInSeries(e))
+		return (e.Metric == name || slices.Contains(o.rubric.Metrics(), e.Metric)) && (e.Step == o.run.ID || e.Current && isBuiltInSeries(e))
 	}) {
 		return config.Fault{Pos: o.config.ID.Pos, WayOut: "Give the judge's metric a name of its own",
 			Message: fmt.Sprintf("%s is a built-in metric or one of the run's own, and a judge never replaces those", name)}
@@ -153,12 +172,8 @@ func (o *outsideScoring) planCached() error {
 	}
 	held, err := o.env.DB.SeriesOf(o.run.Ref)
 	for _, one := range series {
-		items := map[string]bool{}
-		for _, m := range one.Values {
-			items[m.Item] = true
-		}
 		if slices.ContainsFunc(held, func(e db.SeriesEntry) bool {
-			return e.Current && e.Metric == one.Metric.Name && e.Definition == one.Metric.Definition && e.N < int64(len(items))
+			return e.Current && e.Metric == one.Metric.Name && e.Definition == one.Metric.Definition && e.N < countItems(one)
 		}) {
 			o.Computed = append(o.Computed, one.Metric.Name)
 		}
@@ -231,6 +246,28 @@ func (o *outsideScoring) reportFailures() error {
 	return nil
 }
 
+func (o *outsideScoring) metric(name string) db.Metric {
+	metric := o.config.Backend.Directions.Metric(name, cmp.Or(o.asker.Definition, "command "+o.asker.Fingerprint.Key()[:16]))
+	if o.rubric != nil && o.rubric.Categories != nil {
+		metric.Direction = db.Neither
+	} else if o.rubric != nil && name == o.rubric.Metric {
+		metric.Scale = o.rubric.Scale()
+	}
+	if !o.reference.IsZero() {
+		metric = o.against(metric)
+	}
+	metric.Definition += o.partMark
+	return metric
+}
+
+func countItems(s *db.Series) int64 {
+	items := map[string]bool{}
+	for _, m := range s.Values {
+		items[m.Item] = true
+	}
+	return int64(len(items))
+}
+
 func (o *outsideScoring) series() []*db.Series {
 	byName := map[string]*db.Series{}
 	for _, r := range o.results {
@@ -238,16 +275,14 @@ func (o *outsideScoring) series() []*db.Series {
 			if strings.HasSuffix(name, chat.OrderDecided) && o.run.ID == o.reference.ID {
 				continue
 			} else if byName[name] == nil {
-				metric := o.config.Backend.Directions.Metric(name, cmp.Or(o.asker.Definition, "command "+o.asker.Fingerprint.Key()[:16]))
-				if o.rubric != nil && name == o.rubric.Metric {
-					metric.Scale = o.rubric.Scale()
-				}
-				if !o.reference.IsZero() {
-					metric = o.against(metric)
-				}
-				byName[name] = &db.Series{Run: o.run.Ref, Metric: metric, Origin: db.Computed, PerItem: true}
+				byName[name] = &db.Series{Run: o.run.Ref, Metric: o.metric(name), Origin: db.Computed, PerItem: true}
 			}
 			byName[name].Add(r.Item, r.Repeat, value)
+		}
+	}
+	for _, one := range byName {
+		if o.part != nil { // the run as a whole has no figure
+			one.Figure.N = countItems(one)
 		}
 	}
 	return slices.SortedFunc(maps.Values(byName), func(a, b *db.Series) int { return cmp.Compare(a.Metric.Name, b.Metric.Name) })
@@ -272,7 +307,7 @@ func (o *outsideScoring) record() error {
 	if err := o.reportFailures(); err != nil {
 		return err
 	}
-	record := &db.Record{Series: o.series()}
+	record := &db.Record{Series: o.series(), Sampled: o.part}
 	models, err := o.asker.Models("the judge of "+o.Run, o.entries)
 	if err != nil {
 		return err
@@ -282,7 +317,8 @@ func (o *outsideScoring) record() error {
 		Settings    jsontext.Value      `json:"settings"`
 		Models      []string            `json:"models,omitempty"`
 		Spent       *float64            `json:"spent_usd,omitzero"`
-	}{o.asker.Fingerprint, o.asker.Settings, models, o.spent})
+		Where       []string            `json:"where,omitempty"`
+	}{o.asker.Fingerprint, o.asker.Settings, models, o.spent, o.config.Where})
 	o.Computed, o.Cached, o.Steps = nil, nil, nil
 	if len(record.Series) == 0 {
 		return nil

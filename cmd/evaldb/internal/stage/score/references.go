@@ -227,3 +227,22 @@ func (l *loadedRun) answered() ([]db.Output, error) {
 	slices.SortStableFunc(outputs, func(a, b db.Output) int { return cmp.Compare(a.Text.ID, b.Text.ID) })
 	return outputs, nil
 }
+
+// conversations groups the run's parts by their output.
+func (l *loadedRun) conversations() map[reply][]db.Part {
+	all := map[reply][]db.Part{}
+	for _, part := range l.Parts {
+		all[reply{part.Item, part.Repeat}] = append(all[reply{part.Item, part.Repeat}], part)
+	}
+	for _, parts := range all {
+		slices.SortFunc(parts, func(a, b db.Part) int { return cmp.Compare(a.Position, b.Position) })
+	}
+	return all
+}
+
+// withoutAnswer returns the outputs that have a conversation, but neither a text nor an error.
+func (l *loadedRun) withoutAnswer(conversations map[reply][]db.Part) []db.Output {
+	return slices.DeleteFunc(slices.Clone(l.OutputsOfEveryItem()), func(o db.Output) bool {
+		return o.Text != nil || o.Error != nil || conversations[reply{o.Item, o.Repeat}] == nil
+	})
+}

@@ -24,15 +24,15 @@ func (o *outsideScoring) readVerdicts() error {
 			return
 		}
 		_, reply := o.replyOf(entry, said)
-		switch verdict, err := o.rubric.Read(reply, said.Metadata, entry.Answer.Scores); {
+		switch scores, err := o.rubric.Read(reply, said.Metadata, entry.Answer.Scores); {
 		case err != nil:
 			r.unread = err.Error()
 		case !o.rubric.Pairwise:
-			r.scores = map[string]float64{o.rubric.Metric: verdict}
+			r.scores = scores
 		case entry.Swapped:
-			r.scores = o.rubric.Pair(first, verdict)
+			r.scores = o.rubric.Pair(first, scores[o.rubric.Metric])
 		default:
-			first = verdict
+			first = scores[o.rubric.Metric]
 		}
 	})
 }
@@ -65,5 +65,5 @@ func (o *outsideScoring) describeUnread() string {
 		return ""
 	}
 	return fmt.Sprintf("the judge gave no verdict on %s, which have no value; for %s: %s\n"+
-		"  Its replies are kept, so another scale or other choices cost nothing. To ask it again, change its prompt or add --fresh", stage.Abbreviate(items), items[0], why)
+		"  Its replies are kept, so another scale, or other choices or categories, cost nothing. To ask it again, change its prompt or add --fresh", stage.Abbreviate(items), items[0], why)
 }

@@ -94,7 +94,7 @@ func TestScoreWherePaysForAPartThatNeverPassesForTheRun(t *testing.T) {
 	m.wantRows("SELECT count(*) FROM failures()", "0")
 	m.wantRows("SELECT count(*), count(rank) FROM leaderboard('good')", "2,0")
 	m.wantRows("SELECT count(*), count(rank) FROM leaderboard('median(good)')", "2,0")
-	m.run("share", "copy.db")
+	m.run("share", "copy.db", "--keep-field", "subject")
 	for _, file := range []string{"eval.db", "copy.db"} {
 		m.exits(5, "--db", file, "compare", "old", "new", "--gate", "good=0.5")
 		m.exits(5, "--db", file, "compare", "old", "new", "--gate", "median(good)=0.9")

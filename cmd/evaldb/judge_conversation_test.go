@@ -101,3 +101,15 @@ func TestAFieldCalledConversationStandsInForOne(t *testing.T) {
 	m.pays(1, "score", "old", "--judge", "j.yaml")
 	m.wantRows("SELECT value FROM summaries WHERE metric = 'own'", "1")
 }
+
+func TestAConversationWithoutAnOutputIsJudged(t *testing.T) {
+	m := newModelProject(t, 1, func(r chattest.Request) chattest.Response {
+		return r.Say(map[bool]string{true: "yes", false: "no"}[strings.Contains(r.Prompt, `calls "book"`)])
+	})
+	m.write("log.jsonl", `{"id": "a", "reward": 1, "messages": [{"role": "user", "content": "Book it"}, {"role": "assistant", "tool_calls": [{"function": {"name": "book", "arguments": "{}"}}]}]}`+"\n")
+	m.run("import", "log.jsonl")
+	m.write("j.yaml", "metric: booked\nchoices: {yes: 1, no: 0}\n"+m.backend("prompt: '{{conversation}}'"))
+	m.pays(1, "score", "log", "--judge", "j.yaml")
+	m.wantRows("SELECT value FROM summaries WHERE metric = 'booked'", "1")
+	m.run("verify")
+}

@@ -122,6 +122,8 @@ func (l *loader) judge(n *node, env surroundings) Scorer {
 	judge.Backend.Directions = Directions{Higher: []string{rubric.Metric}}
 	if rubric.LowerIsBetter {
 		judge.Backend.Directions = Directions{Lower: []string{rubric.Metric}}
+	} else if rubric.Categories != nil {
+		judge.Backend.Directions = Directions{}
 	}
 	if b := judge.Backend; b.Chat == nil && b.Type != "" {
 		s.fault(b.Pos, "Use openai, anthropic or ollama. A program goes under scorers, or to --command", "a judge cannot be of type %s", b.Type)

@@ -13,6 +13,7 @@ import (
 	"evaldb/cmd/evaldb/internal/stage/score"
 	"evaldb/db"
 	"evaldb/internal/content"
+	"evaldb/internal/conversation"
 	"evaldb/internal/statistic"
 	"evaldb/internal/suggest"
 	"evaldb/internal/textmetric"
@@ -246,6 +247,18 @@ func (r *pass) possibleMetrics(runs []string) (directions map[string]db.Directio
 		openEnded = true
 		for _, name := range slices.Concat(d.Higher, d.Lower) {
 			directions[name] = d.Of(name)
+		}
+	}
+	for _, scorer := range cmp.Or(r.project.Score, &config.Score{}).Scorers {
+		if judge := scorer.Backend.Chat; judge != nil && judge.Rubric != nil && judge.Rubric.Categories != nil {
+			for _, name := range judge.Rubric.Metrics() {
+				directions[name] = db.Neither
+			}
+		}
+	}
+	for _, count := range (conversation.Conversation{}).Counts() {
+		if openEnded && directions[count.Metric] == "" {
+			directions[count.Metric] = db.KnownDirection(count.Metric)
 		}
 	}
 	for _, name := range runs {

@@ -11,6 +11,7 @@ import (
 	"evaldb/cmd/evaldb/internal/backend"
 	"evaldb/db"
 	"evaldb/internal/content"
+	"evaldb/internal/conversation"
 	"evaldb/internal/secrets"
 )
 
@@ -126,7 +127,7 @@ func (a *Asker) ask(label string, entries []*Entry, file *sync.Mutex, deliver fu
 		items[i] = entry.item()
 	}
 	var reading sync.Mutex
-	var ahead [][]db.Content
+	var ahead []entryTexts
 	aheadFrom := 0
 	return a.Backend.Answer(a.Ctx, backend.Batch{
 		Items: items, Options: a.Options, Budget: a.Budget,
@@ -135,17 +136,13 @@ func (a *Asker) ask(label string, entries []*Entry, file *sync.Mutex, deliver fu
 			defer reading.Unlock()
 			if i < aheadFrom || i >= aheadFrom+len(ahead) {
 				file.Lock()
-				ahead, err = a.firstTexts(entries[i:])
-				if file.Unlock(); err != nil {
+				defer file.Unlock()
+				if ahead, err = a.firstTexts(entries[i:]); err != nil {
 					return backend.LoadedItem{}, err
 				}
 				aheadFrom = i
 			}
-			loaded, err := entries[i].withTexts(items[i], ahead[i-aheadFrom])
-			if err == nil && a.SeesConversations() {
-				err = a.addConversation(entries[i], &loaded, file)
-			}
-			return loaded, err
+			return a.withTexts(entries[i], items[i], ahead[i-aheadFrom])
 		},
 		Deliver: func(i int, answer backend.Answer) error {
 			progress.Add(1)
@@ -155,8 +152,15 @@ func (a *Asker) ask(label string, entries []*Entry, file *sync.Mutex, deliver fu
 	})
 }
 
+// entryTexts are an entry's input, output and reference, and its conversation or why the file lacks that.
+type entryTexts struct {
+	texts        []db.Content
+	conversation conversation.Conversation
+	lacking      db.Content
+}
+
 // firstTexts reads the texts of as many of the first entries as make one batch.
-func (a *Asker) firstTexts(entries []*Entry) ([][]db.Content, error) {
+func (a *Asker) firstTexts(entries []*Entry) (read []entryTexts, err error) {
 	textsOf := func(i int) []*db.Text {
 		entry := entries[i]
 		first, second := entry.shown()
@@ -165,15 +169,35 @@ func (a *Asker) firstTexts(entries []*Entry) ([][]db.Content, error) {
 		}
 		return []*db.Text{entry.Member.Input, first, second}
 	}
-	for from, to := range db.TextBatches(len(entries), textsOf) {
-		return a.ReadTextBatch(from, to, textsOf)
+	withParts := func(i int) []*db.Text {
+		texts := textsOf(i)
+		for _, part := range entries[i].parts {
+			texts = append(texts, part.Text)
+		}
+		return texts
+	}
+	for _, to := range db.TextBatches(len(entries), withParts) {
+		parts := make([][]db.Part, to)
+		for i := range parts {
+			parts[i] = entries[i].parts
+		}
+		texts, textsErr := a.ReadTextBatch(0, to, textsOf)
+		conversations, lacking, err := a.DB.ReadConversations(parts)
+		if err = cmp.Or(textsErr, err); err != nil {
+			return nil, err
+		}
+		for i := range to {
+			read = append(read, entryTexts{texts[i], conversations[i], lacking[i]})
+		}
+		return read, nil
 	}
 	return nil, nil
 }
 
-func (entry *Entry) withTexts(item backend.Item, texts []db.Content) (backend.LoadedItem, error) {
+func (a *Asker) withTexts(entry *Entry, item backend.Item, read entryTexts) (backend.LoadedItem, error) {
+	texts := read.texts
 	input, output, reference := texts[0], texts[1], texts[2]
-	full := backend.LoadedItem{Item: item, Text: input.Text}
+	full := backend.LoadedItem{Item: item, Text: input.Text, Conversation: read.conversation}
 	if !entry.inField.IsZero() {
 		full.Text = content.QuestionIn(input.Text)
 	}
@@ -183,6 +207,13 @@ func (entry *Entry) withTexts(item backend.Item, texts []db.Content) (backend.Lo
 		if !text.Held() && !optional {
 			return full, text.Absent(fmt.Sprintf("a text of item %q", entry.Member.Item))
 		}
+	}
+	if entry.parts != nil && read.conversation == nil {
+		return full, read.lacking.Absent(fmt.Sprintf("the conversation of item %q", entry.Member.Item))
+	} else if a.makesConversation(entry) && !output.Held() {
+		return full, output.Absent(fmt.Sprintf("the output of item %q", entry.Member.Item))
+	} else if a.makesConversation(entry) {
+		full.Conversation = exchangeOf(full.Text, output.Text)
 	}
 	if output.Held() {
 		full.Output = &output.Text

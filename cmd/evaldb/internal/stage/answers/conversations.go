@@ -3,12 +3,10 @@ package answers
 import (
 	"fmt"
 	"slices"
-	"sync"
 
 	"evaldb/cmd/evaldb/internal/backend"
 	"evaldb/db"
 	"evaldb/internal/conversation"
-	"evaldb/internal/fault"
 )
 
 // SeesConversations reports a scorer that asks for the conversation, as it would for a field.
@@ -50,30 +48,16 @@ func (a *Asker) makesConversation(entry *Entry) bool {
 	return a.SeesConversations() && entry.parts == nil && entry.fields[backend.ConversationField] == nil
 }
 
-func (a *Asker) addConversation(entry *Entry, loaded *backend.LoadedItem, file *sync.Mutex) error {
-	if entry.parts != nil {
-		file.Lock()
-		defer file.Unlock()
-		all, lacking, err := a.DB.ReadConversations([][]db.Part{entry.parts})
-		if err != nil {
-			return err
-		} else if loaded.Conversation = all[0]; all[0] == nil {
-			return lacking[0].Absent(fmt.Sprintf("the conversation of item %q", entry.Member.Item))
-		}
-	} else if a.makesConversation(entry) {
-		if loaded.Output == nil {
-			return fault.New("the output of item %q is not in the database", entry.Member.Item).WithHint("Import its source with the texts")
-		}
-		var b conversation.Builder
-		if !b.Read([]byte(loaded.Text)) && loaded.Text != "" {
-			b.Begin(conversation.User)
-			b.Add(conversation.Text, loaded.Text)
-		}
-		turn := 1
-		if len(b.Parts) > 0 {
-			turn += b.Parts[len(b.Parts)-1].Turn
-		}
-		loaded.Conversation = append(b.Parts, conversation.Part{Turn: turn, Role: conversation.Assistant, Kind: conversation.Text, Text: *loaded.Output})
+// exchangeOf makes a conversation of an input, which may itself be messages, and the reply to it.
+func exchangeOf(input, output string) conversation.Conversation {
+	var b conversation.Builder
+	if !b.Read([]byte(input)) && input != "" {
+		b.Begin(conversation.User)
+		b.Add(conversation.Text, input)
 	}
-	return nil
+	reply := conversation.Part{Turn: 1, Role: conversation.Assistant, Kind: conversation.Text, Text: output}
+	if len(b.Parts) > 0 {
+		reply.Turn += b.Parts[len(b.Parts)-1].Turn
+	}
+	return append(b.Parts, reply)
 }

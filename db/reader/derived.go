@@ -68,7 +68,7 @@ func (r *Reader) deriveFrom(name string, d statistic.Derived, sources ...*series
 	if first.referenceID == 0 && last.referenceID != 0 {
 		*s = *last
 	}
-	s.labels, s.skips = r.labellingOf(first), nil
+	s.labels, s.skips, s.chosen = r.labellingOf(first), nil, slices.Concat(first.chosen, last.chosen)
 	s.metric, s.sources, s.statistic, s.kind = name, sources, d.Statistic, ""
 	var values *columns
 	switch {

@@ -35,7 +35,7 @@ func (r *Reader) Explain(j Judgement) (list notes.List) {
 		if j.Verdict == "changed" && t.GoodSign == 0 {
 			list.Add(notes.NoDirection)
 		}
-		list = slices.Concat(list, t.openEnd(), t.explainMethod(), t.explainRepeats(), t.LostTasks, t.explainCounts(), t.doubts())
+		list = slices.Concat(list, t.openEnd(), t.explainMethod(), t.explainRepeats(), t.LostTasks, t.explainCounts(), t.doubts(), r.partDoubt(t.pairedBlocks()))
 		if t.oneComparison && t.Plan != Refused {
 			list = append(list, r.failuresOf(first.part)...)
 		}
@@ -142,6 +142,9 @@ func (r *Reader) explainPlan(c *comparison) (list notes.List) {
 			settings.Add("scoring_differs", name, r.scoringSetting(b.series, name, differences[name][0]), r.scoringSetting(a.series, name, differences[name][1]))
 		}
 		list.Add("rescored", settings)
+	case plan == OtherParts:
+		before, after, all, _ := r.countChosen(c, c.all)
+		list.Add("other_parts", before, after, all)
 	case plan == Rescaled:
 		list.Add("rescaled", b.lowest, b.highest, a.lowest, a.highest)
 	case plan == Bounded:

@@ -128,6 +128,7 @@ func (r *Reader) Fields(q struct{ Runs Names }) (rows []FieldValue) {
 	counts, describer := map[FieldValue]int{}, r.newDescriber(nil)
 	for _, name := range r.namesIn(q.Runs) {
 		for _, p := range r.newPair(Request{}, name, name).parts {
+			r.countCategories(p.candidate, counts)
 			all, alike := r.listItems(p, "", true), map[description]int{}
 			describer.readTexts(all, func(listed) bool { return true })
 			for _, l := range all {

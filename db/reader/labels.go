@@ -216,9 +216,12 @@ func (r *Reader) labelsDoubt(among *items, all ...*series) notes.List {
 	return doubt
 }
 
-// LabelsDoubt says why a sample's own figure cannot be ranked, if it is of labels that do not speak for all its items.
+// LabelsDoubt says why a sample's own figure cannot be ranked, if it is of labels, or of a chosen part, that do not speak for all its items.
 func (r *Reader) LabelsDoubt(q struct{ Sample Handle }) notes.List {
 	for _, s := range r.samples.get(r, q.Sample) {
+		if doubt := r.partDoubt(s.blocks); doubt != nil {
+			return doubt
+		}
 		for _, b := range s.blocks {
 			if doubt := r.labelsDoubt(b.all, b.after.series); doubt != nil {
 				return doubt

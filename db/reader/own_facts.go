@@ -19,7 +19,7 @@ const (
 // ownFact gives each run's value of a field that is not in an item's metadata.
 type ownFact func(id uint32) (before, after string)
 
-// ownFactsOf finds those of some fields that are a metric, the input or the reference.
+// ownFactsOf finds those of some fields that are a metric, a judge's categories, the input or the reference.
 func (r *Reader) ownFactsOf(p *part, fields []string) map[string]ownFact {
 	found := map[string]ownFact{}
 	for _, field := range fields {
@@ -27,6 +27,8 @@ func (r *Reader) ownFactsOf(p *part, fields []string) map[string]ownFact {
 		switch lower := strings.ToLower(field); {
 		case before != nil || after != nil:
 			found[field] = func(id uint32) (string, string) { return r.spelt(before, id), r.spelt(after, id) }
+		case r.categoryFact(p, field) != nil:
+			found[field] = r.categoryFact(p, field)
 		case lower == inputField:
 			found[field] = r.describedBy(p, false, func(d content.Description) string { return d.Question })
 		case lower == lengthField:

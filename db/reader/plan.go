@@ -20,6 +20,7 @@ const (
 	OneSided      Plan = "one-sided"
 	Redefined     Plan = "redefined"
 	Rescored      Plan = "rescored"
+	OtherParts    Plan = "other-parts"
 	Rescaled      Plan = "rescaled"
 	Bounded       Plan = "bounded"
 	Noise         Plan = "noise"
@@ -212,6 +213,8 @@ func (r *Reader) obstacleOf(c *comparison) Plan {
 		return Redefined
 	case strict && (c.check.regraded && b.scoring != "" || len(r.scoringDifferences(c)) > 0):
 		return Rescored
+	case r.areOnOtherParts(c):
+		return OtherParts
 	case strict && c.check.profiles == 0 && scalesDiffer(b, a, c.goodSign):
 		return Rescaled
 	case b.isBounded() || a.isBounded():

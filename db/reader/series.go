@@ -25,6 +25,8 @@ type series struct {
 	statistic statistic.Statistic
 	kind      statistic.Name
 	sources   []*series
+	// chosen has the items that it, or each of its sources, was scored on. It is nil for a whole run.
+	chosen []map[uint32]bool
 
 	// These are nil until they are read.
 	values     map[Reduction]*columns
@@ -58,6 +60,7 @@ func (r *Reader) seriesOf(run *run) []*series {
 				worst: row.Float(21), best: row.Float(22), goodSign: int(row.Int(10)), noiseFloor: row.Float(11), lowest: row.Float(12), highest: row.Float(13), hasRepeats: row.Int(14) != 0,
 				figure: figure{Count(row.Float(15)), Count(row.Float(16)), row.Float(17), row.Float(18), row.Float(19), row.Float(20)}})
 		}, run.id)
+		r.readParts(run.series)
 		repeated := map[int64]bool{}
 		for _, s := range run.series {
 			repeated[s.step] = repeated[s.step] || s.hasRepeats

@@ -1,8 +1,8 @@
 package reader
 
 import (
+	"maps"
 	"slices"
-	"strings"
 
 	"evaldb/internal/content"
 	"evaldb/internal/conversation"
@@ -96,14 +96,15 @@ func (r *Reader) signsOf(s *search, side int) *signs {
 
 // readMeasuredSigns takes every metric that is not a score to raise.
 func (r *Reader) readMeasuredSigns(into *signs, b *block, of *run, places map[uint32]int) {
+	categories := slices.Concat(slices.Collect(maps.Values(r.categoriesOf(of)))...)
 	for _, s := range r.seriesOf(of) {
 		if s.goodSign > 0 || s.metric == b.metric || s != r.perItemSeries(of, s.metric) {
 			continue
 		}
 		one := sign{s.metric, "metric " + s.metric, amountSign}
-		if isShare := s.lowest >= 0 && s.highest <= 1; slices.Contains([]string{"empty", "truncated", "refused"}, s.metric) {
+		if slices.Contains([]string{"empty", "truncated", "refused"}, s.metric) {
 			one.kind = mishapSign
-		} else if isShare && s.goodSign == 0 && strings.Contains(s.metric, ".") {
+		} else if slices.Contains(categories, s) {
 			one.kind = categorySign
 		}
 		values := r.valuesOf(s, "")

@@ -102,7 +102,7 @@ func (r *Reader) skips(of *run, s *series, id uint32) bool {
 			measured = r.itemSet(answered, of.id)
 		}
 		s.skips = func(id uint32) bool {
-			return of.isProfile() || sample != nil && !sample[id] || referenced != nil && !referenced[id] || measured[id]
+			return of.isProfile() || s.leavesOut(id) || sample != nil && !sample[id] || referenced != nil && !referenced[id] || measured[id]
 		}
 	}
 	return s.skips(id)

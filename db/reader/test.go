@@ -128,10 +128,13 @@ func (r *Reader) Test(q TestRequest) []*Test {
 		t.Reference = first.reference()
 	}
 	t.labels, t.tasksApart = r.weighLabels(t), cannotPool(blocks)
+	if doubt := r.categoryDoubt(t); doubt != nil {
+		t.labels.doubt = doubt
+	}
 	r.runTest(t)
 	t.setFigures()
 	t.InputsNotes, t.Handle, t.Part, t.Series = r.inputsNotesOf(t), r.tests.add(t), first.part.handle, ID(first.after.described().id)
-	t.Caveat, t.Obstacle = t.caveat(), t.obstacle()
+	t.Caveat, t.Obstacle = t.caveat(), slices.Concat(t.obstacle(), r.partDoubt(t.blocks), r.categoryDoubt(t))
 	t.SafeGain = func() float64 { return r.safeGain(t) }
 	return []*Test{t}
 }

@@ -31,6 +31,7 @@ func (s *Connection) tables() map[string]*table {
 		"_derived":     tableOf(s, (*reader.Reader).Derivations),
 		"_run_pairs":   tableOf(s, (*reader.Reader).RunPairs),
 		"_part_items":  tableOf(s, (*reader.Reader).PartItems),
+		"_chosen":      tableOf(s, (*reader.Reader).Chosen),
 		"_short_items": tableOf(s, (*reader.Reader).ShortItems),
 		"_fields":      tableOf(s, (*reader.Reader).Fields),
 		"_items":       tableOf(s, (*reader.Reader).Items),

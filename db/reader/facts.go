@@ -67,8 +67,12 @@ func (d *describer) numberOf(object []byte) int32 {
 
 func (l listed) inputWithFields() int32 { return l.own.input * int32(oneIf(l.own.inputHasFields)) }
 
-// readTexts reads those of the items that need facts, in the order in which they are stored.
 func (d *describer) readTexts(all []listed, needsFacts func(listed) bool) {
+	d.eachText(all, needsFacts, func(id int32, text []byte) { d.ofTexts[id] = d.numberOf(text) })
+}
+
+// eachText visits the texts that hold the facts of some items, in the order in which they are stored.
+func (r *Reader) eachText(all []listed, needsFacts func(listed) bool, visit func(id int32, text []byte)) {
 	var texts []int32
 	for _, l := range all {
 		for _, text := range [...]int32{l.own.metadata, l.other.metadata, l.ofDataset.metadata, l.inputWithFields()} {
@@ -78,9 +82,9 @@ func (d *describer) readTexts(all []listed, needsFacts func(listed) bool) {
 		}
 	}
 	if slices.Sort(texts); len(texts) > 0 {
-		d.each("SELECT t.id, "+textOf+" FROM json_each(?) j CROSS JOIN main.texts t ON t.id = j.value", func(row Row) {
+		r.each("SELECT t.id, "+textOf+" FROM json_each(?) j CROSS JOIN main.texts t ON t.id = j.value", func(row Row) {
 			if text := row.Bytes(1); len(text) > 0 {
-				d.ofTexts[int32(row.Int(0))] = d.numberOf(text)
+				visit(int32(row.Int(0)), text)
 			}
 		}, toJSON(slices.Compact(texts)))
 	}
@@ -103,17 +107,19 @@ func (d *describer) describe(l listed) description {
 	return description{l.kind(), cmp.Or(l.other.kind, l.kind()), l.cluster(), l.split, d.ofMember(l.ofDataset), d.ofMember(l.own), d.ofMember(l.other), d.ofTexts[l.inputWithFields()]}
 }
 
-func (d *describer) labelsOf(item description, task string) content.Facts {
-	labels := content.Facts{}
-	labels.Set("type", d.words.value(item.kind))
-	labels.Set("cluster", d.words.value(item.cluster))
-	labels.Set("split", d.words.value(item.split))
-	labels.Set("task", task)
-	return labels
+// eachLabel visits the fields that are not in an item's texts.
+func (r *Reader) eachLabel(item description, task string, visit func(name, value string)) {
+	for _, label := range [...][2]string{{"type", r.words.value(item.kind)}, {"cluster", r.words.value(item.cluster)}, {"split", r.words.value(item.split)}, {"task", task}} {
+		if label[1] != "" {
+			visit(label[0], label[1])
+		}
+	}
 }
 
 func (d *describer) factsOf(item description, task string) content.Facts {
-	return content.Gather(d.labelsOf(item, task), d.sets[item.ofDataset], d.sets[item.ofRun], d.sets[item.ofOtherRun], d.sets[item.ofInput])
+	labels := content.Facts{}
+	d.eachLabel(item, task, labels.Set)
+	return content.Gather(labels, d.sets[item.ofDataset], d.sets[item.ofRun], d.sets[item.ofOtherRun], d.sets[item.ofInput])
 }
 
 // FieldValue counts the items of a run that have one value of a field.

@@ -308,7 +308,7 @@ func (r *Reader) failuresOf(p *part) (list notes.List) {
 	if p.baseline.failedItems+p.candidate.failedItems > 0 {
 		list.Add("failed_items", p.baseline.failedItems, p.candidate.failedItems)
 	}
-	for _, metric := range []string{"cut_off", "empty", "fell_back", "hit_limit", "refused"} {
+	for _, metric := range mishaps {
 		var counts [2]Count
 		seen := false
 		for i, side := range []*run{p.baseline, p.candidate} {

@@ -48,7 +48,7 @@ func (r *Reader) candidatesOf(s *search) (all []groups.Candidate) {
 	})
 	for i, b := range s.blocks {
 		reference := r.referenceOf(b.part)
-		r.eachDescription(b.part, false, func(id uint32, d content.Description) {
+		addInput := func(id uint32, d content.Description) {
 			if at, wanted := s.places[i][id]; wanted && d.Question != "" {
 				inputs <- input{at, d.Question}
 				own.set(lengthField, at, lengthOf(d))
@@ -56,13 +56,15 @@ func (r *Reader) candidatesOf(s *search) (all []groups.Candidate) {
 					own.set(referenceField, at, d.Target)
 				}
 			}
-		})
+		}
+		if hasQuestions := r.readFields(b.part, s.places[i], fields); hasQuestions {
+			r.eachDescription(b.part, false, addInput)
+		}
 		r.eachReference(reference, func(id uint32, text string) {
 			if at, wanted := s.places[i][id]; wanted {
 				own.set(referenceField, at, text)
 			}
 		})
-		r.readFields(b.part, s.places[i], fields)
 	}
 	close(inputs)
 	indexer.Wait()
@@ -92,49 +94,81 @@ func (r *Reader) candidatesOf(s *search) (all []groups.Candidate) {
 	return all
 }
 
+// fact is a value of the field with some number.
+type fact struct {
+	field int32
+	value string
+}
+
 // readFields takes a field for a result if two runs do not both give it alike. One run has no such witness, so there its name decides.
-func (r *Reader) readFields(p *part, places map[uint32]int, into itemFields) {
-	all, describer := r.listItems(p, "", true), r.newDescriber(nil)
-	all = slices.DeleteFunc(all, func(l listed) bool { _, wanted := places[l.own.item]; return !wanted })
-	describer.readTexts(all, func(listed) bool { return true })
-	isResult := map[string]bool{}
+// It reports whether any item may have a question.
+func (r *Reader) readFields(p *part, places map[uint32]int, into itemFields) (hasQuestions bool) {
+	all := slices.DeleteFunc(r.listItems(p, "", true), func(l listed) bool { _, wanted := places[l.own.item]; return !wanted })
+	var names numbering[string]
+	reader, ofTexts := content.NewFactReader(nil), map[int32][]fact{}
+	read := func(object []byte) (facts []fact) {
+		facts = make([]fact, 0, len(names.values))
+		reader.Each(object, func(name, value string) {
+			if field := names.of(name); value != "" {
+				facts = append(facts, fact{field, value})
+			}
+		})
+		return facts
+	}
+	r.eachText(all, func(listed) bool { return true }, func(id int32, text []byte) { ofTexts[id] = read(text) })
+	factsOf := func(m *member) []fact {
+		facts, held := ofTexts[m.metadata]
+		if !held && m.keptFields != 0 {
+			return read([]byte(r.words.value(m.keptFields)))
+		}
+		return facts
+	}
+	isOwn := map[int32]bool{} // some run gives it, and its dataset does not
 	for _, l := range all {
-		d := describer.describe(l)
-		ofDataset, sides := describer.sets[d.ofDataset], [2]content.Facts{describer.sets[d.ofRun], describer.sets[d.ofOtherRun]}
+		item, ofDataset, sides := places[l.own.item], factsOf(l.ofDataset), [2][]fact{factsOf(l.own), factsOf(l.other)}
 		for side, facts := range sides {
-			for name, value := range facts {
-				if _, judged := isResult[name]; !judged {
-					isResult[name] = p.baseline.id == p.candidate.id && content.DescribesRun(name)
+			if side == 1 && l.own.metadata == l.other.metadata && l.own.keptFields == l.other.keptFields {
+				break
+			}
+			for at, f := range facts {
+				if slices.ContainsFunc(ofDataset, func(other fact) bool { return other.field == f.field }) {
+					continue
 				}
-				if ofDataset[name] == "" && (isResult[name] || sides[1-side][name] != value) {
-					into.results[name] = true
+				others := sides[1-side]
+				if isOwn[f.field] = true; !(at < len(others) && others[at] == f) && !slices.Contains(others, f) {
+					into.results[names.value(f.field)] = true
 				}
 			}
-		}
-		if d.kind != d.otherKind {
-			into.results["type"] = true
 		}
 		// Later sources count before earlier ones, as in content.Gather.
-		for _, facts := range []content.Facts{describer.sets[d.ofInput], sides[0], ofDataset} {
-			for name, value := range facts {
-				into.set(name, places[l.own.item], value)
+		for _, facts := range [][]fact{ofTexts[l.inputWithFields()], sides[0], ofDataset} {
+			for _, f := range facts {
+				into.set(names.value(f.field), item, f.value)
 			}
 		}
-		for name, value := range describer.labelsOf(d, p.task) {
-			into.set(name, places[l.own.item], value)
+		r.eachLabel(description{kind: l.kind(), cluster: l.cluster(), split: l.split}, p.task, func(name, value string) { into.set(name, item, value) })
+		if l.other.kind != 0 && l.other.kind != l.kind() {
+			into.results["type"] = true
 		}
+		hasQuestions = hasQuestions || l.own.input != 0 || l.other.input != 0
 	}
 	unsteady := map[string]bool{}
 	for _, of := range []*run{p.baseline, p.candidate} {
 		r.eachUnsteady(of, nil, func(field string) { into.results[field], unsteady[field] = true, true })
 	}
-	for name := range into.results {
-		for _, l := range all {
-			for side, m := range [2]*member{l.own, l.other} {
-				if value := describer.sets[describer.ofMember(m)][name]; value != "" && !unsteady[name] {
-					into.ofResults[side].set(name, places[l.own.item], value)
+	for field := range isOwn {
+		if name := names.value(field); p.baseline.id == p.candidate.id && content.DescribesRun(name) {
+			into.results[name] = true
+		}
+	}
+	for _, l := range all[:len(all)*oneIf(len(into.results) > 0)] {
+		for side, m := range [2]*member{l.own, l.other} {
+			for _, f := range factsOf(m) {
+				if name := names.value(f.field); into.results[name] && !unsteady[name] {
+					into.ofResults[side].set(name, places[l.own.item], f.value)
 				}
 			}
 		}
 	}
+	return hasQuestions || slices.ContainsFunc(names.values, content.MayBeQuestion)
 }

@@ -23,6 +23,9 @@ const (
 	amountSign   signKind = "amount"
 )
 
+// mishaps are the metrics that mark an answer which is no whole attempt.
+var mishaps = []string{"cut_off", "empty", "fell_back", "hit_limit", "refused"}
+
 // signs are one run's, by the index of an item in a search.
 type signs struct {
 	size    int
@@ -102,7 +105,7 @@ func (r *Reader) readMeasuredSigns(into *signs, b *block, of *run, places map[ui
 			continue
 		}
 		one := sign{s.metric, "metric " + s.metric, amountSign}
-		if slices.Contains([]string{"empty", "truncated", "refused"}, s.metric) {
+		if slices.Contains(mishaps, s.metric) {
 			one.kind = mishapSign
 		} else if slices.Contains(categories, s) {
 			one.kind = categorySign

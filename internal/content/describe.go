@@ -28,7 +28,7 @@ func Describe(format, input, metadata string) Description {
 
 func describeRow(row object) (d Description) {
 	keys := slices.Sorted(maps.Keys(row))
-	question := cmp.Or(MainField(keys), firstOf([]string{"prompt", "text", "sentence", "goal", "ctx"}, keys))
+	question := cmp.Or(MainField(keys), firstOf(otherQuestions, keys))
 	if question != "" {
 		d.Question = conversation(row[question])
 		if passage := firstOf([]string{"passage", "context", "article"}, keys); passage != "" {

@@ -48,14 +48,14 @@ func (f Facts) Set(name, value string) {
 
 // FactReader flattens JSON objects about items.
 type FactReader struct {
-	wanted   []string // plain names; nil for all
-	isWanted map[string]bool
-	decoder  jsontext.Decoder
+	wanted  []string // plain names; nil for all
+	root    path
+	decoder jsontext.Decoder
 }
 
 // NewFactReader keeps only the facts that Get could find for some fields, or all if those are nil.
 func NewFactReader(fields []string) *FactReader {
-	r := &FactReader{isWanted: map[string]bool{}}
+	r := &FactReader{}
 	for _, field := range fields {
 		r.wanted = append(r.wanted, plainName(field))
 	}
@@ -65,37 +65,56 @@ func NewFactReader(fields []string) *FactReader {
 // Read finds no fact in a text that is not an object.
 func (r *FactReader) Read(object []byte) Facts {
 	facts := Facts{}
-	r.decoder.Reset(bytes.NewBuffer(object), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
-	if r.decoder.PeekKind() != '{' || r.readInto(facts, "") != nil {
+	if !r.Each(object, func(name, value string) { facts.Set(name, value) }) {
 		return nil
 	}
 	return facts
 }
 
-func (r *FactReader) readInto(facts Facts, prefix string) error {
-	_, err := r.decoder.ReadToken()
-	for err == nil {
-		var name jsontext.Token
-		var value jsontext.Value
-		if name, err = r.decoder.ReadToken(); err != nil || name.Kind() == '}' {
-			break
-		}
-		if path := prefix + name.String(); r.decoder.PeekKind() == '{' {
-			err = r.readInto(facts, path+".")
-		} else if value, err = r.decoder.ReadValue(); err == nil && r.wants(path) {
-			facts.Set(path, textOf(value))
-		}
-	}
-	return err
+// Each visits an object's facts, with "" for the value of a passage. It reports whether the text is an object.
+func (r *FactReader) Each(object []byte, visit func(name, value string)) bool {
+	r.decoder.Reset(bytes.NewBuffer(object), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	return r.decoder.PeekKind() == '{' && r.readObject(&r.root, visit) == nil
 }
 
-func (r *FactReader) wants(name string) bool {
-	wanted, seen := r.isWanted[name]
-	if !seen {
-		wanted = r.wanted == nil || slices.Contains(r.wanted, plainName(name))
-		r.isWanted[name] = wanted
+// path is a name within an object. Objects mostly have the same names, so each is spelt and judged once.
+type path struct {
+	name     string
+	isWanted bool
+	inner    map[string]*path // by the name as it is quoted
+}
+
+func (r *FactReader) readObject(outer *path, visit func(name, value string)) error {
+	_, err := r.decoder.ReadToken()
+	for err == nil && r.decoder.PeekKind() == '"' {
+		var value jsontext.Value
+		if value, err = r.decoder.ReadValue(); err != nil {
+			break
+		}
+		p := outer.inner[string(value)]
+		if p == nil {
+			if p = (&path{name: textOf(value)}); outer != &r.root {
+				p.name = outer.name + "." + p.name
+			}
+			if outer.inner == nil {
+				outer.inner = map[string]*path{}
+			}
+			p.isWanted, outer.inner[string(value)] = r.wanted == nil || slices.Contains(r.wanted, plainName(p.name)), p
+		}
+		if r.decoder.PeekKind() == '{' {
+			err = r.readObject(p, visit)
+		} else if value, err = r.decoder.ReadValue(); err == nil && p.isWanted {
+			text := textOf(value)
+			if len(text) > longestFact {
+				text = ""
+			}
+			visit(p.name, text)
+		}
 	}
-	return wanted
+	if err == nil {
+		_, err = r.decoder.ReadToken()
+	}
+	return err
 }
 
 // Get finds a field by its name as it is, or else in any letter case and with or without a wrapper such as "metadata." or "doc.".

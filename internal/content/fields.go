@@ -133,3 +133,12 @@ func PublicName(column string) string { return fieldOf(column) }
 func IsReference(column string) bool {
 	return kindOf(fieldOf(column)) == gold && !strings.HasSuffix(column, "_index")
 }
+
+// otherQuestions name what an item asks, where it has no main field.
+var otherQuestions = []string{"prompt", "text", "sentence", "goal", "ctx"}
+
+// MayBeQuestion reports a field, or a part of one, that Describe could take for an item's question.
+func MayBeQuestion(field string) bool {
+	whole, _, _ := strings.Cut(field, ".")
+	return firstOf(slices.Concat(questions, otherQuestions), []string{field, whole}) != ""
+}

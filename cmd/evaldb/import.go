@@ -32,20 +32,21 @@ type importCmd struct {
 	LowerIsBetter  []string `help:"Metrics for which less is better." placeholder:"METRIC"`
 	Worst          []string `help:"The worst value that a metric can have, such as rating=1. Every comparison then allows for it." placeholder:"METRIC=VALUE" sep:"none"`
 
-	IDColumn          []string `group:"Columns of a table:" placeholder:"NAME" help:"Holds the item's key. Repeat it for a key of several columns." sep:"none"`
-	InputColumn       string   `group:"Columns of a table:" placeholder:"NAME" help:"Holds what the producer was given."`
-	OutputColumn      string   `group:"Columns of a table:" placeholder:"NAME" help:"Holds what it answered."`
-	ReferenceColumn   string   `group:"Columns of a table:" placeholder:"NAME" help:"Holds the right answer, to record as a reference."`
-	ProbabilityColumn []string `group:"Columns of a table:" placeholder:"NAME" help:"Holds a class's probability, or a list or object of all. Repeat it for each class. NAME=CLASS says whose it is." sep:"none"`
-	ErrorColumn       string   `group:"Columns of a table:" placeholder:"NAME" help:"Holds why an item failed."`
-	ClusterColumn     string   `group:"Columns of a table:" placeholder:"NAME" help:"Groups items that are not independent."`
-	RepeatColumn      string   `group:"Columns of a table:" placeholder:"NAME" help:"Numbers the repeats of an item."`
-	RunColumn         []string `group:"Columns of a table:" placeholder:"NAME" help:"Names the run of each row. Repeat it for a name of several columns." sep:"none"`
-	TypeColumn        string   `group:"Columns of a table:" placeholder:"NAME" help:"Holds the item's type."`
-	MetricColumn      string   `group:"Columns of a table:" placeholder:"NAME" help:"Names the metric, in long form."`
-	ValueColumn       string   `group:"Columns of a table:" placeholder:"NAME" help:"Holds its value, in long form."`
-	MetadataColumn    []string `group:"Columns of a table:" placeholder:"NAME" help:"Is a field of the item, whatever its name." sep:"none"`
-	OwnField          []string `group:"Columns of a table:" placeholder:"NAME" help:"Describes the run, not the item, so runs may differ in it." sep:"none"`
+	IDColumn           []string `group:"Columns of a table:" placeholder:"NAME" help:"Holds the item's key. Repeat it for a key of several columns." sep:"none"`
+	InputColumn        string   `group:"Columns of a table:" placeholder:"NAME" help:"Holds what the producer was given."`
+	OutputColumn       string   `group:"Columns of a table:" placeholder:"NAME" help:"Holds what it answered."`
+	ConversationColumn string   `group:"Columns of a table:" placeholder:"NAME" help:"Holds the list of messages that led to the answer."`
+	ReferenceColumn    string   `group:"Columns of a table:" placeholder:"NAME" help:"Holds the right answer, to record as a reference."`
+	ProbabilityColumn  []string `group:"Columns of a table:" placeholder:"NAME" help:"Holds a class's probability, or a list or object of all. Repeat it for each class. NAME=CLASS says whose it is." sep:"none"`
+	ErrorColumn        string   `group:"Columns of a table:" placeholder:"NAME" help:"Holds why an item failed."`
+	ClusterColumn      string   `group:"Columns of a table:" placeholder:"NAME" help:"Groups items that are not independent."`
+	RepeatColumn       string   `group:"Columns of a table:" placeholder:"NAME" help:"Numbers the repeats of an item."`
+	RunColumn          []string `group:"Columns of a table:" placeholder:"NAME" help:"Names the run of each row. Repeat it for a name of several columns." sep:"none"`
+	TypeColumn         string   `group:"Columns of a table:" placeholder:"NAME" help:"Holds the item's type."`
+	MetricColumn       string   `group:"Columns of a table:" placeholder:"NAME" help:"Names the metric, in long form."`
+	ValueColumn        string   `group:"Columns of a table:" placeholder:"NAME" help:"Holds its value, in long form."`
+	MetadataColumn     []string `group:"Columns of a table:" placeholder:"NAME" help:"Is a field of the item, whatever its name." sep:"none"`
+	OwnField           []string `group:"Columns of a table:" placeholder:"NAME" help:"Describes the run, not the item, so runs may differ in it." sep:"none"`
 
 	Wide       intake.Wide `group:"Shape of a table:" help:"Each column of scores or outputs is one of several runs, repeats or items." enum:",runs,repeats,items" default:"" placeholder:"WHAT"`
 	Metric     []string    `group:"Shape of a table:" help:"A column that is a score whatever its name, or what a wide table measures." placeholder:"NAME" sep:"none"`
@@ -83,7 +84,7 @@ func (c *importCmd) readOptions() error {
 		Mapping: intake.Mapping{
 			As: c.As, Encoding: c.Encoding, Rows: c.Rows, Wide: c.Wide,
 			Columns: intake.Columns{
-				ID: c.IDColumn, Input: c.InputColumn, Output: c.OutputColumn, Reference: c.ReferenceColumn, Error: c.ErrorColumn,
+				ID: c.IDColumn, Input: c.InputColumn, Output: c.OutputColumn, Conversation: c.ConversationColumn, Reference: c.ReferenceColumn, Error: c.ErrorColumn,
 				Cluster: c.ClusterColumn, Repeat: c.RepeatColumn, Run: c.RunColumn, Type: c.TypeColumn, Metric: c.MetricColumn, Value: c.ValueColumn,
 				Probability: c.ProbabilityColumn, Metadata: c.MetadataColumn,
 			},

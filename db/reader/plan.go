@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"evaldb/internal/content"
+	"evaldb/internal/conversation"
 )
 
 // Plan says how a metric is tested, or what is in the way.
@@ -116,14 +117,18 @@ func (r *Reader) comparisonsOf(p *part) []*comparison {
 			}
 		}
 	}
+	wanted = slices.DeleteFunc(wanted, func(n name) bool {
+		return conversation.IsCount(n.metric) && areOneValue(slices.Concat(byName[0][n], byName[1][n]))
+	})
 	// A metric that is asked for by name gets a row even if neither run has a value. In a suite, another task may have it.
 	for _, metric := range p.pair.metrics {
 		if p.task == "" && metric != mainMetric && !slices.ContainsFunc(wanted, func(n name) bool { return n.metric == metric }) {
 			wanted = append(wanted, name{metric, anyReference[metric]})
 		}
 	}
-	if len(wanted) == 0 {
-		wanted = []name{{}}
+	mayBeMain := func(n name) bool { return !conversation.IsCount(n.metric) }
+	if len(wanted) == 0 || slices.Contains(p.pair.metrics, mainMetric) && !slices.ContainsFunc(wanted, mayBeMain) {
+		wanted = append(wanted, name{})
 	}
 	slices.SortFunc(wanted, func(a, b name) int {
 		return cmp.Or(cmp.Compare(a.metric, b.metric), cmp.Compare(a.reference, b.reference))
@@ -150,12 +155,18 @@ func (r *Reader) comparisonsOf(p *part) []*comparison {
 	spareRescored(all)
 	slices.SortStableFunc(all, func(a, b *comparison) int {
 		isDerived := func(c *comparison) int { return oneIf(c.after.described().sources != nil) }
-		return cmp.Or(oneIf(a.plan != Paired)-oneIf(b.plan != Paired), isDerived(a)-isDerived(b), b.goodSign-a.goodSign, content.UsualRank(a.metric)-content.UsualRank(b.metric))
+		return cmp.Or(oneIf(conversation.IsCount(a.metric))-oneIf(conversation.IsCount(b.metric)),
+			oneIf(a.plan != Paired)-oneIf(b.plan != Paired), isDerived(a)-isDerived(b), b.goodSign-a.goodSign, content.UsualRank(a.metric)-content.UsualRank(b.metric))
 	})
-	all[0].isMain = true
+	all[0].isMain = !conversation.IsCount(all[0].metric)
 	return slices.DeleteFunc(all, func(c *comparison) bool {
 		return p.pair.Metrics != "" && c.metric != "" && !slices.Contains(p.pair.metrics, c.metric) && !(c.isMain && slices.Contains(p.pair.metrics, mainMetric))
 	})
+}
+
+// areOneValue reports series that never vary and agree, as the counts of plain questions and answers do.
+func areOneValue(sides []side) bool {
+	return !slices.ContainsFunc(sides, func(s side) bool { return s.lowest != s.highest || s.lowest != sides[0].lowest })
 }
 
 // compareLikeness chooses among a run's computed and recorded series: like with like first, then per-item values.

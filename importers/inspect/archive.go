@@ -2,7 +2,6 @@ package inspect
 
 import (
 	"archive/zip"
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -12,11 +11,11 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/klauspost/compress/flate"
 	"github.com/klauspost/compress/zstd"
 
 	"evaldb/db"
-	"evaldb/importers/evallog"
 	"evaldb/importers/intake"
 	"evaldb/internal/fault"
 	"evaldb/internal/textfile"
@@ -35,7 +34,7 @@ const (
 type archive struct {
 	path    string
 	members map[string]*zip.File // of two with one name, the last
-	// chunks lists the members in each chunked sample's attachments folder.
+	// chunks lists the members in each chunked sample's folders of attachments and messages.
 	chunks map[string][]string
 	left   uint64 // bytes that may still be read
 	stream *intake.JSONReader
@@ -86,7 +85,7 @@ func (l *log) readMembers(a *archive, files []*zip.File) error {
 	a.members, a.chunks = make(map[string]*zip.File, len(files)), map[string][]string{}
 	var expanded float64
 	for _, file := range files {
-		if folder, name := path.Split(file.Name); name != "" && strings.HasSuffix(folder, "/attachments/") {
+		if folder, name := path.Split(file.Name); name != "" && (strings.HasSuffix(folder, "/attachments/") || strings.HasSuffix(folder, "/messages/")) {
 			a.chunks[folder] = append(a.chunks[folder], file.Name)
 		}
 		if a.members[file.Name] = file; isSample(file.Name) {
@@ -119,7 +118,7 @@ func (l *log) readMembers(a *archive, files []*zip.File) error {
 		var s sample
 		err := a.decode(file.Name, &s)
 		if folder, chunked := strings.CutSuffix(file.Name, "/sample.json"); chunked && err == nil {
-			err = a.completeChunked(&s, folder, evallog.Text(s.ID) == l.firstItem)
+			err = a.completeChunked(&s, folder)
 		}
 		if err != nil {
 			return err
@@ -132,36 +131,45 @@ func (l *log) readMembers(a *archive, files []*zip.File) error {
 }
 
 // completeChunked adds what the chunked layout keeps beside sample.json.
-func (a *archive) completeChunked(s *sample, folder string, withMessages bool) error {
+func (a *archive) completeChunked(s *sample, folder string) error {
 	if err := a.decode(folder+"/metadata.json", &s.Metadata); err != nil {
 		return err
 	}
-	if withMessages {
-		if err := a.decode(folder+"/messages/0.json", &s.Messages); err != nil {
-			return err
+	pool, err := readChunks[jsontext.Value](a, folder+"/messages/")
+	if err != nil {
+		return err
+	}
+	var messages []jsontext.Value
+	for _, span := range s.MessageSpans {
+		for i := span[0]; i < span[1]; i++ {
+			if messages = append(messages, pool[strconv.Itoa(i)]); messages[len(messages)-1] == nil {
+				return damaged(a.path, fmt.Errorf("%.200q lacks some of its messages", folder))
+			}
 		}
 	}
-	if !withMessages && !slices.ContainsFunc([][]byte{s.Input, db.JSON(s.Output)}, func(text []byte) bool {
-		return bytes.Contains(text, []byte(`"attachment:`))
-	}) {
-		return nil
+	if s.Messages = db.JSON(messages); slices.ContainsFunc([][]byte{s.Input, s.Messages, db.JSON(s.Output), db.JSON(s.Scores)}, refersToAttachments) {
+		s.attached, err = readChunks[string](a, folder+"/attachments/")
 	}
-	s.attached = map[string]string{}
-	for _, name := range a.chunks[folder+"/attachments/"] {
-		// A chunk is named after the index of its first element.
+	return err
+}
+
+// readChunks returns the elements of a chunked list by their indexes. A chunk is named after that of its first.
+func readChunks[T any](a *archive, folder string) (map[string]T, error) {
+	all := map[string]T{}
+	for _, name := range a.chunks[folder] {
 		first, err := strconv.Atoi(strings.TrimSuffix(path.Base(name), ".json"))
 		if err != nil {
 			continue
 		}
-		var texts []string
-		if err := a.decode(name, &texts); err != nil {
-			return err
+		var elements []T
+		if err := a.decode(name, &elements); err != nil {
+			return nil, err
 		}
-		for i, text := range texts {
-			s.attached[strconv.Itoa(first+i)] = text
+		for i, element := range elements {
+			all[strconv.Itoa(first+i)] = element
 		}
 	}
-	return nil
+	return all, nil
 }
 
 // decode reads a member, if the archive has it.

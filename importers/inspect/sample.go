@@ -21,7 +21,9 @@ type sample struct {
 	Target   jsontext.Value `json:"target"`
 	Metadata evallog.Object `json:"metadata"`
 	Messages jsontext.Value `json:"messages"`
-	Output   struct {
+	// MessageSpans are the ranges of the chunked layout's pool that make up Messages.
+	MessageSpans [][2]int `json:"message_refs"`
+	Output       struct {
 		Completion string `json:"completion"`
 		Choices    []struct {
 			Message    message `json:"message"`
@@ -52,7 +54,8 @@ type sample struct {
 }
 
 type score struct {
-	Value jsontext.Value `json:"value"`
+	Value       jsontext.Value `json:"value"`
+	Explanation jsontext.Value `json:"explanation"`
 }
 
 // message has only what is the same each time that it is sent: not its random id.
@@ -67,7 +70,8 @@ type message struct {
 }
 
 func (l *log) addSample(s *sample, line int64) error {
-	item := intake.Item{Key: evallog.Text(s.ID), Repeat: cmp.Or(s.Epoch, 1), Line: line, Parts: s.parts(), Output: s.answer(), Fields: s.Metadata}
+	item := intake.Item{Key: evallog.Text(s.ID), Repeat: cmp.Or(s.Epoch, 1), Line: line, Parts: s.parts(), Output: s.answer(), Fields: s.Metadata,
+		Conversation: s.conversation()}
 	if item.Key == "" || item.Repeat < 0 {
 		return fault.New("a sample lacks an id, or has a negative epoch").WithHint("Use the file as Inspect wrote it")
 	}

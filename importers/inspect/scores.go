@@ -34,7 +34,9 @@ func (l *log) addScores(s *sample, item *intake.Item) {
 		}
 		s.Scores = map[string]score{name: *s.Score}
 	}
-	for name, score := range s.Scores {
+	for _, name := range slices.Sorted(maps.Keys(s.Scores)) {
+		score := s.Scores[name]
+		item.Explanations = append(item.Explanations, intake.Explanation{Metric: name, Text: s.resolve(evallog.Text(score.Explanation))})
 		var byKey evallog.Object
 		var list []jsontext.Value
 		switch score.Value.Kind() {

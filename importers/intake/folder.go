@@ -14,7 +14,7 @@ import (
 
 var (
 	documentExtensions = []string{".txt", ".text", ".md", ".markdown", ".mdx", ".rst", ".adoc", ".tex", ".html", ".htm", ".vtt", ".srt"}
-	tableExtensions    = []string{".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".parquet", ".xlsx"}
+	tableExtensions    = []string{".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".parquet", ".xlsx", ".traj"}
 )
 
 // Extension returns a name's extension in lower case, looking past .gz and .zst.

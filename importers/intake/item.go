@@ -33,7 +33,12 @@ type Item struct {
 	Fields      map[string]jsontext.Value
 	Scores      []Score
 	Attachments []Attachment
+	// Explanations are the graders' reasons for its scores.
+	Explanations []Explanation
 }
+
+// Explanation says why a metric has its value. Metric is empty if it is about all of them.
+type Explanation struct{ Metric, Text string }
 
 // Text is one of an item's texts. Its zero value is no text, which differs from an empty one.
 type Text struct {

@@ -83,6 +83,8 @@ type Description struct {
 	Drop        Names `yaml:"drop,omitempty,flow"`
 	// Merges says that each of an item's rows has some of its scores.
 	Merges bool `yaml:"merges,omitempty"`
+	// ConversationFiles says that the conversation column holds the path of a file, which is read when its row is recorded.
+	ConversationFiles bool `yaml:"conversation_files,omitempty"`
 	// Caveat says where the figure differs from the tool's own.
 	Caveat string `yaml:"caveat,omitempty"`
 }
@@ -90,17 +92,19 @@ type Description struct {
 // Columns names a table's columns where they lack the usual names.
 type Columns struct {
 	// ID and Run have several names where several columns make the key, or the run's name.
-	ID        Names  `yaml:"id,omitempty,flow"`
-	Input     string `yaml:"input,omitempty"`
-	Output    string `yaml:"output,omitempty"`
-	Reference string `yaml:"reference,omitempty"`
-	Error     string `yaml:"error,omitempty"`
-	Cluster   string `yaml:"cluster,omitempty"`
-	Repeat    string `yaml:"repeat,omitempty"`
-	Run       Names  `yaml:"run,omitempty,flow"`
-	Type      string `yaml:"type,omitempty"`
-	Metric    string `yaml:"metric,omitempty"`
-	Value     string `yaml:"value,omitempty"`
+	ID     Names  `yaml:"id,omitempty,flow"`
+	Input  string `yaml:"input,omitempty"`
+	Output string `yaml:"output,omitempty"`
+	// Conversation holds lists of messages. Without an Output, the assistant's last text is that.
+	Conversation string `yaml:"conversation,omitempty"`
+	Reference    string `yaml:"reference,omitempty"`
+	Error        string `yaml:"error,omitempty"`
+	Cluster      string `yaml:"cluster,omitempty"`
+	Repeat       string `yaml:"repeat,omitempty"`
+	Run          Names  `yaml:"run,omitempty,flow"`
+	Type         string `yaml:"type,omitempty"`
+	Metric       string `yaml:"metric,omitempty"`
+	Value        string `yaml:"value,omitempty"`
 	// Probability has a column for each class or for one of two, or one of lists or objects. NAME=CLASS says whose a column is.
 	Probability Names `yaml:"probability,omitempty,flow"`
 	// Metadata lists columns to keep as fields, whatever their names.

@@ -29,12 +29,14 @@ type Recorder struct {
 	// On is the dataset that --on names, or nil.
 	On *db.Record
 
-	job       *Job
-	on        map[string]*db.Member // On's items
-	reference *reference
-	series    map[seriesKey]*db.Series
-	headlines map[string]Headline
-	remarks   []string
+	job          *Job
+	on           map[string]*db.Member // On's items
+	reference    *reference
+	series       map[seriesKey]*db.Series
+	headlines    map[string]Headline
+	remarks      []string
+	talk         talk
+	explanations []db.Remark
 }
 
 func (j *Job) newRecorder(h Header, b *db.Builder) (*Recorder, error) {
@@ -100,12 +102,8 @@ func (r *Recorder) Add(item Item) error {
 	for _, a := range item.Attachments {
 		r.Attachments = append(r.Attachments, db.Attachment{Item: item.Key, Role: a.Role, Text: r.job.Tx.StoreText(a.Text), Source: a.Source, Revision: a.Revision})
 	}
-	if len(item.Conversation) > 0 {
-		r.Parts = append(r.Parts, r.job.Tx.StoreConversation(item.Key, item.Repeat, item.Conversation)...)
-		for _, count := range item.Conversation.Counts() {
-			item.Observe(count.Metric, db.Known(count.Value))
-		}
-	}
+	r.addConversation(&item)
+	r.AddExplanations(item.Key, item.Repeat, r.StoreExplanations(item.Explanations))
 	return r.AddScores(item)
 }
 
@@ -220,6 +218,7 @@ func (r *Recorder) save(runCell string) error {
 	if err := r.job.describe(&r.Step, r.Header); err != nil {
 		return err
 	}
+	r.settleCounts()
 	r.settleSeries()
 	entry, kind := Entry{Kind: string(AsDataset), Task: r.Header.Task, RunCell: runCell, Items: len(r.Members)}, db.DatasetName
 	if r.Run != nil {
@@ -232,6 +231,9 @@ func (r *Recorder) save(runCell string) error {
 	var err error
 	if entry.Saved, err = r.Builder.Save(); err != nil {
 		return fmt.Errorf("%s: %w", r.Source, err)
+	}
+	if err := r.saveExplanations(); err != nil {
+		return err
 	}
 	for _, s := range r.Series {
 		if !slices.Contains(entry.Metrics, s.Metric.Name) {

@@ -106,6 +106,9 @@ func (r *Recorder) UnnumberSoleRepeats() {
 	for i := range r.Parts {
 		r.Parts[i].Repeat = 0
 	}
+	for i := range r.explanations {
+		r.explanations[i].Repeat = 0
+	}
 	for _, s := range r.series {
 		for i := range s.Values {
 			s.Values[i].Repeat = 0

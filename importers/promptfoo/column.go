@@ -128,6 +128,7 @@ func (f *file) addCells(run *intake.Recorder, cells []cell) error {
 			lookalikes++
 		}
 		c.Item = key
+		run.AddExplanations(key, c.Repeat, c.explanations)
 		item := intake.Item{Key: key, Repeat: c.Repeat, Scores: c.scores}
 		if evallog.MarkEnding(&item, c.ending); c.ending == "" && c.Error == nil && marksRefusals {
 			item.Mark(string(chatapi.Refused), false)

@@ -87,6 +87,20 @@ func (c component) graderFailed() bool {
 	return slices.ContainsFunc(unreadVerdicts, func(start string) bool { return strings.HasPrefix(reason, start) })
 }
 
+// explanations are the assertions' reasons, but for the one that promptfoo gives every plain pass.
+func (r *row) explanations() (all []intake.Explanation) {
+	for _, c := range r.Grading.Components {
+		if reason, name := evallog.Text(c.Reason), r.metricOf(c); reason == "Assertion passed" {
+			continue
+		} else if r.NamedScores[name] != nil {
+			all = append(all, intake.Explanation{Metric: namedMetric(name), Text: reason})
+		} else {
+			all = append(all, intake.Explanation{Metric: "score", Text: reason})
+		}
+	}
+	return all
+}
+
 // metricOf fills in the test's variables, as promptfoo does in the name of an assertion's score.
 func (r *row) metricOf(c component) string {
 	if !strings.Contains(c.Assertion.Metric, "{{") {
@@ -107,6 +121,7 @@ type cell struct {
 	hasVars, ungraded bool
 	ending            chatapi.Ending
 	scores            []intake.Score
+	explanations      []db.Remark
 }
 
 func (f *file) readRow(s *intake.JSONReader) error {
@@ -138,6 +153,7 @@ func (f *file) readRow(s *intake.JSONReader) error {
 		r.measure(&c, &item)
 	}
 	c.Result, c.scores = column.run.Store(&item), item.Scores
+	c.explanations = column.run.StoreExplanations(r.explanations())
 	for _, component := range r.Grading.Components {
 		// An assertion without weight only keeps count of something, which may be good or bad.
 		if weight := component.Assertion.Weight; weight == nil || *weight != 0 {

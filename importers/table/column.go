@@ -58,6 +58,8 @@ type column struct {
 	spelt           bool   // it has a number whose spelling may matter, such as version 3.10
 	none            string // how it spells the word none, if it has it
 
+	messages messageLists
+
 	meaning           metricname.Meaning // of its label
 	length            int                // of all its values
 	last              float64
@@ -79,7 +81,9 @@ func (c *column) observe(value cell) {
 		return
 	}
 	c.spelt = c.spelt || r.form == number && value.kind != literal && content.SpellingMatters(value.text)
-	c.note(value, r)
+	if c.note(value, r); r.form == words {
+		c.messages.note(value.text)
+	}
 	if !c.notWhole {
 		_, whole := wholeNumber(strings.TrimSpace(value.text))
 		c.notWhole = !whole

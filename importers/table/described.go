@@ -25,7 +25,7 @@ func mayBeATools(o intake.Options) bool {
 // wholeColumns lists the columns that a mapping gives a role, so that an object in one stays whole.
 func wholeColumns(m intake.Mapping) (names []string) {
 	c := m.Columns
-	for _, name := range slices.Concat(c.ID, c.Run, c.Metadata, []string{c.Input, c.Output, c.Reference, c.Error, c.Cluster, c.Repeat, c.Type, c.Metric, c.Value}) {
+	for _, name := range slices.Concat(c.ID, c.Run, c.Metadata, []string{c.Input, c.Output, c.Conversation, c.Reference, c.Error, c.Cluster, c.Repeat, c.Type, c.Metric, c.Value}) {
 		if m.Tool != "" {
 			names = append(names, strings.Split(name, "|")...)
 		} else if name != "" {

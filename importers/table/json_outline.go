@@ -71,6 +71,11 @@ func (o outline) row() (row outline, found bool) {
 
 func (o outline) keys() []string { return namesOf(o.names) }
 
+// isMessage reports an object that is part of a conversation, and has no score to make it an item.
+func (o outline) isMessage() bool {
+	return o.member("role").kind == '"' && o.member("content").kind != 0 && !o.hasFigures() && !slices.ContainsFunc(o.keys(), func(name string) bool { return metricname.Of(name).IsScore() })
+}
+
 func hasDigit(text string) bool { return strings.ContainsAny(text, "0123456789") }
 
 func isUsualColumn(name string) bool {

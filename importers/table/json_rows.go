@@ -38,6 +38,7 @@ func (j jsonRows) String() string { return cmp.Or(strings.Join(j.path, "."), "."
 func (o outline) places(path []string) (found []jsonRows) {
 	row, isRow := o.row()
 	switch {
+	case o.kind == '[' && len(path) > 0 && row.isMessage():
 	case o.kind == '[' && isRow:
 		found = []jsonRows{{path, inList, row, o.size}}
 	case o.isTurned():

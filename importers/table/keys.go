@@ -80,7 +80,10 @@ func (l *layout) findKey() error {
 	}
 	likely := l.likelyKeys()
 	key, err := l.uniqueLabel(func(c *column) bool { return slices.Contains(likely, c) })
-	if key == nil && err == nil {
+	if key == nil && err == nil && l.conversation != nil && !l.tool.ConversationFiles {
+		l.input = l.conversation
+		return nil
+	} else if key == nil && err == nil {
 		key, err = l.uniqueLabel(func(c *column) bool { return c.others() > 0 && l.taken[c] == "" && !isLabel(c) })
 	}
 	if err != nil {

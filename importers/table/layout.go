@@ -31,6 +31,7 @@ type layout struct {
 	run, repeat, input, output, reference, failure, cluster, itemType *column
 	metric, value                                                     *column // of the long form
 	lists
+	talk
 	metrics, metadata []*column
 	// otherIDs are all the columns with an id's usual name.
 	otherIDs []*column

@@ -31,7 +31,7 @@ type opened struct {
 
 func isJSON(source intake.Source) bool {
 	extension := intake.Extension(source.Path)
-	return strings.Contains(extension, "json") || looksLikeJSON(source.Head) && extension != ".csv" && extension != ".tsv"
+	return strings.Contains(extension, "json") || extension == ".traj" || looksLikeJSON(source.Head) && extension != ".csv" && extension != ".tsv"
 }
 
 func open(job *intake.Job, source intake.Source, root string) (*opened, error) {

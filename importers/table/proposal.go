@@ -37,6 +37,7 @@ func (l *layout) mapping(given intake.Mapping) intake.Mapping {
 	}
 	m.Columns = intake.Columns{ID: names(l.ids...), Run: names(l.run), Input: name(l.input), Output: name(l.output), Reference: name(l.reference), Error: name(l.failure),
 		Cluster: name(l.cluster), Repeat: name(l.repeat), Type: name(l.itemType), Metric: name(l.metric), Value: name(l.value)}
+	l.proposeConversation(&m.Columns)
 	if slices.Contains(l.metadata, l.reference) {
 		m.Columns.Metadata = names(l.reference)
 	}
@@ -113,13 +114,14 @@ func (l *layout) String() string {
 			parts = append(parts, fmt.Sprintf("figures are named by %q", c.name))
 		case c.name != role:
 			parts = append(parts, fmt.Sprintf("%s from %q", role, c.name))
-		case role != "id" && role != "input" && role != "output":
+		case role != "id" && role != "input" && role != "output" && role != "conversation":
 			byName = append(byName, c.name)
 		}
 	}
 	if l.likely != nil {
 		parts = append(parts, fmt.Sprintf("probabilities from %s: %s", intake.Some(labelsOf(l.likely.columns)), l.likely.reading))
 	}
+	parts = append(parts, l.describeConversation()...)
 	if l.numbersRepeats {
 		parts = append(parts, "an item's rows are its repeats")
 	}

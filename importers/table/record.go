@@ -33,7 +33,7 @@ func (l *layout) keyOf(r row) (resultKey, error) {
 		}
 		key.item = part
 	}
-	if input := r.at(l.input); l.ids == nil && input.blank() {
+	if input := l.inputOf(r); l.ids == nil && input.blank() {
 		return key, fault.New("column %q is empty, and there is no id", l.input.name).WithHint("Fill it in; delete a row of units or totals")
 	} else if l.ids == nil {
 		key.item = db.Digest(sha256.Sum256([]byte(strings.ReplaceAll(input.text, "\r\n", "\n")))).Short()
@@ -54,7 +54,7 @@ func (l *layout) keyOf(r row) (resultKey, error) {
 
 // itemOf gives a row's key, input, right answer and metadata.
 func (l *layout) itemOf(r row, key resultKey) intake.Item {
-	item := intake.Item{Key: key.item, Repeat: key.repeat, Line: r.line, Input: textOf(r.at(l.input)),
+	item := intake.Item{Key: key.item, Repeat: key.repeat, Line: r.line, Input: textOf(l.inputOf(r)),
 		Type: l.itemType.key(r.at(l.itemType)), Cluster: l.cluster.key(r.at(l.cluster))}
 	if l.grouping != nil {
 		item.Cluster = l.grouping.clusterOf(key.run, r)
@@ -226,11 +226,17 @@ func (rec *results) add(r row) error {
 	} else if !isFirstRow {
 		return run.AddScores(item)
 	}
+	output := r.at(rec.output)
+	if rec.conversation != nil {
+		if item.Conversation, output, err = rec.readConversation(r); err != nil {
+			return err
+		}
+	}
 	if rec.isSearch() {
 		if err := rec.readLists(&item, r); err != nil {
 			return err
 		}
-	} else if output := r.at(rec.output); item.Error.IsZero() {
+	} else if item.Error.IsZero() {
 		if item.Output, item.Structured = textOf(output), output.kind == structured; item.Output.IsZero() && rec.output != nil {
 			rec.withoutOutput++
 		}

@@ -27,7 +27,7 @@ func (l *layout) roles() []role {
 	return []role{
 		{"run", run, "", &l.run}, {"repeat", f.Repeat, t.Repeat, &l.repeat}, {"input", f.Input, t.Input, &l.input},
 		{"output", f.Output, t.Output, &l.output}, {"reference", f.Reference, t.Reference, &l.reference}, {"error", f.Error, t.Error, &l.failure},
-		{"cluster", f.Cluster, t.Cluster, &l.cluster}, {"type", f.Type, t.Type, &l.itemType},
+		{"conversation", f.Conversation, t.Conversation, &l.conversation}, {"cluster", f.Cluster, t.Cluster, &l.cluster}, {"type", f.Type, t.Type, &l.itemType},
 		{"metric", f.Metric, t.Metric, &l.metric}, {"value", f.Value, t.Value, &l.value},
 	}
 }
@@ -114,7 +114,7 @@ func (l *layout) assignRoles() (err error) {
 	}
 	for _, r := range roles {
 		l.take(r.name, r.column, l.firstOf(r.ofTool))
-		if c := l.named(r.name); r.name != "reference" && l.taken[c] == "" {
+		if c := l.named(r.name); r.name != "reference" && r.name != "conversation" && l.taken[c] == "" {
 			l.take(r.name, r.column, c)
 		}
 	}
@@ -160,10 +160,15 @@ func (l *layout) findUsualNames() error {
 			l.ids, l.taken[id] = []*column{id}, "id"
 		}
 	}
+	if l.tool.Columns.Conversation != "" { // no other column of a tool's is taken for the output
+		l.output = cmp.Or(l.output, l.conversation)
+	}
 	hadOutput := l.output != nil
 	if err := l.findAnswers(); err != nil {
 		return err
-	} else if err := l.findLists(); err != nil {
+	}
+	l.findConversation()
+	if err := l.findLists(); err != nil {
 		return err
 	} else if err := l.findProbabilities(); err != nil {
 		return err
@@ -179,6 +184,7 @@ func (l *layout) findUsualNames() error {
 	if l.ids == nil {
 		l.take("input", &l.input, l.named("prompt"))
 	}
+	l.findPrompt()
 	l.isDataset = l.isDataset || l.reference != nil && l.output == nil && l.likely == nil && l.m.As == ""
 	return nil
 }

@@ -20,7 +20,7 @@ func (l *layout) isSummary() (bool, error) {
 	m, c := l.m, l.m.Columns
 	if m.As == intake.AsSummary {
 		return true, nil
-	} else if l.tool.Tool != "" || l.job.Labels || l.isDataset || l.isSearch() || m.As != "" || l.job.On != "" || c.ID != nil || c.Input+c.Output != "" || m.NumberRows || m.Repeats {
+	} else if l.tool.Tool != "" || l.job.Labels || l.isDataset || l.isSearch() || l.conversation != nil || m.As != "" || l.job.On != "" || c.ID != nil || c.Input+c.Output != "" || m.NumberRows || m.Repeats {
 		return false, nil
 	}
 	runs := l.runColumns()

@@ -31,7 +31,7 @@ var samples = []struct{ tool, name, content, want string }{
 	{"EvalPlus", "a.json", `{"eval":{"H/0":{"nfiles":2,"base":[["success",[]],["failed",[]]],"plus":[["failed",[]],["success",[]]]}}}`, "a|base_status|higher|0.5|1; a|plus_status|higher|0|1"},
 	{"EvalPlus", "a.json", `{"eval":{"H/0":[{"task_id":"H/0","base_status":"timeout","plus_status":null}]}}`, "a|base_status|higher|0|1; a|plus_status|higher||0"},
 	{"SWE-bench", "a.json", `{"a__a-1":{"patch_exists":true,"patch_successfully_applied":true,"resolved":true,"tests_status":{"FAIL_TO_PASS":{"success":["t"]}}}}`, "a|resolved|higher|1|1"},
-	{"tau-bench", "a.json", `[{"task_id":0,"reward":1.0,"info":{"task":{"instruction":"Cancel."},"user_cost":0.2},"traj":[{"role":"user"}],"trial":0},
+	{"tau-bench", "a.json", `[{"task_id":0,"reward":1.0,"info":{"task":{"instruction":"Cancel."},"user_cost":0.2},"traj":[],"trial":0},
 			{"task_id":0,"reward":0.0,"info":{"error":"boom"},"traj":[],"trial":1}]`, "a|reward|higher|1|1"},
 	{"tau2-bench", "a.json", `{"tasks":[{"id":"0"}],"simulations":[{"id":"u1","task_id":"0","termination_reason":"user_stop","duration":9,"reward_info":{"reward":0},"trial":0},
 			{"id":"u2","task_id":"0","termination_reason":"user_stop","duration":9,"reward_info":{"reward":1},"trial":1}]}`, "a|reward|higher|0.5|1"},

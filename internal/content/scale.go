@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	talk "evaldb/internal/conversation"
 )
 
 // Scale is what a run's values show of a metric's unit.
@@ -38,10 +40,13 @@ var usualMains = strings.Fields(`numeric_match choice_match acc exact_match accu
 // callFacts come with every answer of a model, whatever the task.
 var callFacts = strings.Fields(`cut_off refused empty hit_limit fell_back input_tokens output_tokens total_tokens latency_ms cost cost_usd`)
 
-// UsualRank orders metrics by how likely each is to be a task's main one. Unknown names come after the usual ones, and facts about a call last.
+// UsualRank orders metrics by how likely each is to be a task's main one. Unknown names come after the usual ones, then facts about a call, and last a conversation's counts.
 func UsualRank(metric string) int {
 	if rank := slices.Index(usualMains, strings.ToLower(metric)); rank >= 0 {
 		return rank
+	}
+	if talk.IsCount(metric) {
+		return len(usualMains) + 2
 	}
 	if slices.Contains(callFacts, metric) {
 		return len(usualMains) + 1

@@ -19,10 +19,13 @@ type block struct {
 	Thinking  text           `json:"thinking"`
 	Reasoning text           `json:"reasoning"`
 	Summary   jsontext.Value `json:"summary"`
+	Redacted  jsontext.Value `json:"redacted"`
 	Thought   jsontext.Value `json:"thought"`
 
 	ID           text           `json:"id"`
 	CallID       text           `json:"call_id"`
+	ToolCallID   text           `json:"tool_call_id"`
+	FunctionName text           `json:"function_name"`
 	Name         text           `json:"name"`
 	Arguments    text           `json:"arguments"`
 	Input        text           `json:"input"`
@@ -34,6 +37,7 @@ type block struct {
 
 	UseID            text           `json:"tool_use_id"`
 	Output           jsontext.Value `json:"output"`
+	Result           jsontext.Value `json:"result"`
 	Response         jsontext.Value `json:"response"`
 	IsError          jsontext.Value `json:"is_error"`
 	Error            jsontext.Value `json:"error"`
@@ -104,11 +108,14 @@ func (b *Builder) addBlock(p *block) bool {
 			outcome = Failed
 		}
 		b.Result(string(p.UseID), "", p.Content, outcome)
+	case kind == "image_generation_call":
+		b.addCall(p)
+		b.Add(Media, "image")
 	case strings.HasSuffix(kind, "tool_use") || strings.HasSuffix(kind, "_call"):
 		b.addCall(p)
-		if p.CallID == "" && (p.Status != "" || given(p.Output) || given(p.Error)) { // The server ran it, and the item has the result.
+		if p.CallID == "" && (p.Status != "" || firstGiven(p.Output, p.Result, p.Error) != nil) { // The server ran it, and the item has the result.
 			outcome := outcomeOf(p.Error, map[text]Outcome{"": Worked, "completed": Worked, "failed": Failed}[p.Status])
-			b.Result(string(p.ID), "", firstGiven(p.Error, p.Output), outcome)
+			b.Result(string(p.ID), "", firstGiven(p.Error, p.Output, p.Result), outcome)
 		}
 	default:
 		return false
@@ -117,6 +124,9 @@ func (b *Builder) addBlock(p *block) bool {
 }
 
 func (b *Builder) addReasoning(p *block) {
+	if p.Redacted.Kind() == 't' { // Inspect keeps the cipher where the text would be.
+		p.Reasoning = ""
+	}
 	full, _ := split(p.Content)
 	summary, _ := split(p.Summary)
 	if reasoning := cmp.Or(string(p.Thinking), string(p.Reasoning), string(p.Text), full, summary); reasoning != "" {
@@ -127,12 +137,12 @@ func (b *Builder) addReasoning(p *block) {
 }
 
 func (b *Builder) addCall(call *block) {
-	id := cmp.Or(call.CallID, call.ID)
+	id := cmp.Or(call.CallID, call.ToolCallID, call.ID)
 	if inner := firstGiven(call.Function, call.Custom); inner.Kind() == '{' {
 		call = new(block)
 		parse(inner, call)
 	}
-	tool := cmp.Or(string(call.Name), plain(call.Function), strings.TrimSuffix(string(call.Type), "_call"))
+	tool := cmp.Or(string(call.Name), string(call.FunctionName), plain(call.Function), strings.TrimSuffix(string(call.Type), "_call"))
 	b.Call(string(id), tool, string(cmp.Or(call.Arguments, call.Input, call.Args, call.Action)))
 }
 

@@ -53,6 +53,16 @@ type Part struct {
 // Conversation is parts in order. A part's position is its index plus 1.
 type Conversation []Part
 
+// FirstQuestion is the user's first text.
+func (c Conversation) FirstQuestion() string {
+	for _, part := range c {
+		if part.Role == User && part.Kind == Text {
+			return part.Text
+		}
+	}
+	return ""
+}
+
 // FinalAnswer is the text of the assistant's last message that has any.
 func (c Conversation) FinalAnswer() string {
 	var texts []string

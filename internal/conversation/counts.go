@@ -14,6 +14,11 @@ const (
 	RepeatedCalls = "repeated_calls"
 )
 
+// IsCount reports whether a metric is one of those. They describe how an answer came about, and not how good it is.
+func IsCount(metric string) bool {
+	return metric == Turns || metric == ToolCalls || metric == FailedCalls || metric == RepeatedCalls
+}
+
 // Count is a conversation's value for one of those metrics. It is NaN where the format does not say.
 type Count struct {
 	Metric string
@@ -23,12 +28,13 @@ type Count struct {
 // Counts measures a conversation. Only the assistant's calls count, since a simulated user may make its own.
 func (c Conversation) Counts() []Count {
 	var turns, calls, failed, repeated float64
+	hasResults := false
 	seen := map[[2]string]bool{}
 	for i, part := range c {
 		if i == 0 || part.Turn != c[i-1].Turn {
 			turns++
 		}
-		switch {
+		switch hasResults = hasResults || part.Kind == Result && part.Call == 0; {
 		case part.Kind == Call && part.Role == Assistant:
 			call := [2]string{part.Tool, canonical(part.Text)}
 			if calls++; seen[call] {
@@ -41,6 +47,9 @@ func (c Conversation) Counts() []Count {
 		case part.Outcome == Unknown:
 			failed = math.NaN()
 		}
+	}
+	if calls == 0 && hasResults { // The calls are somewhere in the assistant's text.
+		calls, failed, repeated = math.NaN(), math.NaN(), math.NaN()
 	}
 	return []Count{{Turns, turns}, {ToolCalls, calls}, {FailedCalls, failed}, {RepeatedCalls, repeated}}
 }

@@ -12,11 +12,11 @@ import (
 // message is a message of a model API or a harness, or an item of OpenAI's Responses API, which may have no role.
 type message struct {
 	block
+	ofHarness
 	Role             text           `json:"role"`
 	Parts            jsontext.Value `json:"parts"` // Gemini's content
 	ReasoningContent text           `json:"reasoning_content"`
 	Calls            jsontext.Value `json:"tool_calls"`
-	ToolCallID       text           `json:"tool_call_id"`
 	Audio            jsontext.Value `json:"audio"`
 
 	raw jsontext.Value // of an item, which becomes a note if it is unknown
@@ -28,7 +28,7 @@ func (m *message) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
 	if err == nil {
 		err = json.Unmarshal(raw, (*members)(m), lenient)
 	}
-	if m.Role == "" {
+	if m.adopt(); m.Role == "" {
 		m.raw = raw.Clone()
 	}
 	return err
@@ -41,7 +41,7 @@ var roles = map[text]Role{
 	"tool": Tool, "function": Tool,
 }
 
-// Read reads a JSON list of messages as OpenAI, Anthropic or Gemini write them, or a request that holds one.
+// Read reads a JSON list of messages as model APIs and harnesses write them, or a request or trajectory that holds one.
 // It reports false for any other value.
 func Read(value jsontext.Value) (Conversation, bool) {
 	var b Builder
@@ -58,14 +58,18 @@ func (b *Builder) Read(value jsontext.Value) bool {
 		Instruction message        `json:"systemInstruction,case:ignore"`
 		Messages    []message      `json:"messages"`
 		Contents    []message      `json:"contents"`
+		History     []message      `json:"history"` // SWE-agent's
+		Steps       []message      `json:"steps"`   // ATIF's
 	}
 	if value.Kind() == '{' && !parse(value, &request) || value.Kind() != '{' && !parse(value, &request.Messages) {
 		return false
 	}
-	messages := append(request.Messages, request.Contents...)
-	if !areMessages(messages) {
+	lists := [][]message{request.Messages, request.Contents, request.History, request.Steps}
+	found := slices.IndexFunc(lists, areMessages)
+	if found < 0 {
 		return false
 	}
+	messages := lists[found]
 	if system := firstGiven(request.System, request.Instruction.Parts); system != nil {
 		b.Begin(System)
 		b.Content(system)
@@ -106,10 +110,13 @@ func (b *Builder) addMessage(m *message, afterItem bool) bool {
 			b.Add(describe(&m.block, m.raw))
 		}
 		return true
+	case m.isAside():
+		b.addAside(m)
+		return false
 	case role == "":
 		b.Begin(System)
 		b.Add(Note, strings.TrimSpace(string(m.Role)+": "+plain(m.Content)))
-	case role == Tool:
+	case role == Tool || role == User && m.isOutput(b.Parts):
 		b.Begin(Tool)
 		b.addToolMessage(m)
 	default:
@@ -121,6 +128,7 @@ func (b *Builder) addMessage(m *message, afterItem bool) bool {
 	if len(b.Parts) == before { // An empty message is still a turn.
 		b.Parts = append(b.Parts, Part{Turn: b.turn, Role: b.role, Kind: Text})
 	}
+	b.addObservation(m.Observation)
 	return role == Assistant && (afterItem || m.Type == "message" && m.Status != "")
 }
 
@@ -146,6 +154,9 @@ func (b *Builder) addSpeech(m *message) {
 	for i := range list {
 		b.addCall(&list[i])
 	}
+	if len(list) == 0 && b.role == Assistant {
+		b.addCommands(m)
+	}
 }
 
 func (b *Builder) addToolMessage(m *message) {
@@ -153,13 +164,20 @@ func (b *Builder) addToolMessage(m *message) {
 		b.Content(m.Parts)
 		return
 	}
-	b.Result(string(cmp.Or(m.ToolCallID, m.CallID)), string(m.Name), m.Content, outcomeOf(m.IsError, Unknown))
+	content := m.Content
+	var failure struct { // Inspect's, which the model sees in place of a result
+		Message jsontext.Value `json:"message"`
+	}
+	if len(content) <= len("null") && plain(content) == "" && parse(m.Error, &failure) {
+		content = failure.Message
+	}
+	b.Result(string(cmp.Or(m.ToolCallID, m.CallID)), string(m.Name), content, outcomeOf(firstGiven(m.IsError, m.Error), m.outcome()))
 }
 
 // outcomeOf reads a flag of failure.
 func outcomeOf(flag jsontext.Value, absent Outcome) Outcome {
 	switch {
-	case !given(flag):
+	case !given(flag) || string(flag) == `""`:
 		return absent
 	case flag.Kind() == 'f':
 		return Worked

@@ -10,7 +10,7 @@ var terms = termsOf(map[term]string{
 		faithfulness groundedness relevancy correctness helpfulness coherence fluency completeness conciseness
 		answerrelevance contextrelevance answersimilarity semanticsimilarity embeddingcosine numbersretained winrate passrate successrate solverate completionrate passat`,
 	{sense: Lower, firm: true}: `wer cer mae mse rmse mape smape rmsle brier logloss nll perplexity ppl ece fid lpips fpr fnr eer latency ttft noisesensitivity
-		errorrate failurerate hallucinationrate abserr abserror absoluteerror percentageerror squarederror editdistance
+		failedcalls repeatedcalls errorrate failurerate hallucinationrate abserr abserror absoluteerror percentageerror squarederror editdistance
 		inferencetime responsetime generationtime gentime executiontime processingtime retrievaltime totaltime timetaken walltime`,
 	{sense: Higher}: `score correct pass passed success succeeded successful reward resolved solved em map ap rr hit hits match win
 		sensitivity comet relevance quality clarity factuality`,

@@ -1,0 +1,99 @@
+package intake
+
+import (
+	"math"
+	"slices"
+
+	"evaldb/db"
+	"evaldb/internal/conversation"
+	"evaldb/internal/secrets"
+)
+
+// talk is what a run's conversations have shown so far.
+type talk struct {
+	unknown               []string // counts that some conversation does not give
+	hasCalls, hasOutcomes bool
+	// cleanedPrompts spares a system prompt the search for secrets when it comes again.
+	cleanedPrompts map[string]string
+}
+
+const mostPrompts = 16
+
+// addConversation stores a conversation without its secrets. One that ended in an error has no counts, since it was cut short.
+func (r *Recorder) addConversation(item *Item) {
+	if len(item.Conversation) == 0 {
+		return
+	}
+	t := &r.talk
+	for _, count := range item.Conversation.Counts() {
+		if !item.Error.IsZero() {
+			break
+		}
+		if item.Observe(count.Metric, db.Known(count.Value)); math.IsNaN(count.Value) && !slices.Contains(t.unknown, count.Metric) {
+			t.unknown = append(t.unknown, count.Metric)
+		}
+	}
+	for i, part := range item.Conversation {
+		t.hasCalls, t.hasOutcomes = t.hasCalls || part.Kind == conversation.Call, t.hasOutcomes || part.Outcome != conversation.Unknown
+		item.Conversation[i].Text = t.clean(part)
+	}
+	r.Parts = append(r.Parts, r.job.Tx.StoreConversation(item.Key, item.Repeat, item.Conversation)...)
+}
+
+func (t *talk) clean(part conversation.Part) string {
+	if part.Role != conversation.System {
+		return secrets.FromMessage(part.Text)
+	}
+	cleaned, seen := t.cleanedPrompts[part.Text]
+	if !seen {
+		if t.cleanedPrompts == nil || len(t.cleanedPrompts) == mostPrompts {
+			t.cleanedPrompts = map[string]string{}
+		}
+		cleaned = secrets.FromMessage(part.Text)
+		t.cleanedPrompts[part.Text] = cleaned
+	}
+	return cleaned
+}
+
+// settleCounts drops a count that some conversations lack. It would be known mostly where no tool was called, and so be too low.
+func (r *Recorder) settleCounts() {
+	unknown := r.talk.unknown
+	if r.talk.hasCalls && !r.talk.hasOutcomes {
+		unknown = append(unknown, conversation.FailedCalls)
+	}
+	for _, metric := range unknown {
+		delete(r.series, seriesKey{metric, observed})
+	}
+	if slices.Contains(unknown, conversation.ToolCalls) {
+		r.Remark("some conversations have tools' results but not the calls, so calls are not counted")
+	} else if len(unknown) > 0 {
+		r.Remark("the log does not say of every call whether it worked, so there is no %s", conversation.FailedCalls)
+	}
+}
+
+// StoreExplanations is the first half of keeping graders' reasons, for an importer that learns an item's key later.
+func (r *Recorder) StoreExplanations(explanations []Explanation) (stored []db.Remark) {
+	for _, e := range explanations {
+		if e.Text != "" {
+			stored = append(stored, db.Remark{Metric: e.Metric, Kind: db.RemarkExplanation, Text: r.job.Tx.StoreText(secrets.FromMessage(e.Text))})
+		}
+	}
+	return stored
+}
+
+// AddExplanations is the second half.
+func (r *Recorder) AddExplanations(item string, repeat int64, stored []db.Remark) {
+	for _, remark := range stored {
+		remark.Item, remark.Repeat = item, repeat
+		r.explanations = append(r.explanations, remark)
+	}
+}
+
+// saveExplanations keeps them in a step of their own, as a producer's remarks are.
+func (r *Recorder) saveExplanations() error {
+	if len(r.explanations) == 0 {
+		return nil
+	}
+	_, err := r.job.Tx.Record(&db.Record{Step: db.Step{Kind: "remarks", Name: r.Name, Inputs: []db.Input{{Role: "run", Ref: r.Ref}}}, Remarks: r.explanations})
+	return err
+}

@@ -25,7 +25,7 @@ var benchmarks = []struct {
 	{"leaderboard", leaderboard}, {"rouge", rouge}, {"corpus", corpusMetrics}, {"materialize", materialize}, {"cache", cachedRun}, {"repro", repro},
 	{"maxmatch", maxMatch}, {"match", matchDocument}, {"analyze", analyze}, {"classes", classification}, {"size", sizes},
 	{"many-runs", manyRuns}, {"suite", suite}, {"history", history}, {"recount", recount}, {"viewer", viewer}, {"model", hostedModel},
-	{"ranking", rankings}, {"explain", findGroups},
+	{"ranking", rankings}, {"explain", findGroups}, {"conversations", importConversations},
 }
 
 var peerPackages = []string{"python=3.12", "numpy", "scipy", "scikit-learn", "pandas", "pyarrow", "python-duckdb", "rouge-score", "sacrebleu", "jiwer", "dvc", "vale=3.13.1"}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"evaldb/internal/conversation"
 	"evaldb/internal/notes"
 )
 
@@ -21,11 +22,19 @@ func (r *Reader) marginsOf(t *Test, g Gate) map[string]float64 {
 	if t.Slice == "" {
 		given = g.Whole
 	}
+	if t.blocks[0].pair.isAside(t.Metric) {
+		return nil
+	}
 	margins := fromJSON[map[string]float64](r, given)
 	maps.DeleteFunc(margins, func(name string, _ float64) bool {
 		return name != "" && !strings.EqualFold(name, t.Metric) && !(t.IsMain && name == mainMetric)
 	})
 	return margins
+}
+
+// isAside reports a conversation's count that nobody asked for, beside other metrics. A gate is for those.
+func (p *pair) isAside(metric string) bool {
+	return p.Metrics == "" && conversation.IsCount(metric) && slices.ContainsFunc(p.blocks, func(b *block) bool { return b.isMain })
 }
 
 // Margin returns the loss that a gate allows a test. It is 0 for a metric that the gate does not name, and unknown for a row that it is not for.
@@ -69,6 +78,9 @@ func (r *Reader) GateMisuse(g Gate) (list notes.List) {
 // metricsBeside lists the metrics of a test's pair that have a row of its kind.
 func (t *Test) metricsBeside() (metrics []string) {
 	for _, b := range t.blocks[0].pair.blocks {
+		if b.pair.isAside(b.metric) {
+			continue
+		}
 		if t.request.Overall == "" && b.slice == t.Slice || t.request.Overall != "" && b.inOverall {
 			metrics = append(metrics, b.metric)
 		}

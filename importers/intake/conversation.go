@@ -1,8 +1,7 @@
 package intake
 
 import (
-	"math"
-	"slices"
+	"maps"
 
 	"evaldb/db"
 	"evaldb/internal/conversation"
@@ -11,8 +10,7 @@ import (
 
 // talk is what a run's conversations have shown so far.
 type talk struct {
-	unknown               []string // counts that some conversation does not give
-	hasCalls, hasOutcomes bool
+	conversation.Tally
 	// cleanedPrompts spares a system prompt the search for secrets when it comes again.
 	cleanedPrompts map[string]string
 }
@@ -24,18 +22,13 @@ func (r *Recorder) addConversation(item *Item) {
 	if len(item.Conversation) == 0 {
 		return
 	}
-	t := &r.talk
-	for _, count := range item.Conversation.Counts() {
-		if !item.Error.IsZero() {
-			break
-		}
-		if item.Observe(count.Metric, db.Known(count.Value)); math.IsNaN(count.Value) && !slices.Contains(t.unknown, count.Metric) {
-			t.unknown = append(t.unknown, count.Metric)
+	if item.Error.IsZero() {
+		for _, count := range r.talk.Count(item.Conversation) {
+			item.Observe(count.Metric, db.Known(count.Value))
 		}
 	}
 	for i, part := range item.Conversation {
-		t.hasCalls, t.hasOutcomes = t.hasCalls || part.Kind == conversation.Call, t.hasOutcomes || part.Outcome != conversation.Unknown
-		item.Conversation[i].Text = t.clean(part)
+		item.Conversation[i].Text = r.talk.clean(part)
 	}
 	r.Parts = append(r.Parts, r.job.Tx.StoreConversation(item.Key, item.Repeat, item.Conversation)...)
 }
@@ -55,18 +48,12 @@ func (t *talk) clean(part conversation.Part) string {
 	return cleaned
 }
 
-// settleCounts drops a count that some conversations lack. It would be known mostly where no tool was called, and so be too low.
+// settleCounts drops the counts that some conversations lack.
 func (r *Recorder) settleCounts() {
-	unknown := r.talk.unknown
-	if r.talk.hasCalls && !r.talk.hasOutcomes {
-		unknown = append(unknown, conversation.FailedCalls)
-	}
-	for _, metric := range unknown {
-		delete(r.series, seriesKey{metric, observed})
-	}
-	if slices.Contains(unknown, conversation.ToolCalls) {
+	maps.DeleteFunc(r.series, func(key seriesKey, _ *db.Series) bool { return key.kind == observed && r.talk.Lacks(key.metric) })
+	if r.talk.Lacks(conversation.ToolCalls) {
 		r.Remark("some conversations have tools' results but not the calls, so calls are not counted")
-	} else if len(unknown) > 0 {
+	} else if r.talk.Lacks(conversation.FailedCalls) {
 		r.Remark("the log does not say of every call whether it worked, so there is no %s", conversation.FailedCalls)
 	}
 }

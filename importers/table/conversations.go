@@ -67,12 +67,11 @@ type talk struct {
 
 // findConversation follows findAnswers, since messages mean one thing beside an output and another without.
 func (l *layout) findConversation() {
-	if l.isDataset {
-		return
-	}
-	if l.conversation == nil && l.output != nil && l.output.holdsMessages() && l.output.messages.answered && l.m.As != intake.AsReference {
+	switch {
+	case l.conversation != nil || l.isDataset || l.tool.Tool != "" || l.rivals != nil || l.m.As == intake.AsReference:
+	case l.output != nil && l.output.holdsMessages() && l.output.messages.answered:
 		l.conversation = l.output
-	} else if l.conversation == nil && l.tool.Tool == "" && l.rivals == nil && l.m.As != intake.AsReference {
+	default:
 		hasScores := len(l.free(func(c *column) bool { return c.meaning.IsScore() || l.isFlagged(c) })) > 0
 		l.take("conversation", &l.conversation, l.messageColumns(func(c *column) bool {
 			if l.output != nil {

@@ -138,7 +138,7 @@
     | (if $root == $path then $path | literal else ($run | literal) + (if $nested then "/*" + ($path | folder | ltrimstr($own)) + "/trajectory.json" else "/*.json" end) end) as $pattern
     | [glob($pattern) | . as $file | first(load) | objects | select(.schema_version | strings | startswith("ATIF"))
       | {file: $file, is_continued: (.continued_trajectory_ref != null), cost_usd: .final_metrics.total_cost_usd, parts: [
-        .continued_trajectory_ref, .steps[]?.observation.results[]?.subagent_trajectory_ref[]?.trajectory_path | strings | ($file | folder) + "/" + .]}] as $all
+        .continued_trajectory_ref, .steps[]?.observation.results[]?.subagent_trajectory_ref[]?.trajectory_path | strings | ($file | folder) + "/" + . | select(. != $file)]}] as $all
     | ([{($all[].parts[]): true}] | add) as $parts
     | {
       name: (if $root == $path then $path | task else $run | split("/")[-1] end),

@@ -54,6 +54,33 @@ func (c Conversation) Counts() []Count {
 	return []Count{{Turns, turns}, {ToolCalls, calls}, {FailedCalls, failed}, {RepeatedCalls, repeated}}
 }
 
+// Tally counts the conversations of one run.
+type Tally struct {
+	unknown               map[string]bool
+	hasCalls, hasOutcomes bool
+}
+
+// Count returns a conversation's counts, and notes what it lacks.
+func (t *Tally) Count(c Conversation) []Count {
+	for _, part := range c {
+		t.hasCalls, t.hasOutcomes = t.hasCalls || part.Kind == Call, t.hasOutcomes || part.Outcome != Unknown
+	}
+	if t.unknown == nil {
+		t.unknown = map[string]bool{}
+	}
+	counts := c.Counts()
+	for _, count := range counts {
+		t.unknown[count.Metric] = t.unknown[count.Metric] || math.IsNaN(count.Value)
+	}
+	return counts
+}
+
+// Lacks reports a count that the run must not have, since some conversations do not give it.
+// It would be known mostly where no tool was called, and so be too low.
+func (t *Tally) Lacks(metric string) bool {
+	return t.unknown[metric] || metric == FailedCalls && t.hasCalls && !t.hasOutcomes
+}
+
 // canonical is the same for JSON arguments that differ only in spacing, escapes or the order of keys.
 func canonical(arguments string) string {
 	value := jsontext.Value(arguments)

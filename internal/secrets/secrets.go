@@ -59,8 +59,8 @@ func isName(name string) bool {
 // mayHoldSecret spares most text the patterns, which are slow. Each of them needs one of these pieces.
 func mayHoldSecret(text string) bool {
 	text = strings.ToLower(text)
-	for _, piece := range [...]string{"key", "secret", "pass", "pwd", "credential", "auth", "cookie", "connection", "token", "bearer",
-		"://", "sig", "-u", "sk-", "sk_", "xai-", "pplx-", "nvapi-", "glpat-", "xox", "hf_", "ghp_", "gho_", "ghu_", "ghs_", "ghr_", "r8_", "github_pat_", "eyj", "aiza", "akia"} {
+	for _, piece := range [...]string{"key", "secret", "passw", "passphrase", "pwd", "credential", "auth", "cookie", "connection", "token", "bearer",
+		"://", "sig=", "signature=", "-u ", "-user ", "sk-", "sk_", "xai-", "pplx-", "nvapi-", "glpat-", "xox", "hf_", "ghp_", "gho_", "ghu_", "ghs_", "ghr_", "r8_", "github_pat_", "eyj", "aiza", "akia"} {
 		if strings.Contains(text, piece) {
 			return true
 		}

@@ -161,6 +161,9 @@ func (l *layout) readConversation(r row) (_ conversation.Conversation, output ce
 		if err = readTrajectory(&b, filepath.FromSlash(said.text)); err != nil && slices.ContainsFunc(l.metrics, (*column).isQuality) {
 			l.job.Note("a conversation is left out: %v", err)
 			return nil, output, nil
+		} else if err == nil && len(b.Parts) == 0 {
+			l.job.Note("%s: it holds no messages that evaldb can read, so its item has no conversation", said.text)
+			return nil, output, nil
 		}
 	case b.Read(jsontext.Value(said.text)):
 	case l.taken[l.conversation] == "output": // some answers are plain

@@ -66,6 +66,10 @@ func TestRead(t *testing.T) {
 4 assistant note hidden reasoning
 4 assistant note {"type":"compaction","encrypted_content":"(data)"}
 4 assistant text Four.`, "Four."},
+		{"a whole response", `[{"object":"response","output":[{"type":"function_call","call_id":"a","name":"f","arguments":"{}"}]},
+			{"type":"function_call_output","call_id":"a","output":"No.","extra":{"returncode":2}}]`, `
+1 assistant call f {}
+2 tool result f No. <-1 failed`, ""},
 		{"Anthropic", `{"system":[{"type":"text","text":"Be brief."}],"messages":[{"role":"user","content":"Go."},
 			{"role":"assistant","content":[{"type":"thinking","thinking":"Plan.","signature":"DATA"},
 				{"type":"tool_use","id":"a","name":"f","input":{"x": 1}},{"type":"tool_use","id":"b","name":"g","input":{}}]},

@@ -14,6 +14,7 @@ type message struct {
 	block
 	ofHarness
 	Role             text           `json:"role"`
+	Object           text           `json:"object"`
 	Parts            jsontext.Value `json:"parts"` // Gemini's content
 	ReasoningContent text           `json:"reasoning_content"`
 	Calls            jsontext.Value `json:"tool_calls"`
@@ -86,7 +87,9 @@ func areMessages(messages []message) bool {
 	spoken := false
 	for i := range messages {
 		m := &messages[i]
-		if m.Role == "" && m.Type == "" {
+		if m.isResponse() {
+			spoken = true
+		} else if m.Role == "" && m.Type == "" {
 			return false
 		}
 		said := m.Content != nil || m.Parts != nil || m.Calls != nil || m.FunctionCall != nil
@@ -95,13 +98,21 @@ func areMessages(messages []message) bool {
 	return spoken
 }
 
+// isResponse reports a whole reply of the Responses API, which some agents keep among their messages.
+func (m *message) isResponse() bool { return m.Object == "response" && m.Output.Kind() == '[' }
+
 // addMessage reports whether m was one of the assistant's Responses items. Those in a row are one message in other APIs.
 func (b *Builder) addMessage(m *message, afterItem bool) bool {
 	role, before := roles[m.Role], len(b.Parts)
 	switch {
+	case m.isResponse():
+		if !b.Read(m.Output) {
+			b.Begin(Assistant)
+			b.Content(m.Output)
+		}
 	case m.Role == "" && strings.HasSuffix(string(m.Type), "_output"):
 		b.Begin(Tool)
-		b.Result(string(m.CallID), "", m.Output, Unknown)
+		b.Result(string(m.CallID), "", m.Output, m.outcome())
 	case m.Role == "":
 		if !afterItem {
 			b.Begin(Assistant)

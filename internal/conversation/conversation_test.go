@@ -34,7 +34,7 @@ func TestRead(t *testing.T) {
 			{"role":"tool","tool_call_id":"b","content":[{"type":"text","text":"a.png"}]},
 			{"role":"tool","tool_call_id":"a","content":[{"id":1}, {"id":2}]},
 			{"role":"assistant","function_call":{"name":"old","arguments":"{}"}}, {"role":"function","name":"old","content":"done"},
-			{"role":"critic","content":"Hurry."}, {"role":"assistant","content":null,"refusal":"I cannot."}, {"role":"assistant","content":""}]`, `
+			{"role":"critic","content":"Hurry.","tool_calls":[1]}, {"role":"Assistant","content":null,"refusal":"I cannot."}, {"role":"assistant","content":""}]`, `
 1 system text Be brief.
 2 user text What is it?
 2 user media image image/png
@@ -47,7 +47,7 @@ func TestRead(t *testing.T) {
 5 tool result look [{"id":1},{"id":2}] <-7 unknown
 6 assistant call old {}
 7 tool result old done <-11 unknown
-8 system note critic: Hurry.
+8 system note critic: Hurry. [1]
 9 assistant text I cannot.
 10 assistant text`, "I cannot."},
 		{"OpenAI Responses", `[{"role":"user","content":[{"type":"input_text","text":"Go."}]},

@@ -46,6 +46,7 @@ func (e *extra) UnmarshalJSON(value []byte) error {
 // adopt gives a harness's members their usual names.
 func (m *message) adopt() {
 	var ids []text
+	m.Role = text(strings.ToLower(strings.TrimSpace(string(m.Role))))
 	switch {
 	case m.Role == "" && m.StepID != nil:
 		if m.Role, m.Content = m.Source, m.Message; m.Role == "agent" {

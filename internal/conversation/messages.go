@@ -126,7 +126,7 @@ func (b *Builder) addMessage(m *message, afterItem bool) bool {
 		return false
 	case role == "":
 		b.Begin(System)
-		b.Add(Note, strings.TrimSpace(string(m.Role)+": "+plain(m.Content)))
+		b.Add(Note, strings.TrimSpace(string(m.Role)+": "+withoutData(m.Content)+" "+withoutData(m.Calls)))
 	case role == Tool || role == User && m.isOutput(b.Parts):
 		b.Begin(Tool)
 		b.addToolMessage(m)

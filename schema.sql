@@ -612,6 +612,12 @@ CROSS JOIN review_decisions d ON d.step_id = v.step_id
 JOIN items i ON i.id = d.item_id
 WHERE v.kind = 'review' AND v.is_current;
 
+CREATE VIEW _outputs AS
+-- Two outputs are equal only if their conversations are too. conversation stands for one within this file, and is '' for none.
+SELECT o.*, (SELECT coalesce(group_concat(printf('%s %s %s %s %s', role, kind, tool_id, text_id, failed)), '')
+             FROM (SELECT * FROM parts WHERE step_id = o.step_id AND item_id = o.item_id AND repeat = o.repeat ORDER BY position)) AS conversation
+FROM outputs o;
+
 CREATE VIEW label_history AS
 -- Every label that was given to each run's output. It carries over to an equal output of the same item in another run.
 -- A label stands until one under the same name replaces it, so those that were given apart stand side by side.
@@ -624,13 +630,14 @@ SELECT coalesce(o.step_id, i.input_id) AS run_id, l.item_id, coalesce(o.repeat, 
 FROM labels l
 CROSS JOIN step_inputs i ON i.step_id = l.step_id AND i.role = 'run'
 CROSS JOIN members item ON item.step_id = i.input_id AND item.item_id = l.item_id
-LEFT JOIN outputs own ON own.step_id = i.input_id AND own.item_id = l.item_id AND own.repeat = l.repeat
+LEFT JOIN _outputs own ON own.step_id = i.input_id AND own.item_id = l.item_id AND own.repeat = l.repeat
 CROSS JOIN runs r ON r.step_id = i.input_id OR own.output_id IS NOT NULL AND r.role = 'run'
 CROSS JOIN members m ON m.step_id = r.step_id AND m.item_id = l.item_id AND m.input_id IS item.input_id AND m.fields IS item.fields
-LEFT JOIN outputs o ON o.step_id = r.step_id AND o.item_id = l.item_id AND o.output_id = own.output_id
+LEFT JOIN _outputs o ON o.step_id = r.step_id AND o.item_id = l.item_id AND o.output_id = own.output_id AND o.conversation = own.conversation
 WHERE (o.step_id IS NOT NULL OR own.output_id IS NULL)
-  AND NOT EXISTS (SELECT 1 FROM outputs equal CROSS JOIN labels later
+  AND NOT EXISTS (SELECT 1 FROM _outputs equal CROSS JOIN labels later
                   WHERE equal.step_id = own.step_id AND equal.item_id = l.item_id AND equal.repeat != l.repeat AND equal.output_id = own.output_id
+                    AND equal.conversation = own.conversation
                     AND (later.step_id, later.item_id, later.repeat, later.metric, later.labeller) = (l.step_id, l.item_id, equal.repeat, l.metric, l.labeller)
                     AND (later.labelled_at, -coalesce(later.value, 0), later.repeat) > (l.labelled_at, -coalesce(l.value, 0), l.repeat))
 WINDOW same_name AS (PARTITION BY coalesce(o.step_id, i.input_id), l.item_id, coalesce(o.repeat, l.repeat), l.metric, l.labeller

@@ -218,6 +218,7 @@ func (s Saved) Status() string {
 
 // Save records the dataset or run under its step's name.
 func (b *Builder) Save() (Saved, error) {
+	b.settleWordless()
 	b.settleMetadata()
 	b.members, b.repeats = nil, nil // frees them
 	// A forgotten text is not stored again, and must leave no hash either.

@@ -1,8 +1,12 @@
 package db
 
-import "evaldb/internal/content"
+import (
+	"math"
 
-// KeepOutputsDigest gives a run that is about to lose its outputs' hashes one digest of them all,
+	"evaldb/internal/content"
+)
+
+// KeepOutputsDigest gives a run that is about to lose its outputs' hashes one digest of them all and their conversations,
 // by which another file's run is seen to have the same. It is of no use where a hash is gone already.
 func (r *Record) KeepOutputsDigest() {
 	var digest content.SetDigest
@@ -13,6 +17,19 @@ func (r *Record) KeepOutputsDigest() {
 			return
 		}
 		digest.AddOutput(o.Item, o.Repeat, o.Text.Hash[:])
+	}
+	for _, p := range r.Parts {
+		if p.Text.Hash.IsZero() {
+			return
+		}
+		tool, failed := []byte(nil), math.NaN()
+		if p.Tool != nil {
+			tool = p.Tool.Hash[:]
+		}
+		if p.Failed.Valid {
+			failed = p.Failed.V
+		}
+		digest.AddPart(p.Item, p.Repeat, p.Position, string(p.Role), string(p.Kind), failed, tool, p.Text.Hash[:])
 	}
 	if len(r.Outputs) > 0 {
 		r.Run.outputsDigest = digest.Sum()

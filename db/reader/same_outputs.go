@@ -2,7 +2,7 @@ package reader
 
 import "evaldb/internal/content"
 
-// SameOutputs reports whether the runs' stored outputs are equal on every item of a test that the baseline has a value for.
+// SameOutputs reports whether the runs' stored outputs, with their conversations, are equal on every item of a test that the baseline has a value for.
 func (r *Reader) SameOutputs(q struct{ Test Handle }) bool {
 	for _, t := range r.tests.get(r, q.Test) {
 		same := t.Plan == Paired
@@ -26,9 +26,9 @@ func (r *Reader) itemsWithSameOutputs(b, c *run) map[uint32]bool {
 	if r.haveOutputsOfOneDigest(b, c) {
 		return r.itemSet("SELECT item_id FROM main.outputs WHERE step_id = ? GROUP BY item_id HAVING count(output_id) = count(*)", b.id)
 	}
-	return r.itemSet(`SELECT b.item_id FROM main.outputs b
-		LEFT JOIN main.outputs c ON c.step_id = ?2 AND c.item_id = b.item_id AND c.repeat = b.repeat
-		WHERE b.step_id = ?1 GROUP BY b.item_id HAVING min(coalesce(b.output_id = c.output_id, 0))`, b.id, c.id)
+	return r.itemSet(`SELECT b.item_id FROM main._outputs b
+		LEFT JOIN main._outputs c ON c.step_id = ?2 AND c.item_id = b.item_id AND c.repeat = b.repeat
+		WHERE b.step_id = ?1 GROUP BY b.item_id HAVING min(coalesce(b.output_id = c.output_id AND b.conversation = c.conversation, 0))`, b.id, c.id)
 }
 
 // haveOutputsOfOneDigest checks a run from a copy without text, which has only a digest of all its outputs.
@@ -46,6 +46,11 @@ func (r *Reader) outputsDigest(of, on *run) string {
 	r.each(`SELECT i.key, o.repeat, t.sha256 FROM main.members m CROSS JOIN main.outputs o ON o.step_id = ?1 AND o.item_id = m.item_id
 		CROSS JOIN main.items i ON i.id = o.item_id CROSS JOIN main.texts t ON t.id = o.output_id WHERE m.step_id = ?2`, func(row Row) {
 		digest.AddOutput(row.Text(0), row.Int(1), row.Bytes(2))
+	}, of.id, on.id)
+	r.each(`SELECT i.key, p.repeat, p.position, p.role, p.kind, p.failed, tool.sha256, t.sha256
+		FROM main.parts p CROSS JOIN main.members m ON m.step_id = ?2 AND m.item_id = p.item_id CROSS JOIN main.items i ON i.id = p.item_id
+		CROSS JOIN main.texts t ON t.id = p.text_id LEFT JOIN main.texts tool ON tool.id = p.tool_id WHERE p.step_id = ?1`, func(row Row) {
+		digest.AddPart(row.Text(0), row.Int(1), row.Int(2), row.Text(3), row.Text(4), row.Float(5), row.Bytes(6), row.Bytes(7))
 	}, of.id, on.id)
 	sum := digest.Sum()
 	return string(sum[:])

@@ -3,6 +3,7 @@ package content
 import (
 	"crypto/sha256"
 	"crypto/subtle"
+	"fmt"
 	"strconv"
 )
 
@@ -21,4 +22,9 @@ func (s *SetDigest) Sum() [sha256.Size]byte { return sha256.Sum256(s.mixed[:]) }
 // AddOutput takes one output of a run, by the hash of its text.
 func (s *SetDigest) AddOutput(key string, repeat int64, hash []byte) {
 	s.Add(key, append(strconv.AppendInt(nil, repeat, 10), hash...))
+}
+
+// AddPart takes one part of the conversation behind an output, by the hashes of its texts. failed is NaN where it is unknown.
+func (s *SetDigest) AddPart(key string, repeat, position int64, role, kind string, failed float64, tool, text []byte) {
+	s.Add(key, fmt.Appendf(nil, "part %d %d %s %s %g %x %x", repeat, position, role, kind, failed, tool, text))
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"evaldb/db"
 	"evaldb/internal/fault"
 	"evaldb/queries"
 )
@@ -24,6 +25,8 @@ type Sampled struct {
 	Repeat int64  `column:"repeat"`
 	State  string `column:"state"`
 	Value  Number `column:"value"` // the labeller's own
+	// Conversation is the hashes of its parts.
+	Conversation string `column:"conversation"`
 }
 
 // Sample finds one by the start of its digest.
@@ -32,6 +35,12 @@ func (a *Asker) Sample(digest, labeller string) (Sample, error) {
 	if rows = Where(rows, func(s Sampled) bool { return absent(s.State) == "" }); err != nil || len(rows) == 0 {
 		return Sample{}, cmp.Or(err, error(fault.New("the database has no sample %s, or lacks its outputs", digest).
 			WithHint("Use the database that it was drawn from, or merge that one first")))
+	}
+	for i, row := range rows {
+		if row.Conversation != "" { // the id ends in a hash of what is labelled
+			const digits = 8
+			rows[i].ID = row.ID[:len(row.ID)-digits] + db.HashOf(row.ID, row.Conversation).String()[:digits]
+		}
 	}
 	return Sample{rows[0].Metric, GroupBy(rows, func(s Sampled) string { return s.ID })}, nil
 }

@@ -3,6 +3,7 @@ package stage
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -79,6 +80,13 @@ func itemContents(r *db.Record) map[string]string {
 	}
 	for _, o := range r.Outputs {
 		contents[o.Item] += hash(o.Text) + hash(o.Error)
+	}
+	for _, parts := range r.Conversations() {
+		var said strings.Builder
+		for _, p := range parts {
+			said.WriteString(hash(p.Tool) + hash(p.Text))
+		}
+		contents[parts[0].Item] += said.String()
 	}
 	for _, a := range r.Attachments {
 		contents[a.Item] += hash(a.Text)

@@ -18,6 +18,9 @@ type Number struct {
 // Equal compares values, so that 1,000 equals 1000.0, and 1/2 equals 0.5.
 func (n Number) Equal(other Number) bool { return n.value.Cmp(other.value) == 0 }
 
+// Exact spells the value in one way, so that equal numbers have equal texts.
+func (n Number) Exact() string { return n.value.RatString() }
+
 // bold stands for the marks of emphasis, since an asterisk also multiplies.
 const bold = "\x01"
 

@@ -1,6 +1,6 @@
 package notes
 
-// boardWording covers the queries that set many runs side by side: leaderboard, cost and hardest.
+// boardWording covers the queries that set many runs side by side: leaderboard, cost, hardest and suspects.
 var boardWording = map[Code]wording{
 	"runs_without_metric": {"runs", `{{count .runs "run"}} without this metric`},
 	"runs_are_profiles":   {"runs", `{{count .runs "run"}}, each a profile of its own dataset`},
@@ -30,6 +30,22 @@ var boardWording = map[Code]wording{
 	"delta_covers":      {"", `delta covers the items that it shares with the best`},
 	"no_test_can_pass":  {"needed", `too few items differ for any test to pass: at least {{.needed}} must`},
 	"tested_by_cluster": {"", `tested by cluster`},
+
+	"not_a_run":          {"", `it is a reference or a profile`},
+	"not_right_or_wrong": {"", `its values are not between 0 and 1, so they do not say which outputs are wrong`},
+	"lacks_outputs":      {"", `it has scores but no outputs`},
+	"outputs_withheld":   {"", `its outputs are withheld or forgotten`},
+	"far_behind":         {"runs:texts", `under two thirds of the best score: {{join .runs ", "}}`},
+	"other_inputs_than":  {"run", `it has other inputs than {{.run}}`},
+	"weak_runs":          {"percent", `the best of them scores only {{printf "%.0f" .percent}}%, so expect mostly their own mistakes here`},
+	"runs_of_one_model":  {"", `some are runs of one model, whose agreement says less`},
+	"version_of":         {"run", `it is another version of {{.run}}`},
+	"outputs_of":         {"run", `it has the same outputs as {{.run}}`},
+	"too_few_witnesses":  {"runs", `no item is listed: agreement takes two good runs with the same inputs and reference, and this set has {{.runs}}`},
+	"suspects_found": {"items runs",
+		`{{count .items "item"}} to review among the answers of {{.runs}} runs{{if .items}}; runs also share mistakes, so read an item before you change its reference{{end}}`},
+	"wrong_runs_coincide":   {"percent", `two of these runs that are both wrong give the same answer about {{printf "%.0f" .percent}}% of the time`},
+	"no_better_than_chance": {"run", `{{.run}} is right no more often than it gives some one wrong answer, so it has no vote`},
 
 	"not_placed":      {"causes:notes", `not placed: {{join .causes ", and "}}`},
 	"no_cost_metric":  {"", `no run has a known cost metric, so name one with cost=METRIC`},

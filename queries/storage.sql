@@ -17,6 +17,7 @@ SELECT name, bytes, round(100.0 * bytes / sum(bytes) OVER (), 1) AS percent,
          WHEN 'items' THEN 'item keys'
          WHEN 'members' THEN 'the items of each dataset and run'
          WHEN 'outputs' THEN 'which output or error belongs to which item'
+         WHEN 'parts' THEN 'the order of each conversation, whose words are in packs'
          WHEN 'answers' THEN 'the cache of producers and scorers'
          WHEN 'steps' THEN 'settings and provenance'
        END AS holds

@@ -17,7 +17,7 @@ type exportRunCmd struct {
 }
 
 func (*exportRunCmd) Help() string {
-	return `The folder imports back, under its own name. The files hold outputs and settings, so they are private.
+	return `The folder imports back, under its own name. The files hold outputs, conversations and settings, so they are private.
 
 Example:
   evaldb export run mine data/eval/runs/mine`

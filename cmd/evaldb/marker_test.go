@@ -29,7 +29,7 @@ import (
 const (
 	privateColumns = `steps.params steps.source names.source names.mapping items.key datasets.task runs.task runs.preprocessing
 		members.input_id members.type members.cluster members.metadata_id members.source outputs.output_id outputs.error_id outputs.metadata_id
-		attachments.text_id attachments.source remarks.text_id flags.message_id review_decisions.source_id review_decisions.edits_id
+		parts.tool_id parts.text_id attachments.text_id attachments.source remarks.text_id flags.message_id review_decisions.source_id review_decisions.edits_id
 		review_ratings.source_id matched_records.detail_id matched_harms.evidence_id labels.metric labels.labeller labels.note_id
 		answers.input_id answers.output_id answers.records_id answers.error_id answers.remarks_id answers.conversation_id answers.system_id saved_queries.sql`
 	// These store the texts that the columns above refer to.
@@ -39,7 +39,7 @@ const (
 		steps.public_params steps.rows_digest step_inputs.role names.kind names.name names.recorded_at names.git_commit names.made_on texts.sha256 texts.state
 		runs.role runs.preprocessing_digest runs.inputs_digest runs.fields_digest runs.others_digest runs.outputs_digest datasets.others_digest
 		members.revision members.fields members.guessable_fields
-		members.kept_fields attachments.role attachments.revision remarks.metric remarks.kind flags.analyzer flags.metric flags.level
+		members.kept_fields parts.role parts.kind attachments.role attachments.revision remarks.metric remarks.kind flags.analyzer flags.metric flags.level
 		metrics.name metrics.reference metrics.direction metrics.definition metrics.statistic series_terms.terms series.origin series.ci_method series.digest series.keyless_digest
 		series.own_method series_columns.spans series_columns.scores series_columns.weights series_columns.highs series.scoring review_decisions.proposal review_decisions.outcome review_ratings.subject review_ratings.metric
 		matched_records.kind matched_records.record matched_records.outcome matched_records.basis matched_records.reason matched_records.decided_as
@@ -48,7 +48,7 @@ const (
 		tombstones.digest tombstones.item tombstones.name tombstones.forgotten_at saved_queries.name saved_queries.saved_at stored_views.name`
 
 	privateSettings = `imports import.path import.repository import.revisions import.rows import.mapping import.missing import.columns.id import.columns.input
-		import.columns.output import.columns.reference import.columns.error import.columns.cluster import.columns.repeat import.columns.run
+		import.columns.output import.columns.conversation import.columns.reference import.columns.error import.columns.cluster import.columns.repeat import.columns.run
 		import.columns.type import.columns.metric import.columns.value import.columns.metadata import.columns.probability import.own_fields
 		analyze analysis.path analysis.columns.action analysis.columns.state analysis.columns.timestamp analysis.columns.episode analysis.columns.frame
 		materializations materialization.task materialization.description materialization.canonical.stage_directions
@@ -57,17 +57,17 @@ const (
 		backend.runtime_lock.path backend.model backend.model.source backend.model.manifest backend.model.files.path backend.base_url
 		backend.system backend.prompt backend.params match.glossary score.boilerplate score.extract score.judges
 		scorer.command scorer.deps scorer.fields scorer.env scorer.secrets scorer.params scorer.ignore scorer.runtime_lock.path
-		scorer.model scorer.model.source scorer.model.manifest scorer.model.files.path judge.description judge.params judge.choices`
+		scorer.model scorer.model.source scorer.model.manifest scorer.model.files.path judge.description judge.params judge.choices judge.where scorer.where`
 	// These are private too, and are planted only where Vale is installed.
 	valeSettings = `backend.config match.vale_config`
-	// These hold names, numbers, hashes and the cohort's seed. A matrix's values name its runs.
+	// These hold names, numbers, hashes and the cohort's seed. A matrix's values name its runs, and a judge's categories its metrics.
 	publicSettings = `import.name import.encoding import.on import.from import.metric import.higher_is_better import.lower_is_better import.worst
 		analysis.name analysis.gripper_dims analysis.action_range analysis.state_range cohort.dataset cohort.seed
 		materialization.id materialization.version materialization.source.dataset_id adapter.id
 		run.id run.data.materialization_id run.data.dataset_id run.matrix run.timeout backend.type backend.version backend.runtime_lock.sha256
 		backend.model.revision backend.model.files.sha256 backend.higher_is_better backend.lower_is_better score.reference score.metrics
 		scorer.runtime_lock.sha256 scorer.model.revision scorer.model.files.sha256
-		backend.worst scorer.worst scorer.id scorer.type scorer.higher_is_better scorer.lower_is_better scorer.timeout judge.id judge.metric judge.scale judge.against judge.timeout
+		backend.worst scorer.worst scorer.id scorer.type scorer.higher_is_better scorer.lower_is_better scorer.timeout judge.id judge.metric judge.scale judge.against judge.timeout judge.categories backend.input_as
 		scorecard.baseline scorecard.candidates scorecard.reduce scorecard.corrected_by scorecard.worst primary.metric drift.metric guard.metric`
 )
 

@@ -144,7 +144,7 @@ func (c *shareCmd) print(out render.Output, shared transfer.Shared) error {
 
 func (c *shareCmd) facts(shared transfer.Shared) []render.Fact {
 	const (
-		texts    = "sources, outputs, edits, metadata, titles, alert messages and error text, keys and labels that are sentences or addresses, the hashes of single outputs, and the IDs of edits"
+		texts    = "sources, outputs, conversations, edits, metadata, titles, alert messages and error text, keys and labels that are sentences or addresses, the hashes of single outputs, and the IDs of edits"
 		settings = "prompts, commands and other free-text settings; local paths; the producers' cache"
 	)
 	kept := "names (of datasets, runs, metrics, tasks and backends); item keys, types and clusters; all numbers and numeric settings; " +

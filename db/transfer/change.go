@@ -1,5 +1,5 @@
 // Package transfer shares, merges, verifies and forgets what an evaldb file holds.
-// It knows a record's tables only through db.Cell, so a new table needs no change here.
+// It knows a record's tables only through db.Cell, so a new table mostly needs no change here.
 package transfer
 
 import (

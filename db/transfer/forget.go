@@ -30,6 +30,7 @@ const (
 	TextForgotten     Action = "text forgotten"
 	SameTextGone      Action = "holds the same text, which is forgotten too"
 	SameTextStays     Action = "holds an equal output or metadata, which stays"
+	SamePartStays     Action = "has an equal part in other conversations, which stays"
 	SameInputStays    Action = "has the same inputs, which stay"
 	KeysForgotten     Action = "private keys forgotten"
 	LabelsForgotten   Action = "private ones forgotten"
@@ -51,7 +52,7 @@ type Effect struct {
 
 // IsLoss reports whether something leaves the file.
 func (e Effect) IsLoss() bool {
-	return !slices.Contains([]Action{SameRunStays, SameTextStays, SameInputStays, UnlinkedStays, SourceStays, LabelsStay, CarriedLabelsStay}, e.Action)
+	return !slices.Contains([]Action{SameRunStays, SameTextStays, SamePartStays, SameInputStays, UnlinkedStays, SourceStays, LabelsStay, CarriedLabelsStay}, e.Action)
 }
 
 func (tx *change) affect(n *node, action Action, items int) {

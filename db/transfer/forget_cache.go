@@ -1,6 +1,7 @@
 package transfer
 
 import (
+	"cmp"
 	"database/sql"
 	"slices"
 
@@ -19,10 +20,13 @@ type answered struct {
 	inputs, results map[itemText]bool
 	remarks         map[itemText][]*db.Text // by the output that they are about
 	replies         map[db.Digest]bool      // the keys of the answers that those came from
+	conversations   map[itemConversation]bool
+	conversed       map[db.Digest]bool // the keys of the answers that have one of those
 }
 
 func newAnswered() answered {
-	return answered{map[itemText]bool{}, map[itemText]bool{}, map[itemText][]*db.Text{}, map[db.Digest]bool{}}
+	return answered{map[itemText]bool{}, map[itemText]bool{}, map[itemText][]*db.Text{}, map[db.Digest]bool{},
+		map[itemConversation]bool{}, map[db.Digest]bool{}}
 }
 
 func (a answered) add(item string, c db.Cell) {
@@ -51,18 +55,19 @@ func (a answered) addRun(r *db.Record) {
 
 // answeredByRuns covers the given steps' answers, except those that another run may have come from.
 func answeredByRuns(d *db.DB, steps map[int64]bool) (answered, error) {
-	a := newAnswered()
+	a, goes := newAnswered(), func(step int64, _ string) bool { return steps[step] }
 	for step := range steps {
 		r, err := d.LoadRows(step)
 		if err != nil {
 			return a, err
 		}
 		a.addRun(r)
-		if err := a.addRemarks(d, r, func(step int64, _ string) bool { return steps[step] }); err != nil {
+		a.addConversations(r, goes)
+		if err := a.addRemarks(d, r, goes); err != nil {
 			return a, err
 		}
 	}
-	if err := a.findReplies(d); err != nil {
+	if err := a.findKeys(d, goes); err != nil {
 		return a, err
 	}
 	var texts []int64
@@ -90,7 +95,15 @@ func answeredByRuns(d *db.DB, steps map[int64]bool) (answered, error) {
 	})
 }
 
+// findKeys looks in the cache for the answers that their texts alone do not tell apart.
+func (a answered) findKeys(d *db.DB, goes func(step int64, item string) bool) error {
+	return cmp.Or(a.findReplies(d), a.findConversations(d, goes))
+}
+
 func (a answered) holds(answer *db.CachedAnswer) bool {
+	if answer.Conversation != nil {
+		return a.conversed[answer.Key]
+	}
 	texts := answer.Texts()
 	if len(texts) == 0 || a.replies[answer.Key] {
 		return len(texts) > 0

@@ -42,37 +42,42 @@ func (f *forgetting) asksCommonInput(a *db.CachedAnswer) bool {
 	return a.Input != nil && f.common[a.Input.ID] && f.answered.inputs[itemText{a.Item, a.Input.ID}]
 }
 
-// boilerplateOf returns the sentences, such as an instruction, that most items of a dataset in the scope have as a field.
+// boilerplateOf returns the sentences, such as an instruction, that most items of a dataset in the scope have as a field or as a message of their input.
 func (tx *change) boilerplateOf(s *scope) (map[string]bool, error) {
 	boilerplate := map[string]bool{}
 	for _, n := range s.order {
 		if !n.isDataset || len(s.items[n.ID]) == 0 {
 			continue
 		}
-		users := map[int64]int{} // of each text of fields
-		err := tx.EachRow("SELECT coalesce(metadata_id, 0) FROM members WHERE step_id = ?", []any{n.ID}, func(rows *sql.Rows) error {
-			var text int64
-			err := rows.Scan(&text)
-			users[text]++
-			return err
-		})
-		texts, textsErr := textsWhere(tx.DB, "size > 0 AND id IN (SELECT value FROM json_each(?))", string(db.JSON(slices.Collect(maps.Keys(users)))))
-		counts, held := map[db.Digest]int{}, 0
-		for _, text := range texts {
-			held += users[text.ID]
-		}
-		err = cmp.Or(err, textsErr, eachContent(tx.DB, texts, func(text *db.Text, fields db.Content) error {
-			for _, sentence := range sentencesIn(fields.Text) {
-				hash := db.HashOf(sentence)
-				if counts[hash] += users[text.ID]; counts[hash] > max(1, held/2) {
-					boilerplate[sentence] = true
-				}
+		for _, column := range []string{"metadata_id", "input_id"} {
+			if err := tx.addBoilerplate(boilerplate, n.ID, column); err != nil {
+				return nil, err
 			}
-			return nil
-		}))
-		if err != nil {
-			return nil, err
 		}
 	}
 	return boilerplate, nil
+}
+
+func (tx *change) addBoilerplate(boilerplate map[string]bool, dataset int64, column string) error {
+	users := map[int64]int{} // of each text
+	err := tx.EachRow("SELECT coalesce("+column+", 0) FROM members WHERE step_id = ?", []any{dataset}, func(rows *sql.Rows) error {
+		var text int64
+		err := rows.Scan(&text)
+		users[text]++
+		return err
+	})
+	texts, textsErr := textsWhere(tx.DB, "size > 0 AND id IN (SELECT value FROM json_each(?))", string(db.JSON(slices.Collect(maps.Keys(users)))))
+	counts, held := map[db.Digest]int{}, 0
+	for _, text := range texts {
+		held += users[text.ID]
+	}
+	return cmp.Or(err, textsErr, eachContent(tx.DB, texts, func(text *db.Text, fields db.Content) error {
+		for _, sentence := range sentencesIn(fields.Text) {
+			hash := db.HashOf(sentence)
+			if counts[hash] += users[text.ID]; counts[hash] > max(1, held/2) {
+				boilerplate[sentence] = true
+			}
+		}
+		return nil
+	}))
 }

@@ -159,6 +159,15 @@ func (tx *change) buryHolders(s *scope, wanted *sought) (grew bool, err error) {
 		return false, err
 	}
 	holders := map[int64]map[string]bool{} // items by step
+	hold := func(h holding) {
+		if h.step == 0 {
+			tx.quotingAnswers[itemText{h.item, h.text}] = true
+		} else if holders[h.step] == nil {
+			holders[h.step] = map[string]bool{h.item: true}
+		} else {
+			holders[h.step][h.item] = true
+		}
+	}
 	err = eachContent(tx.DB, texts, func(text *db.Text, held db.Content) error {
 		parts := append(stringsIn(held.Text), held.Text)
 		holdsAny := slices.ContainsFunc(parts, wanted.anyIn)
@@ -166,17 +175,12 @@ func (tx *change) buryHolders(s *scope, wanted *sought) (grew bool, err error) {
 			if holdsAny || slices.ContainsFunc(wanted.byItem[h.item], func(own string) bool {
 				return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(part, own) })
 			}) {
-				if h.step == 0 {
-					tx.quotingAnswers[itemText{h.item, h.text}] = true
-				} else if holders[h.step] == nil {
-					holders[h.step] = map[string]bool{h.item: true}
-				} else {
-					holders[h.step][h.item] = true
-				}
+				hold(h)
 			}
 		}
 		return nil
 	})
+	err = cmp.Or(err, tx.eachOpeningWithInput(s, steps, hold))
 	for step, items := range holders {
 		tx.buryItems(s.steps[step], items)
 		tx.quoting[step] = !s.made[step]

@@ -65,8 +65,9 @@ func (tx *change) forgetTexts(only map[int64]bool) error {
 		return err
 	}
 	tx.FlushTexts()
+	f.answered.undoTwins(f.twins)
 	if len(fresh)+len(f.twins)+len(f.runInputs) > 0 || only == nil && len(scope.common) > 0 {
-		if err := cmp.Or(f.answered.findReplies(tx.DB), f.spareOtherHolders(slices.AppendSeq(slices.Clone(fresh), maps.Keys(scope.common))), f.reportUnlinked(), tx.dropAnswers(f.coversAnswer)); err != nil {
+		if err := cmp.Or(f.answered.findKeys(tx.DB, f.covers), f.spareOtherHolders(slices.AppendSeq(slices.Clone(fresh), maps.Keys(scope.common))), f.reportUnlinked(), tx.dropAnswers(f.coversAnswer)); err != nil {
 			return err
 		}
 	}
@@ -99,6 +100,7 @@ func (f *forgetting) forgetIn(n *node) error {
 	if err := f.answered.addRemarks(f.DB, r, f.covers); err != nil {
 		return err
 	}
+	f.answered.addConversations(r, f.covers)
 	tables, items := map[string]bool{}, map[string]bool{}
 	r.EachRow(func(table, item string, cells []db.Cell) {
 		if !f.covers(n.ID, item) {
@@ -122,7 +124,7 @@ func (f *forgetting) forgetIn(n *node) error {
 			}
 		}
 	})
-	if tables["outputs"] && r.DropOutputsDigest() {
+	if (tables["outputs"] || tables["parts"]) && r.DropOutputsDigest() {
 		tables["runs"] = true
 	}
 	described := false
@@ -180,6 +182,8 @@ func (f *forgetting) spareOtherHolders(freshInputs []int64) error {
 			key.action = SameTextGone
 		} else if h.public {
 			key.action = SameInputStays
+		} else if h.isPart {
+			key.action = SamePartStays
 		}
 		if !f.covers(h.step, h.item) {
 			delete(f.runInputs, h.text)
@@ -193,7 +197,7 @@ func (f *forgetting) spareOtherHolders(freshInputs []int64) error {
 		}
 	})
 	for _, n := range f.order {
-		for _, action := range []Action{SameTextGone, SameInputStays, SameTextStays} {
+		for _, action := range []Action{SameTextGone, SameInputStays, SameTextStays, SamePartStays} {
 			if count := len(items[finding{n.ID, action}]); count > 0 {
 				f.affect(n, action, count)
 			}

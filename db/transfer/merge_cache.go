@@ -108,7 +108,8 @@ func (m *merger) forgottenAnswers() (func(*db.CachedAnswer) bool, error) {
 		hash db.Digest
 	}
 	held := map[use]bool{}
-	err = tx.EachRow(`SELECT i.key, x.sha256 FROM (SELECT item_id, input_id AS text_id FROM members UNION SELECT item_id, output_id FROM outputs) u
+	err = tx.EachRow(`SELECT i.key, x.sha256 FROM (SELECT item_id, input_id AS text_id FROM members UNION SELECT item_id, output_id FROM outputs
+		                                          UNION SELECT item_id, text_id FROM parts) u
 		JOIN items i ON i.id = u.item_id JOIN texts x ON x.id = u.text_id`, nil, func(rows *sql.Rows) error {
 		var u use
 		err := rows.Scan(&u.item, &u.hash)
@@ -142,6 +143,7 @@ func (m *merger) answersOfForgottenTexts() (answered, error) {
 	if err != nil {
 		return a, err
 	}
+	goes := func(step int64, item string) bool { return scope.covers(m.copied[step].ID, item) }
 	for there, here := range m.copied {
 		if len(scope.items[here.ID]) == 0 || m.checked.damagedSteps[there] {
 			continue
@@ -150,7 +152,8 @@ func (m *merger) answersOfForgottenTexts() (answered, error) {
 		if err != nil {
 			return a, err
 		}
-		if err := a.addRemarks(m.from, r, func(step int64, item string) bool { return scope.covers(m.copied[step].ID, item) }); err != nil {
+		a.addConversations(r, goes)
+		if err := a.addRemarks(m.from, r, goes); err != nil {
 			return a, err
 		}
 		r.EachRow(func(_, item string, cells []db.Cell) {
@@ -159,5 +162,5 @@ func (m *merger) answersOfForgottenTexts() (answered, error) {
 			}
 		})
 	}
-	return a, a.findReplies(m.from)
+	return a, a.findKeys(m.from, goes)
 }

@@ -12,6 +12,7 @@ type holding struct {
 	step, text int64
 	item       string
 	public     bool
+	isPart     bool // of a conversation
 }
 
 // eachHolding visits every use of the given texts in a record.
@@ -24,7 +25,7 @@ func eachHolding(d *db.DB, texts []int64, visit func(holding)) error {
 		query := fmt.Sprintf("SELECT step_id, %[1]s, coalesce((SELECT key FROM items WHERE id = %[2]s), '') FROM %[3]s WHERE %[1]s IN (SELECT value FROM json_each(?))",
 			c.Name, c.Item, c.Table)
 		err := d.EachRow(query, []any{ids}, func(rows *sql.Rows) error {
-			h := holding{public: c.Kind == db.PublicHash}
+			h := holding{public: c.Kind == db.PublicHash, isPart: c.Table == "parts"}
 			err := rows.Scan(&h.step, &h.text, &h.item)
 			visit(h)
 			return err

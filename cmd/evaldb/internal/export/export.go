@@ -12,7 +12,7 @@ import (
 
 // Views lists the public views, and those that decompress text.
 func Views() []string {
-	return append(db.PublicViews(), "episode_texts", "output_texts", "item_metadata", "run_remarks", "run_labels")
+	return append(db.PublicViews(), "episode_texts", "output_texts", "turns", "tool_calls", "item_metadata", "run_remarks", "run_labels")
 }
 
 // IsPrivate reports a view that can show text, settings, paths or the IDs of edits.

@@ -8,12 +8,11 @@ sides AS MATERIALIZED (
 SELECT c.place, NULL AS side, 'key' AS kind, NULL AS name, 0 AS repeat, i.key AS text, NULL AS state, NULL AS value
 FROM chosen c JOIN items i ON i.id = c.item_id
 UNION ALL
-SELECT s.place, s.side, 'input', NULL, 0,
-       _describe_item((SELECT params ->> 'format' FROM steps WHERE id = s.run_id), t.text,
-                     (SELECT text FROM text_values WHERE id = coalesce(d.metadata_id, m.metadata_id))), t.state, NULL
-FROM sides s CROSS JOIN members m ON m.step_id = s.run_id AND m.item_id = s.item_id
-LEFT JOIN members d ON d.step_id = s.dataset_id AND d.item_id = s.item_id
-LEFT JOIN text_values t ON t.id = m.input_id
+SELECT s.place, s.side, 'input', (SELECT params ->> 'format' FROM steps WHERE id = s.run_id), 0, t.text, t.state, NULL
+FROM sides s CROSS JOIN members m ON m.step_id = s.run_id AND m.item_id = s.item_id LEFT JOIN text_values t ON t.id = m.input_id
+UNION ALL
+SELECT s.place, s.side, iif(m.step_id = s.run_id, 'run fields', 'dataset fields'), m.type, 0, t.text, t.state, NULL
+FROM sides s CROSS JOIN members m ON m.step_id IN (s.run_id, s.dataset_id) AND m.item_id = s.item_id LEFT JOIN text_values t ON t.id = m.metadata_id
 UNION ALL
 SELECT s.place, s.side, 'reference', r.reference, 0, t.text, t.state, NULL
 FROM sides s CROSS JOIN current_series r ON r.run_id = s.run_id CROSS JOIN outputs o ON o.step_id = r.reference_id AND o.item_id = s.item_id
@@ -28,10 +27,12 @@ UNION ALL
 SELECT s.place, s.side, 'remark', concat_ws(' of ', r.kind, r.metric), r.repeat, r.text, r.state, NULL
 FROM sides s CROSS JOIN _remark_texts r ON r.run_id = s.run_id AND r.item_id = s.item_id
 UNION ALL
-SELECT s.place, s.side, 'remark', 'fields', o.repeat, t.text, t.state, NULL
-FROM sides s CROSS JOIN members m ON m.step_id = s.run_id AND m.item_id = s.item_id
-CROSS JOIN outputs o ON o.step_id = s.run_id AND o.item_id = s.item_id JOIN text_values t ON t.id = coalesce(o.metadata_id, m.metadata_id)
-WHERE EXISTS (SELECT 1 FROM outputs WHERE step_id = s.run_id AND item_id = s.item_id AND metadata_id IS NOT NULL)
+SELECT s.place, s.side, 'repeat', NULL, o.repeat, t.text, t.state, NULL
+FROM sides s CROSS JOIN outputs o ON o.step_id = s.run_id AND o.item_id = s.item_id LEFT JOIN text_values t ON t.id = o.metadata_id
+UNION ALL
+SELECT s.place, s.side, 'repeat score', r.metric, x.repeat, r.direction, NULL, x.value
+FROM sides s CROSS JOIN current_series r ON r.run_id = s.run_id AND r.has_own_values
+CROSS JOIN repeats x ON x.series_id = r.series_id AND x.item_id = s.item_id AND x.weight > 0
 UNION ALL
 SELECT s.place, s.side, 'label', l.metric, l.repeat, (SELECT coalesce(text, '(' || state || ')') FROM text_values WHERE id = l.note_id), l.labeller, l.value
 FROM sides s JOIN current_labels l ON l.run_id = s.run_id AND l.item_id = s.item_id

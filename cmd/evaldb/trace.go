@@ -57,7 +57,11 @@ func (c *traceCmd) printSections(out render.Output, trace *tabular.Table) error 
 			length++
 		}
 		fmt.Fprintln(out.To, render.Plain(section))
-		if err := out.Facts(c.factsOf(records[:length])...); err != nil {
+		facts := c.factsOf(records[:length])
+		if strings.HasPrefix(section, "conversation") && !c.Full {
+			facts = []render.Fact{{Label: "  parts", Text: fmt.Sprint(length, " (--full shows them)")}}
+		}
+		if err := out.Facts(facts...); err != nil {
 			return err
 		}
 		records = records[length:]

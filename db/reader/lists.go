@@ -61,10 +61,16 @@ func (r *Reader) filterOf(c *comparison, q Selection) func(item) bool {
 	}
 	var matching, failedBefore, failedAfter map[uint32]bool
 	if q.Grep != "" {
-		matching = r.itemSet(`SELECT m.item_id FROM main.members m WHERE m.step_id IN (?1, ?2) AND (
+		// A text that many conversations hold, such as a system prompt, is read once.
+		matching = r.itemSet(`WITH said AS MATERIALIZED (
+			  SELECT t.id FROM main.texts t
+			  WHERE t.id IN (SELECT text_id FROM main.parts WHERE step_id IN (?1, ?2) UNION ALL SELECT tool_id FROM main.parts WHERE step_id IN (?1, ?2))
+			    AND holds_text(`+textOf+`, ?3))
+			SELECT m.item_id FROM main.members m WHERE m.step_id IN (?1, ?2) AND (
 			holds_text((SELECT key FROM main.items WHERE id = m.item_id), ?3) OR EXISTS (
 			  SELECT 1 FROM (SELECT 1) LEFT JOIN main.outputs o ON o.step_id = m.step_id AND o.item_id = m.item_id
-			  CROSS JOIN main.texts t ON t.id IN (m.input_id, m.metadata_id, o.output_id, o.error_id, o.metadata_id) WHERE holds_text(`+textOf+`, ?3)))`,
+			  CROSS JOIN main.texts t ON t.id IN (m.input_id, m.metadata_id, o.output_id, o.error_id, o.metadata_id) WHERE holds_text(`+textOf+`, ?3)))
+			UNION ALL SELECT DISTINCT item_id FROM main.parts WHERE step_id IN (?1, ?2) AND (+text_id IN said OR +tool_id IN said)`,
 			c.baseline.id, c.candidate.id, q.Grep)
 	}
 	if q.Only == "failed" {

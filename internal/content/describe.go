@@ -14,6 +14,11 @@ type Description struct {
 	Question string   `json:"question,omitempty"`
 	Choices  []string `json:"choices,omitempty"`
 	Target   string   `json:"target,omitempty"`
+
+	passage  string   // which starts Question
+	labels   []string // of the choices, where the item has its own
+	numbered bool     // the choices are fields such as option1, so a number may count them from 0 or from 1
+	used     []string // the fields that it was read from
 }
 
 // Describe finds an item's question, choices and target in its input and its metadata, which is JSON.
@@ -22,7 +27,9 @@ func Describe(format, input, metadata string) Description {
 		return h.describe(h.partsOf(item), objectOf(metadata))
 	}
 	d := describeRow(objectOf(metadata))
-	d.Question = cmp.Or(input, d.Question)
+	if input != "" {
+		d.Question, d.passage = input, ""
+	}
 	return d
 }
 
@@ -32,20 +39,33 @@ func describeRow(row object) (d Description) {
 	if question != "" {
 		d.Question = conversation(row[question])
 		if passage := firstOf([]string{"passage", "context", "article"}, keys); passage != "" {
-			d.Question = textOf(row[passage]) + "\n" + d.Question
+			d.passage = textOf(row[passage]) + "\n"
+			d.Question = d.passage + d.Question
 		}
 	}
 	for _, key := range keys {
-		if field := fieldOf(key); (field == "choices" || field == "options" || key == "endings") && !strings.HasSuffix(key, ".label") {
-			if labelled := objectOf(row[key]); labelled["text"] != nil {
-				d.Choices = append(d.Choices, texts(labelled["text"])...)
-			} else {
-				d.Choices = append(d.Choices, texts(row[key])...)
-			}
+		if field := fieldOf(key); field == "choices" || field == "options" || key == "endings" {
+			d.addChoices(key, row[key])
 		}
 	}
-	d.Target = strings.Join(texts(row[firstOf(golds, keys)]), " | ")
+	gold := firstOf(golds, keys)
+	d.Target, d.used = strings.Join(texts(row[gold]), " | "), append(d.used, question, gold)
 	return d
+}
+
+func (d *Description) addChoices(key string, value jsontext.Value) {
+	d.used = append(d.used, key)
+	if strings.HasSuffix(key, ".label") {
+		d.labels = texts(value)
+		return
+	}
+	if labelled := objectOf(value); labelled["text"] != nil {
+		value, d.labels = labelled["text"], texts(labelled["label"])
+	}
+	// A task may copy its list of choices under a second name.
+	if choices := texts(value); len(choices) == 1 || !slices.Equal(choices, d.Choices) {
+		d.Choices, d.numbered = append(d.Choices, choices...), len(choices) == 1
+	}
 }
 
 // texts returns the elements of a list, or any other value alone.

@@ -105,7 +105,8 @@ func inspectScoring(_ *Reader, settings object, metric string) []Setting {
 
 func describeSample(sample Parts, metadata object) Description {
 	d := Description{Question: conversation(sample.Question), Choices: texts(sample.Choices), Target: strings.Join(texts(sample.Target), " | ")}
-	if key := MainField(slices.Sorted(maps.Keys(metadata))); key != "" && !strings.Contains(d.Question, textOf(metadata[key])) {
+	key := MainField(slices.Sorted(maps.Keys(metadata)))
+	if d.used = []string{key}; key != "" && !strings.Contains(d.Question, textOf(metadata[key])) {
 		d.Question += "\n" + key + ": " + textOf(metadata[key])
 	}
 	return d

@@ -49,8 +49,11 @@ func lmEvalScoring(_ *Reader, settings object, metric string) []Setting {
 func describeDoc(item Parts, _ object) Description {
 	doc := objectOf(item.Question)
 	d := describeRow(doc)
-	d.Question, d.Target = cmp.Or(d.Question, lines(doc), textOf(item.Question)), strings.TrimSpace(textOf(item.Target))
-	if index, err := strconv.Atoi(d.Target); err == nil && index >= 0 && index < len(d.Choices) {
+	if d.Question == "" {
+		d.Question, d.used = cmp.Or(lines(doc), textOf(item.Question)), slices.Collect(maps.Keys(doc))
+	}
+	d.Target = strings.TrimSpace(textOf(item.Target))
+	if index, err := strconv.Atoi(d.Target); err == nil && index >= 0 && index < len(d.Choices) && !d.numbered {
 		d.Target += " (" + d.Choices[index] + ")"
 	}
 	return d

@@ -3,6 +3,7 @@ package content
 import (
 	"cmp"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -71,9 +72,20 @@ func promptfooScoring(r *Reader, settings object, metric string) []Setting {
 	return scoring
 }
 
-// modelName reads a model that is given by its name, or as an object with its settings.
+// placeholder is a variable in an assertion, perhaps with a path into it. One with a filter is left as it is written.
+var placeholder = regexp.MustCompile(`\{\{\s*[\w.]+\s*\}\}`)
+
 func describeTest(test Parts, _ object) Description {
-	return Description{Question: lines(objectOf(test.Question)), Target: strings.Join(expectations(test.Target), "; ")}
+	target := placeholder.ReplaceAllStringFunc(strings.Join(expectations(test.Target), "; "), func(written string) string {
+		value := test.Question
+		for name := range strings.SplitSeq(strings.TrimSpace(strings.Trim(written, "{}")), ".") {
+			if value = objectOf(value)[name]; value == nil {
+				return written
+			}
+		}
+		return textOf(value)
+	})
+	return Description{Question: lines(objectOf(test.Question)), Target: target}
 }
 
 func expectations(list jsontext.Value) (all []string) {

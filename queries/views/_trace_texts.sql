@@ -1,4 +1,4 @@
--- The traced item's output, references and input, with their hashes and source files.
+-- The traced item's output, conversation, references and input, with their hashes and source files.
 CREATE TEMP VIEW _trace_texts AS
 WITH found (place, rank, section, name, text_id, detail, step) AS (
   SELECT 40, o.repeat, 'output', iif(o.error_id, 'error', 'text') || iif(o.repeat, ', repeat ' || o.repeat, ''),
@@ -26,6 +26,12 @@ WITH found (place, rank, section, name, text_id, detail, step) AS (
   JOIN texts x ON x.id = m.input_id AND x.state != 'declared')
 SELECT f.place, f.rank, f.section, f.name, coalesce(x.text, '(' || x.state || ')') AS value, f.detail, f.step
 FROM found f JOIN text_values x ON x.id = f.text_id
+UNION ALL
+-- It comes last, so that a long one pushes nothing else off a page.
+SELECT 1000, row_number() OVER (ORDER BY p.repeat, p.position), 'conversation' || iif(p.repeat, ', repeat ' || p.repeat, ''),
+       p.turn || ' ' || p.role || iif(p.kind = 'text', '', ' ' || p.kind), coalesce(x.text, '(' || x.state || ')'),
+       concat_ws(', ', (SELECT text FROM text_values WHERE id = p.tool_id), iif(p.failed, 'failed', NULL)), p.step_id
+FROM _traced t CROSS JOIN parts p ON p.step_id = t.step_id AND p.item_id = t.item_id JOIN text_values x ON x.id = p.text_id
 UNION ALL
 SELECT 60, 0, 'input', 'sha256', coalesce(x.sha256, '(not recorded)'),
        CASE WHEN x.state = 'declared' THEN 'as the run declares it' END, m.step_id

@@ -6,9 +6,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
-
 	"evaldb/cmd/evaldb/internal/render"
 	"evaldb/db"
 	"evaldb/internal/content"
@@ -90,16 +87,27 @@ type Item struct {
 	References []Detail
 	// Sides are the baseline and the candidate, or one run alone.
 	Sides []Side
+	// Pair is set by ReadConversations, where there are two to compare.
+	Pair *Pair
 }
 
 // Input is what a run was asked. State says why the file lacks it, if it does.
 type Input struct {
-	content.Description
+	content.Sheet
 	State string
 }
 
 // Side is what one run made of an item.
-type Side struct{ Outputs, Scores, Remarks, Labels []Detail }
+type Side struct {
+	Outputs, Scores, Remarks, Labels []Detail
+	// Input is its place in the item's Inputs, or -1.
+	Input int
+	// Fields are the run's own that all its attempts share.
+	Fields   []content.Field
+	Attempts []Attempt
+
+	stored storedItem
+}
 
 // Detail is one text, score, remark or label.
 type Detail struct {
@@ -150,6 +158,7 @@ func (a *Asker) Read(listed []Listed) ([]Item, error) {
 		if item.BaselineID == item.CandidateID {
 			items[i].Sides = item.Sides[1:]
 		}
+		items[i].describe()
 	}
 	return items, err
 }
@@ -159,12 +168,16 @@ func (item *Item) add(d Detail) {
 	case "key":
 		item.Key = d.Text
 	case "input":
-		input := Input{State: d.State}
-		json.Unmarshal([]byte(d.Text), &input.Description, jsontext.AllowInvalidUTF8(true)) // describe_item wrote it
-		known := input.Question != "" || input.Target != "" || input.Absent() != "" && d.State != "declared"
-		if known && !slices.ContainsFunc(item.Inputs, func(other Input) bool { return other.Question == input.Question && other.Target == input.Target }) {
-			item.Inputs = append(item.Inputs, input)
-		}
+		side.stored.input = d
+	case "dataset fields":
+		side.stored.ofDataset = d
+	case "run fields":
+		side.stored.ofRun = d
+	case "repeat":
+		side.attempt(d.Repeat).metadata = d.Text
+	case "repeat score":
+		attempt := side.attempt(d.Repeat)
+		attempt.Scores = append(attempt.Scores, d)
 	case "reference":
 		item.References = append(item.References, d)
 	case "output", "error":
@@ -180,7 +193,7 @@ func (item *Item) add(d Detail) {
 
 // Changes words each of the item's scores, with an arrow between the sides' values where they differ.
 func (item Item) Changes(arrow string) (changes []string) {
-	for _, s := range item.scores() {
+	for _, s := range item.Scores() {
 		var values []string
 		for _, value := range s.Values {
 			values = append(values, cmp.Or(render.Figure(value, 4), "no value"))
@@ -190,25 +203,43 @@ func (item Item) Changes(arrow string) (changes []string) {
 	return changes
 }
 
-// score is an item's values on one metric, one for each side.
-type score struct {
+// Score is an item's values on one metric, one for each side.
+type Score struct {
 	Metric string
 	Values []Number
 }
 
-// scores sets the sides' values beside each other, with the list's own metric first.
-func (item Item) scores() (scores []score) {
+// Scores sets the sides' values beside each other, with the list's own metric first.
+func (item Item) Scores() (scores []Score) {
 	for i, side := range item.Sides {
 		for _, d := range side.Scores {
-			at := slices.IndexFunc(scores, func(s score) bool { return s.Metric == d.Name })
+			if d.Name != item.Metric && item.isEmptyCategory(d) {
+				continue
+			}
+			at := slices.IndexFunc(scores, func(s Score) bool { return s.Metric == d.Name })
 			if at < 0 {
 				if at = len(scores); d.Name == item.Metric {
 					at = 0
 				}
-				scores = slices.Insert(scores, at, score{d.Name, make([]Number, len(item.Sides))})
+				scores = slices.Insert(scores, at, Score{d.Name, make([]Number, len(item.Sides))})
 			}
 			scores[at].Values[i] = d.Value
 		}
 	}
 	return scores
+}
+
+// isEmptyCategory reports a score such as failure.gave_up that no output is in, where one is in another of that field.
+func (item Item) isEmptyCategory(score Detail) bool {
+	field, isInOther := score.Name[:strings.LastIndexByte(score.Name, '.')+1], false
+	for _, side := range item.Sides {
+		for _, d := range side.Scores {
+			if value, _ := d.Value.Number(); value != 0 && d.Name == score.Name {
+				return false
+			} else if value != 0 && d.Text == string(db.Neither) && strings.HasPrefix(d.Name, field) {
+				isInOther = true
+			}
+		}
+	}
+	return field != "" && score.Text == string(db.Neither) && isInOther
 }

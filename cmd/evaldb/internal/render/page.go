@@ -1,6 +1,7 @@
 package render
 
 import (
+	"cmp"
 	"io"
 	"strings"
 
@@ -26,7 +27,7 @@ func (o Output) Facts(facts ...Fact) error {
 	}
 	g := newGrid(o.To, gap, column{width: labelWidth}, column{})
 	for _, f := range facts {
-		if err := g.draw(strings.Split(Plain(f.Label), "\n"), wrap(Plain(f.Text), max(narrowestText, Width-labelWidth-len(gap)))); err != nil {
+		if err := g.draw(strings.Split(Plain(f.Label), "\n"), wrap(Plain(f.Text), max(narrowestText, min(cmp.Or(o.Columns, Width), Width)-labelWidth-len(gap)))); err != nil {
 			return err
 		}
 	}
@@ -81,16 +82,4 @@ func (o Output) PrintPage(p *Page) error {
 		}
 	}
 	return nil
-}
-
-// AddSides adds two labelled texts: beside each other on a wide terminal, and otherwise one above the other.
-func (p *Page) AddSides(left, right Fact) {
-	p.parts = append(p.parts, func(o Output) error {
-		if o.Format != Table || o.Columns < Width {
-			return o.Facts(left, right)
-		}
-		half := (min(o.Columns, 2*Width) - len(" | ")) / 2
-		lines := func(f Fact) []string { return wrap(Plain(f.Label+":\n"+f.Text), half) }
-		return newGrid(o.To, " | ", column{width: half}, column{width: 1}).draw(lines(left), lines(right))
-	})
 }

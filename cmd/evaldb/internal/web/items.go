@@ -95,6 +95,11 @@ func itemOf(read ask.Item, runs []string, length int) item {
 		own := runTexts{Side: side, Run: runs[len(runs)-len(read.Sides)+i]}
 		// An answer's metadata is for its trace.
 		own.Remarks = ask.Where(own.Remarks, func(r ask.Detail) bool { return !r.IsMetadata() })
+		for _, attempt := range side.Attempts {
+			for _, f := range slices.Concat(attempt.Reasons, attempt.Fields) {
+				own.Remarks = append(own.Remarks, ask.Detail{Name: f.Name, Repeat: attempt.Repeat, Text: f.Text})
+			}
+		}
 		for j := range own.Remarks {
 			own.Remarks[j].Text = cut(own.Remarks[j].Text, length)
 		}

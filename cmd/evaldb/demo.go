@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"slices"
 	"strings"
 
 	"evaldb"
@@ -12,7 +13,7 @@ import (
 )
 
 type demoCmd struct {
-	Example string `arg:"" optional:"" enum:"summaries,qa,writing,robot" default:"summaries" help:"Which example: summaries, qa, writing or robot."`
+	Example string `arg:"" optional:"" enum:"summaries,qa,agent,writing,robot" default:"summaries" help:"Which example: summaries, qa, agent, writing or robot."`
 	Dir     string `help:"The folder to create. The default is evaldb-demo, numbered if that exists." placeholder:"DIR"`
 }
 
@@ -21,7 +22,8 @@ func (*demoCmd) Help() string {
 
 Examples:
   evaldb demo
-  evaldb demo qa`
+  evaldb demo qa
+  evaldb demo agent`
 }
 
 // demo is an example project and a tour of it.
@@ -42,6 +44,17 @@ func step(comment, command string) demoStep {
 	return demoStep{comment: comment, args: strings.Fields(command)}
 }
 
+// typed gives the arguments as a user would type them.
+func (s demoStep) typed() string {
+	words := slices.Clone(s.args)
+	for i, word := range words {
+		if strings.Contains(word, " ") {
+			words[i] = `"` + word + `"`
+		}
+	}
+	return strings.Join(words, " ")
+}
+
 func (s demoStep) exiting(status int) demoStep {
 	s.status = status
 	return s
@@ -59,7 +72,7 @@ func embedded(name string) func() error {
 }
 
 func (c *demoCmd) Run(a *app) error {
-	example := map[string]func() demo{"summaries": summariesDemo, "qa": qaDemo, "writing": writingDemo, "robot": robotDemo}[c.Example]()
+	example := map[string]func() demo{"summaries": summariesDemo, "qa": qaDemo, "agent": agentDemo, "writing": writingDemo, "robot": robotDemo}[c.Example]()
 	dir, err := c.makeFolder()
 	if err != nil {
 		return err
@@ -73,7 +86,7 @@ func (c *demoCmd) Run(a *app) error {
 	}
 	fmt.Printf("$ cd %s\n", dir)
 	for _, s := range example.steps {
-		fmt.Printf("\n# %s\n$ evaldb %s\n", s.comment, strings.Join(s.args, " "))
+		fmt.Printf("\n# %s\n$ evaldb %s\n", s.comment, s.typed())
 		if status := execute(a.ctx, s.args); status != s.status {
 			return fmt.Errorf("the demo stopped: that command's exit status was %d, not %d", status, s.status)
 		} else if status != 0 {

@@ -29,13 +29,7 @@ func qaDemo() demo {
 	}}
 }
 
-// unpackQA also starts the stand-in, which lasts as long as the process.
 func unpackQA() error {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		return err
-	}
-	go http.Serve(listener, http.HandlerFunc(serveStandIn))
 	questions := []byte("id,topic,question,answer\n")
 	for i := range 200 {
 		a, b := 12+i*7%83, 3+i*5%29
@@ -45,12 +39,21 @@ func unpackQA() error {
 			questions = fmt.Appendf(questions, "q%d,products,How many jars are in %d crates of %d?,%d\n", i+1, a, b, a*b)
 		}
 	}
-	if err := embedded("qa")(); err != nil {
+	return errors.Join(embedded("qa")(), startStandIn(config.ProjectFile), os.WriteFile("questions.csv", questions, 0o666))
+}
+
+// startStandIn serves the stand-in for as long as the process lasts, and writes its address into a config.
+func startStandIn(path string) error {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
 		return err
 	}
-	project, err := os.ReadFile(config.ProjectFile)
-	project = bytes.ReplaceAll(project, []byte("STAND_IN_ADDRESS"), []byte("http://"+listener.Addr().String()+"/v1"))
-	return errors.Join(err, os.WriteFile(config.ProjectFile, project, 0o666), os.WriteFile("questions.csv", questions, 0o666))
+	go http.Serve(listener, http.HandlerFunc(serveStandIn))
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(path, bytes.ReplaceAll(text, []byte("STAND_IN_ADDRESS"), []byte("http://"+listener.Addr().String()+"/v1")), 0o666)
 }
 
 func serveStandIn(w http.ResponseWriter, r *http.Request) {
@@ -70,7 +73,9 @@ func serveStandIn(w http.ResponseWriter, r *http.Request) {
 
 // standInReply does the sum, and then gets a share of them wrong on purpose.
 func standInReply(model, asked string) string {
-	if model == "judge" {
+	if model == "sorter" {
+		return map[bool]string{true: "It had both numbers.\nCategory: wrong_sum", false: "It never asked for the fee.\nCategory: skipped_tool"}[strings.Contains(asked, "get_fee")]
+	} else if model == "judge" {
 		return map[bool]string{true: "It has a calculation.\nVerdict: yes", false: "It is a bare number.\nVerdict: no"}[strings.Contains(asked, "=")]
 	}
 	var a, b int

@@ -40,6 +40,10 @@ var (
 
 // Varying names the fields on which some of an item's metadata disagree. They describe an answer, not the item.
 func Varying(metadata ...string) map[string]bool {
+	metadata = slices.Compact(slices.DeleteFunc(slices.Clone(metadata), func(one string) bool { return one == "" }))
+	if len(metadata) < 2 {
+		return nil
+	}
 	first, varying := map[string]string{}, map[string]bool{}
 	for _, one := range metadata {
 		for name, value := range objectOf(one) {

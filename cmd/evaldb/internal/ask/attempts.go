@@ -62,7 +62,10 @@ func (item *Item) describe() {
 
 // addInput returns the place of an input, or -1 if nothing is known of it.
 func (item *Item) addInput(input Input) int {
-	if input.Question+input.Target == "" && len(input.Fields)+len(input.Passages)+len(input.Options) == 0 && (input.Absent() == "" || input.State == "declared") {
+	if input.State == "declared" { // the run never had the text to lose
+		input.State = ""
+	}
+	if input.Question+input.Target+input.Absent() == "" && len(input.Fields)+len(input.Passages)+len(input.Options) == 0 {
 		return -1
 	}
 	for i := range item.Inputs {
@@ -88,8 +91,12 @@ func (s *Side) describeAttempts(sheet content.Sheet, metric string) {
 		s.attempt(output.Repeat).Output = &s.Outputs[i]
 	}
 	for _, remark := range s.Remarks {
-		if !remark.IsMetadata() {
-			attempt := s.attempt(remark.Repeat)
+		if remark.IsMetadata() {
+			continue
+		}
+		// Some of Inspect's scorers give the output itself as their explanation.
+		attempt := s.attempt(remark.Repeat)
+		if attempt.Output == nil || remark.Text != attempt.Output.Text || !strings.HasPrefix(remark.Name, string(db.RemarkExplanation)) {
 			attempt.Remarks = append(attempt.Remarks, remark)
 		}
 	}

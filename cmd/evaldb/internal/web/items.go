@@ -71,7 +71,8 @@ func (c *comparison) addTexts(a *ask.Asker) error {
 			return err
 		}
 		for _, read := range items {
-			if len(read.Inputs)+len(read.Sides[0].Outputs)+len(read.Sides[len(read.Sides)-1].Outputs) > 0 {
+			wasAsked := slices.ContainsFunc(read.Inputs, func(i ask.Input) bool { return i.Question+i.Target+i.Absent() != "" })
+			if wasAsked || len(read.Sides[0].Outputs)+len(read.Sides[len(read.Sides)-1].Outputs) > 0 {
 				one.Items = append(one.Items, itemOf(read, []string{c.Baseline, one.Name}, mostCharacters))
 			}
 		}

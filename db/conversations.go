@@ -67,6 +67,8 @@ func (d *DB) ReadConversations(lists [][]Part) ([]conversation.Conversation, []C
 			}
 			if all[i], contents = append(all[i], part), contents[2:]; !text.Held() {
 				lacking[i] = text
+			} else if row.Tool != nil && !tool.Held() {
+				lacking[i] = tool
 			}
 		}
 		if lacking[i].State != "" {

@@ -47,7 +47,7 @@ func TestToolCallsAndReasoningAreKept(t *testing.T) {
 				"1; [{name:add arguments:{a:1 b:1}}]; [{name:add arguments:{a:10000000000000000002}}]; [{name:add arguments:{a:10000000000000000003}}]")
 			m.wantRows("SELECT turn, role, kind, coalesce(tool, text) FROM turns WHERE item = 'q1' ORDER BY position",
 				"1,system,text,Mind the carry.; 2,user,text,Add 1 and 1; 3,assistant,reasoning,Private thought; 3,assistant,text,Let me add.; 3,assistant,call,add")
-			m.wantRows("SELECT metric, value, n FROM summaries WHERE metric IN ('cut_off', 'empty', 'tool_calls') ORDER BY 1", "cut_off,0,4; empty,0,4; tool_calls,0.75,4")
+			m.wantRows("SELECT metric, value, n FROM summaries WHERE metric IN ('cut_off', 'empty', 'tool_calls', 'failed_calls') ORDER BY 1", "cut_off,0,4; empty,0,4; tool_calls,0.75,4")
 
 			m.write("calls.jsonl", `{"id": "q1", "output": "[{\"name\": \"add\", \"arguments\": {\"a\": 1, \"b\": 1}}]"}`+"\n"+`{"id": "q2", "output": "[{\"name\": \"add\", \"arguments\": {\"a\": 2}}]"}`+"\n")
 			m.run("import", "calls.jsonl", "--as", "reference")

@@ -38,6 +38,7 @@ func (s *Connection) tables() map[string]*table {
 		"_values":      tableOf(s, (*reader.Reader).Values),
 		"_moved":       tableOf(s, (*reader.Reader).Moved),
 		"_confusion":   tableOf(s, (*reader.Reader).Confusion),
+		"_suspects":    tableOf(s, (*reader.Reader).Suspects),
 		"_worst":       tableOf(s, (*reader.Reader).Worst),
 		"_points":      tableOf(s, (*reader.Reader).Points),
 		"_bins":        tableOf(s, (*reader.Reader).Bins),

@@ -67,6 +67,10 @@ func (e *Export) writePredictions(to io.Writer) error {
 			scores[answer{m.Item, m.Repeat}][s.Metric.Name] = m.Value
 		}
 	}
+	conversations := map[answer][]db.Part{}
+	for _, parts := range e.run.Conversations() {
+		conversations[answer{parts[0].Item, parts[0].Repeat}] = parts
+	}
 	members, outputs := e.run.MembersByItem(), e.run.OutputsOfEveryItem()
 	slices.SortFunc(outputs, func(a, b db.Output) int {
 		return cmp.Or(cmp.Compare(members[a.Item].Line, members[b.Item].Line), cmp.Compare(a.Item, b.Item), cmp.Compare(a.Repeat, b.Repeat))
@@ -86,6 +90,15 @@ func (e *Export) writePredictions(to io.Writer) error {
 			p.Output = jsontext.Value(text.Text)
 		case o.Text != nil:
 			p.Output, p.Metadata.OutputHash = db.JSON(map[string]string{"summary_final": text.Text}), "sha256:"+o.Text.Hash.String()
+		}
+		if parts := conversations[answer{o.Item, o.Repeat}]; parts != nil {
+			read, lacking, err := e.d.ReadConversations([][]db.Part{parts})
+			if err != nil {
+				return err
+			} else if read[0] == nil {
+				return lacking[0].Absent(fmt.Sprintf("cannot export item %q: its conversation", o.Item))
+			}
+			p.Metadata.Conversation = read[0]
 		}
 		if input := members[o.Item].Input; input != nil {
 			p.Metadata.InputHash = "sha256:" + input.Hash.String()

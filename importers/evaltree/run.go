@@ -12,6 +12,7 @@ import (
 	"evaldb/db"
 	"evaldb/importers/evallog"
 	"evaldb/importers/intake"
+	"evaldb/internal/conversation"
 	"evaldb/internal/fault"
 )
 
@@ -27,8 +28,9 @@ type prediction struct {
 		Seconds    *float64 `json:"processing_time_seconds,omitzero"`
 		Cost       *float64 `json:"cost_usd,omitzero"`
 		// These are written by `export run`.
-		Cluster string             `json:"evaldb_cluster,omitempty"`
-		Scores  map[string]float64 `json:"evaldb_scores,omitempty"`
+		Cluster      string                    `json:"evaldb_cluster,omitempty"`
+		Scores       map[string]float64        `json:"evaldb_scores,omitempty"`
+		Conversation conversation.Conversation `json:"evaldb_conversation,omitempty"`
 	} `json:"metadata"`
 }
 
@@ -105,10 +107,10 @@ func (im *importer) addPrediction(run *intake.Recorder, p prediction, line int64
 	}
 	inputHash, inputErr := parseHash("input_hash", p.Metadata.InputHash)
 	outputHash, outputErr := parseHash("output_hash", p.Metadata.OutputHash)
-	if err := cmp.Or(inputErr, outputErr); err != nil {
+	if err := cmp.Or(inputErr, outputErr, checkConversation(p.Metadata.Conversation)); err != nil {
 		return err
 	}
-	item := intake.Item{Key: p.Episode, Repeat: p.Repeat, Line: line, Cluster: p.Metadata.Cluster}
+	item := intake.Item{Key: p.Episode, Repeat: p.Repeat, Line: line, Cluster: p.Metadata.Cluster, Conversation: p.Metadata.Conversation}
 	if !inputHash.IsZero() {
 		item.Input = intake.Stored(im.Tx.DeclareText(inputHash))
 	}
@@ -138,6 +140,18 @@ func (im *importer) addPrediction(run *intake.Recorder, p prediction, line int64
 	score("latency_seconds", db.Lower, p.Metadata.Seconds)
 	score("cost_usd", db.Lower, p.Metadata.Cost)
 	return run.Add(item)
+}
+
+// checkConversation allows only evaldb's own words as roles and kinds, since a copy without text keeps those.
+func checkConversation(c conversation.Conversation) error {
+	roles := []conversation.Role{conversation.System, conversation.User, conversation.Assistant, conversation.Tool}
+	kinds := []conversation.Kind{conversation.Text, conversation.Reasoning, conversation.Call, conversation.Result, conversation.Media, conversation.Note, conversation.End}
+	for i, part := range c {
+		if !slices.Contains(roles, part.Role) || !slices.Contains(kinds, part.Kind) || part.Call < 0 || part.Call > i || part.Outcome > conversation.Failed {
+			return fault.New("part %d of evaldb_conversation has an unknown role, kind, call or outcome", i+1).WithHint("Use the file as evaldb export run wrote it")
+		}
+	}
+	return nil
 }
 
 // answer returns a prediction's summary or other output, and its error. Either may be nil.

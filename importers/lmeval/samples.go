@@ -85,6 +85,8 @@ func (t *task) addRow(r *row, key string, line int64) error {
 		if extracted := firstLeaf(r.Filtered); !evallog.Absent(extracted) && evallog.Text(extracted) != text {
 			item.Fields = evallog.Object{"extracted": extracted}
 		}
+	} else if scored := r.scoredChoices(); len(scored) > 1 {
+		item.Fields = evallog.Object{content.ScoredChoicesField: db.JSON(scored)}
 	}
 	if key == "0" && t.prompt == "" { // every --limit includes it
 		t.prompt = r.promptDigest()

@@ -27,6 +27,17 @@ func (c Conversation) Text() string {
 	return strings.Join(lines, "\n")
 }
 
+// WithoutSystem blanks the system's messages, which would tell a reader what run this is.
+func (c Conversation) WithoutSystem() Conversation {
+	blanked := slices.Clone(c)
+	for i, part := range blanked {
+		if part.Role == System {
+			blanked[i].Text = "(not shown)"
+		}
+	}
+	return blanked
+}
+
 func (c Conversation) describe(part Part) string {
 	switch part.Kind {
 	case Text:

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"evaldb/db"
+	"evaldb/internal/conversation"
 	"evaldb/internal/fault"
 	"evaldb/queries"
 )
@@ -49,7 +50,7 @@ func (a *Asker) Sample(digest, labeller string) (Sample, error) {
 type Blind struct {
 	Inputs     []Input
 	References []Detail
-	Output     string
+	Output     string // the whole conversation, if it is more than a question and its answer
 }
 
 // ReadBlind fetches the texts of some of a sample's outputs.
@@ -59,6 +60,9 @@ func (a *Asker) ReadBlind(outputs [][]Sampled) ([]Blind, error) {
 		listed[i].ItemRef = output[0].ItemRef
 	}
 	items, err := a.Read(listed)
+	if err == nil {
+		err = a.ReadConversations(items, "")
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -66,6 +70,11 @@ func (a *Asker) ReadBlind(outputs [][]Sampled) ([]Blind, error) {
 	for i, item := range items {
 		own := item.Sides[0].Outputs
 		blind[i] = Blind{item.Inputs, item.References, own[slices.IndexFunc(own, func(d Detail) bool { return d.Repeat == outputs[i][0].Repeat })].Text}
+		if c := item.Sides[0].attempt(outputs[i][0].Repeat).Conversation; c != nil && slices.ContainsFunc(c.parts, func(p conversation.Part) bool {
+			return p.Kind == conversation.Call || p.Turn > 3
+		}) {
+			blind[i].Output = c.parts.WithoutSystem().Text()
+		}
 	}
 	return blind, nil
 }

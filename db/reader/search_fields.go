@@ -15,12 +15,14 @@ type columnsOfFacts struct {
 	values map[string][]string
 }
 
-func (f columnsOfFacts) set(field string, item int, value string) {
+func (f columnsOfFacts) of(field string) []string {
 	if f.values[field] == nil {
 		f.values[field] = make([]string, f.size)
 	}
-	f.values[field][item] = value
+	return f.values[field]
 }
+
+func (f columnsOfFacts) set(field string, item int, value string) { f.of(field)[item] = value }
 
 // itemFields tells what an item is from what a run made of it. A group that is chosen by a result differs by that very choice.
 type itemFields struct {
@@ -30,7 +32,7 @@ type itemFields struct {
 }
 
 // candidatesOf lists the groups that --where can select by what an item is: its fields, its right answer and its input.
-func (r *Reader) candidatesOf(s *search) (all []groups.Candidate) {
+func (r *Reader) candidatesOf(s *search) []groups.Candidate {
 	none := func() columnsOfFacts { return columnsOfFacts{len(s.items), map[string][]string{}} }
 	s.fields = itemFields{none(), map[string]bool{}, [2]columnsOfFacts{none(), none()}}
 	fields, own, words := s.fields, none(), groups.Words{Field: inputField}
@@ -40,8 +42,8 @@ func (r *Reader) candidatesOf(s *search) (all []groups.Candidate) {
 		text string
 	}
 	inputs := make(chan input, 1<<14)
-	var indexer sync.WaitGroup
-	indexer.Go(func() {
+	var workers sync.WaitGroup
+	workers.Go(func() {
 		for in := range inputs {
 			words.Add(in.item, in.text)
 		}
@@ -67,7 +69,7 @@ func (r *Reader) candidatesOf(s *search) (all []groups.Candidate) {
 		})
 	}
 	close(inputs)
-	indexer.Wait()
+	workers.Wait()
 	// A name means a field of the metadata first, and then a metric.
 	names := content.Facts{}
 	for name := range fields.values {
@@ -77,21 +79,27 @@ func (r *Reader) candidatesOf(s *search) (all []groups.Candidate) {
 		_, isField := names.Get(name)
 		return !isField && r.perItemSeries(s.blocks[0].baseline, name) == nil && r.perItemSeries(s.blocks[0].candidate, name) == nil
 	}
+	var makers []func() []groups.Candidate
 	for _, name := range slices.Sorted(maps.Keys(fields.values)) {
 		if !fields.results[name] {
-			all = append(all, groups.Field{Name: name, Values: fields.values[name]}.Candidates()...)
+			makers = append(makers, groups.Field{Name: name, Values: fields.values[name]}.Candidates)
 		}
 	}
 	if isFree(referenceField) {
-		all = append(all, groups.Field{Name: referenceField, Values: own.values[referenceField]}.Candidates()...)
+		makers = append(makers, groups.Field{Name: referenceField, Values: own.values[referenceField]}.Candidates)
 	}
-	if isFree(lengthField) {
-		all = append(all, groups.Field{Name: lengthField, Values: own.values[lengthField]}.Ranges(groups.ByLength)...)
+	if lengths := (groups.Field{Name: lengthField, Values: own.values[lengthField]}); isFree(lengthField) {
+		makers = append(makers, func() []groups.Candidate { return lengths.Ranges(groups.ByLength) })
 	}
 	if isFree(inputField) {
-		all = append(all, words.Candidates()...)
+		makers = append(makers, words.Candidates)
 	}
-	return all
+	made := make([][]groups.Candidate, len(makers))
+	for i, maker := range makers {
+		workers.Go(func() { made[i] = maker() })
+	}
+	workers.Wait()
+	return slices.Concat(made...)
 }
 
 // fact is a value of the field with some number.
@@ -123,6 +131,7 @@ func (r *Reader) readFields(p *part, places map[uint32]int, into itemFields) (ha
 		}
 		return facts
 	}
+	var columns [][]string    // by the number of a field
 	isOwn := map[int32]bool{} // some run gives it, and its dataset does not
 	for _, l := range all {
 		item, ofDataset, sides := places[l.own.item], factsOf(l.ofDataset), [2][]fact{factsOf(l.own), factsOf(l.other)}
@@ -143,7 +152,10 @@ func (r *Reader) readFields(p *part, places map[uint32]int, into itemFields) (ha
 		// Later sources count before earlier ones, as in content.Gather.
 		for _, facts := range [][]fact{ofTexts[l.inputWithFields()], sides[0], ofDataset} {
 			for _, f := range facts {
-				into.set(names.value(f.field), item, f.value)
+				for int(f.field) > len(columns) {
+					columns = append(columns, into.of(names.values[len(columns)]))
+				}
+				columns[f.field-1][item] = f.value
 			}
 		}
 		r.eachLabel(description{kind: l.kind(), cluster: l.cluster(), split: l.split}, p.task, func(name, value string) { into.set(name, item, value) })

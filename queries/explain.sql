@@ -11,14 +11,15 @@
 
 -- A group's figures are those of compare with its conditions.
 WITH found AS MATERIALIZED (
-  SELECT g.*, t.metric, t.items AS n, t.candidate_value, t.good_sign,
+  SELECT g.*, t.metric, g.items AS n, t.candidate_value, t.good_sign,
          iif(alone, rest.candidate_value, t.baseline_value) AS baseline_value,
          iif(alone, t.candidate_value - rest.candidate_value, t.delta) AS delta,
          iif(alone, c.ci_low, t.ci_low) AS ci_low, iif(alone, c.ci_high, t.ci_high) AS ci_high,
          iif(alone, NULL, rest.delta) AS rest_delta,
          -- It is worse than the rest, and also than it was.
          g.is_worse AND (t.most_gain < 0 OR g.errored > t.items) AS loses,
-         notes(t.caveat, iif(g.errored, note('group_errors', g.errored)),
+         notes(t.caveat, iif(g.errored, note('group_errors', g.errored, :candidate)),
+               iif(g.errored_baseline, note('group_errors', g.errored_baseline, :baseline)),
                iif(g.aliases IS NOT NULL, note('group_aliases', g.aliases)), note('found_by_search')) AS notes
   FROM searched s
   CROSS JOIN found_groups(s.blocks, :alpha, s.alone) g

@@ -146,7 +146,7 @@ func mentionGroups(asker *ask.Asker, c *ask.Comparison) error {
 	var worse []string
 	for _, g := range ask.Where(groups, func(g ask.Group) bool { return g.Loses }) {
 		change := fmt.Sprintf("%s on %s items", render.Signed(g.Delta, 2), g.N)
-		if g.Errored > int(g.N.Integer) {
+		if 2*g.Errored > int(g.N.Integer) {
 			change = fmt.Sprint(g.Errored, " items errored")
 		}
 		worse = append(worse, g.Name+" ("+change+")")

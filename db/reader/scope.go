@@ -12,9 +12,6 @@ import (
 	"evaldb/internal/content"
 )
 
-// NoValue is the slice of the items that lack the field.
-const NoValue = "(none)"
-
 // items are some items of a part, in order of id.
 type items struct {
 	ids []uint32
@@ -260,7 +257,7 @@ func (r *Reader) sliceItems(parts []*part, values [][]int32) (added []*items) {
 		byName, byValue := map[string]*items{}, map[int32]*items{}
 		for at, value := range values[i] {
 			if byValue[value] == nil {
-				name, number := NoValue, unknown
+				name, number := content.NoValue, unknown
 				if text := r.words.value(value); value != 0 {
 					name, number = bins.Name(text), leadingNumber(text)
 				}

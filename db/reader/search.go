@@ -128,6 +128,12 @@ func (r *Reader) Search(q SearchRequest) []Search {
 	if len(s.fields.results) > 0 {
 		row.Notes.Add("results_not_searched", slices.Sorted(maps.Keys(s.fields.results)))
 	}
+	if unnamed := slices.DeleteFunc(slices.Sorted(maps.Keys(s.fields.values)), groups.CanBeNamed); len(unnamed) > 0 {
+		row.Notes.Add("names_not_searched", unnamed)
+	}
+	if len(s.blocks) > 1 {
+		row.Notes.Add("counted_by_item")
+	}
 	if !s.hasInputs {
 		row.Notes.Add("inputs_not_searched")
 	}
@@ -143,14 +149,15 @@ type Group struct {
 	Name  string `sql:"name"`
 	Where Names  `sql:"conditions"` // with those of the request
 	// Blocks hold its items, and Rest those of no finding so far. Both can be tested.
-	Blocks        Blocks  `sql:"blocks"`
-	Rest          Blocks  `sql:"rest"`
-	Items         int     `sql:"items"`
-	Errored       int     `sql:"errored"`
-	IsWorse       bool    `sql:"is_worse"` // than the rest
-	ShareOfLosses float64 `sql:"share_of_losses"`
-	P             float64 `sql:"p_adjusted"`
-	Aliases       Names   `sql:"aliases"`
+	Blocks          Blocks  `sql:"blocks"`
+	Rest            Blocks  `sql:"rest"`
+	Items           int     `sql:"items"`
+	Errored         int     `sql:"errored"`
+	ErroredBaseline int     `sql:"errored_baseline"`
+	IsWorse         bool    `sql:"is_worse"` // than the rest
+	ShareOfLosses   float64 `sql:"share_of_losses"`
+	P               float64 `sql:"p_adjusted"`
+	Aliases         Names   `sql:"aliases"`
 }
 
 // Groups lists the findings of a search, the clearest first.
@@ -174,6 +181,7 @@ func (r *Reader) Groups(q SearchRequest) (rows []Group) {
 		isMember := make([]bool, len(s.items))
 		for _, i := range found.Members {
 			isMember[i], isFound[i] = true, true
+			g.ErroredBaseline += oneIf(s.items[i].lacks[baselineSide] && !s.alone)
 			g.Errored, g.ShareOfLosses = g.Errored+oneIf(s.items[i].lacks[candidateSide]), g.ShareOfLosses+lossOf(s.items[i])
 		}
 		if g.ShareOfLosses /= allLosses; s.blocks[0].goodSign == 0 {

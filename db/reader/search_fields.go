@@ -27,14 +27,14 @@ func (f columnsOfFacts) set(field string, item int, value string) { f.of(field)[
 // itemFields tells what an item is from what a run made of it. A group that is chosen by a result differs by that very choice.
 type itemFields struct {
 	columnsOfFacts
-	results   map[string]bool
-	ofResults [2]columnsOfFacts // each run's own values
+	results, passages map[string]bool
+	ofResults         [2]columnsOfFacts // each run's own values
 }
 
 // candidatesOf lists the groups that --where can select by what an item is: its fields, its right answer and its input.
 func (r *Reader) candidatesOf(s *search) []groups.Candidate {
 	none := func() columnsOfFacts { return columnsOfFacts{len(s.items), map[string][]string{}} }
-	s.fields = itemFields{none(), map[string]bool{}, [2]columnsOfFacts{none(), none()}}
+	s.fields = itemFields{none(), map[string]bool{}, map[string]bool{}, [2]columnsOfFacts{none(), none()}}
 	fields, own, words := s.fields, none(), groups.Words{Field: inputField}
 	// Words are indexed meanwhile.
 	type input struct {
@@ -81,8 +81,8 @@ func (r *Reader) candidatesOf(s *search) []groups.Candidate {
 	}
 	var makers []func() []groups.Candidate
 	for _, name := range slices.Sorted(maps.Keys(fields.values)) {
-		if !fields.results[name] {
-			makers = append(makers, groups.Field{Name: name, Values: fields.values[name]}.Candidates)
+		if !fields.results[name] && groups.CanBeNamed(name) {
+			makers = append(makers, groups.Field{Name: name, Values: fields.values[name], HasPassages: fields.passages[name]}.Candidates)
 		}
 	}
 	if isFree(referenceField) {
@@ -117,7 +117,9 @@ func (r *Reader) readFields(p *part, places map[uint32]int, into itemFields) (ha
 	read := func(object []byte) (facts []fact) {
 		facts = make([]fact, 0, len(names.values))
 		reader.Each(object, func(name, value string) {
-			if field := names.of(name); value != "" {
+			if field := names.of(name); content.IsPassage(value) {
+				into.passages[name] = true
+			} else if value != "" && field != 0 {
 				facts = append(facts, fact{field, value})
 			}
 		})

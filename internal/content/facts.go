@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 	"unicode"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -20,8 +21,11 @@ type Facts map[string]string
 // DiffersBetweenRuns is the value of a field on which two runs disagree: it describes their answers, not the item.
 const DiffersBetweenRuns = "(differs between the runs)"
 
-// longestFact keeps whole passages out. No one slices by them.
-const longestFact = 200
+// NoValue stands for the value of an item that lacks a field.
+const NoValue = "(none)"
+
+// IsPassage reports a value that is too long for anyone to slice by.
+func IsPassage(value string) bool { return len(value) > 200 }
 
 // Gather joins what is known of an item. Its labels count first, then its dataset, its runs and last its input.
 func Gather(labels, ofDataset, ofRun, ofOtherRun, ofInput Facts) Facts {
@@ -41,7 +45,7 @@ func Gather(labels, ofDataset, ofRun, ofOtherRun, ofInput Facts) Facts {
 
 // Set adds a fact, unless it is empty or a passage.
 func (f Facts) Set(name, value string) {
-	if value != "" && len(value) <= longestFact {
+	if value != "" && !IsPassage(value) {
 		f[name] = value
 	}
 }
@@ -71,7 +75,7 @@ func (r *FactReader) Read(object []byte) Facts {
 	return facts
 }
 
-// Each visits an object's facts, with "" for the value of a passage. It reports whether the text is an object.
+// Each visits an object's values, empty ones and passages too. It reports whether the text is an object.
 func (r *FactReader) Each(object []byte, visit func(name, value string)) bool {
 	r.decoder.Reset(bytes.NewBuffer(object), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 	return r.decoder.PeekKind() == '{' && r.readObject(&r.root, visit) == nil
@@ -104,11 +108,7 @@ func (r *FactReader) readObject(outer *path, visit func(name, value string)) err
 		if r.decoder.PeekKind() == '{' {
 			err = r.readObject(p, visit)
 		} else if value, err = r.decoder.ReadValue(); err == nil && p.isWanted {
-			text := textOf(value)
-			if len(text) > longestFact {
-				text = ""
-			}
-			visit(p.name, text)
+			visit(p.name, textOf(value))
 		}
 	}
 	if err == nil {
@@ -149,8 +149,8 @@ func ParseConditions(typed []string) (conditions Conditions, err error) {
 			c.Operator += "="
 		}
 		c.Value = strings.TrimSpace(text[at+len(c.Operator):])
-		if _, isNumber := NumberOf(c.Value); c.Operator == "!" || !isNumber && strings.ContainsAny(c.Operator, "<>") {
-			return nil, fmt.Errorf("%q is no condition: < and > need a number, and ! needs =", text)
+		if _, scale := PlaceOf(c.Value); c.Operator == "!" || scale == Unordered && strings.ContainsAny(c.Operator, "<>") {
+			return nil, fmt.Errorf("%q is no condition: < and > need a number or a date such as 2025-01-31, and ! needs =", text)
 		}
 		if c.Operator == "==" {
 			c.Operator = "="
@@ -160,7 +160,7 @@ func ParseConditions(typed []string) (conditions Conditions, err error) {
 	return conditions, nil
 }
 
-// MetBy reports whether an item meets the conditions. One that lacks a field meets none about it.
+// MetBy reports whether an item meets the conditions. One that lacks a field meets none about it but FIELD=(none).
 func (all Conditions) MetBy(facts Facts) bool {
 	for _, c := range all {
 		if !c.metBy(facts) && !slices.ContainsFunc(all, func(other Condition) bool {
@@ -174,22 +174,24 @@ func (all Conditions) MetBy(facts Facts) bool {
 
 func (c Condition) metBy(facts Facts) bool {
 	value, known := facts.Get(c.Field)
-	x, isNumber := NumberOf(value)
-	bound, numeric := NumberOf(c.Value)
-	numeric = numeric && isNumber
+	if !known {
+		return c.Operator == "=" && c.Value == NoValue
+	}
 	equal := c.Operator != "~" && ValueKey(value) == ValueKey(c.Value)
 	if !equal && IsStandIn(value) != IsStandIn(c.Value) {
 		equal = StandIn(value) == c.Value || value == StandIn(c.Value)
 	}
 	switch c.Operator {
 	case "=":
-		return known && equal
+		return equal
 	case "~":
-		return known && holdsWords(value, c.Value)
+		return strings.Contains(SpacedWords(value), SpacedWords(c.Value))
 	case "!=":
-		return known && !equal
+		return !equal
 	}
-	return numeric && (x == bound && len(c.Operator) == 2 || c.Operator[0] == '<' && x < bound || c.Operator[0] == '>' && x > bound)
+	x, scale := PlaceOf(value)
+	bound, wanted := PlaceOf(c.Value)
+	return scale == wanted && (x == bound && len(c.Operator) == 2 || c.Operator[0] == '<' && x < bound || c.Operator[0] == '>' && x > bound)
 }
 
 // ValueKey is the same for the spellings of a value that = takes for equal.
@@ -208,10 +210,33 @@ func WordsOf(text string) iter.Seq[string] {
 	})
 }
 
-// holdsWords reports whether a text has some words in a row, whole and in any letter case.
-func holdsWords(text, words string) bool {
-	spaced := func(text string) string { return " " + strings.Join(slices.Collect(WordsOf(text)), " ") + " " }
-	return strings.Contains(spaced(text), spaced(words))
+// SpacedWords has a space on each side of every word, so that one such text contains another if it has those words in a row.
+func SpacedWords(text string) string {
+	return " " + strings.Join(slices.Collect(WordsOf(text)), " ") + " "
+}
+
+// Order is the kind of values that < and > can compare.
+type Order int
+
+const (
+	Unordered Order = iota
+	Numbers
+	Dates
+)
+
+// PlaceOf puts a number, or a date with any time in ISO's form, in order among its kind.
+func PlaceOf(text string) (float64, Order) {
+	if x, isNumber := NumberOf(text); isNumber {
+		return x, Numbers
+	}
+	for _, layout := range []string{time.DateOnly, time.DateTime, "2006-01-02T15:04:05", time.RFC3339} {
+		if len(text) < len(time.DateOnly) || text[4] != '-' {
+			break
+		} else if at, err := time.Parse(layout, text); err == nil {
+			return float64(at.UnixMicro()), Dates
+		}
+	}
+	return 0, Unordered
 }
 
 // SpellingMatters reports a number that no program would write so, and that may be a name: version 3.10 is not 3.1, nor code 1e3 1000.

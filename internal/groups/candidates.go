@@ -2,52 +2,55 @@ package groups
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
+
+	"github.com/go-json-experiment/json"
 
 	"evaldb/internal/content"
 )
 
-// mostTags bounds the words of a field of lists, such as tags, for each to be a candidate.
+// mostTags bounds the elements of a field of lists, such as tags, for each to be a candidate.
 const mostTags = 100
 
 // Field is an item's value for one name, or "" for an item that has none.
 type Field struct {
 	Name   string
 	Values []string
+	// HasPassages says that some values were left out for their length, so "" need not mean none.
+	HasPassages bool
 }
 
-// Candidates are the items with each value, in each range if all are numbers, or with each word if all are lists.
+// CanBeNamed reports a field that a condition can be written for.
+func CanBeNamed(field string) bool {
+	return !strings.ContainsAny(field, "=!<>~") && field == strings.TrimSpace(field) && field != ""
+}
+
+// Candidates are the items with each value or none, in each range of numbers or dates, or with each element if all are lists.
 func (f Field) Candidates() (all []Candidate) {
-	if strings.ContainsAny(f.Name, "=!<>~") || f.Name != strings.TrimSpace(f.Name) {
-		return nil // no condition can name it
-	}
-	bySpelling, byKey, areLists := map[string]*Candidate{}, map[string]*Candidate{}, true
+	bySpelling, byKey := map[string]*Candidate{}, map[string]*Candidate{}
 	for i, value := range f.Values {
-		if value == "" {
+		if value == "" && f.HasPassages {
 			continue
 		}
 		c := bySpelling[value]
 		if c == nil {
-			key := content.ValueKey(value)
+			spelt := cmp.Or(strings.TrimSpace(value), value, content.NoValue)
+			key := content.ValueKey(spelt)
 			if c = byKey[key]; c == nil {
-				c = named(f.Name + "=" + strings.TrimSpace(value))
+				// == means = too, so a value that starts with = needs it.
+				c = named(f.Name + "=" + strings.Repeat("=", oneIf(spelt[0] == '=')) + spelt)
 			}
-			byKey[key], bySpelling[value], areLists = c, c, areLists && strings.HasPrefix(value, "[")
+			if byKey[key], bySpelling[value] = c, c; value == "" {
+				c.Kind = ByAbsence
+			}
 		}
 		c.Members = append(c.Members, int32(i))
 	}
-	if areLists {
-		words := Words{Field: f.Name}
-		for i, value := range f.Values {
-			words.Add(i, value)
-		}
-		if tags := words.Candidates(); len(tags) <= mostTags {
-			for i := range tags {
-				tags[i].Kind = ByField
-			}
-			return tags
-		}
+	if tags := f.tags(); tags != nil {
+		all = tags
+		maps.DeleteFunc(byKey, func(key string, _ *Candidate) bool { return key != content.NoValue && key != "[]" })
 	}
 	ranges := f.Ranges(ByField)
 	for key, c := range byKey {
@@ -58,6 +61,38 @@ func (f Field) Candidates() (all []Candidate) {
 	}
 	slices.SortFunc(all, func(a, b Candidate) int { return cmp.Compare(a.Name, b.Name) })
 	return append(all, ranges...)
+}
+
+// tags is nil unless every value is a list of texts, of which there are few.
+func (f Field) tags() (all []Candidate) {
+	spellings, spaced := map[string]string{}, map[string]string{}
+	for _, value := range f.Values {
+		if _, seen := spaced[value]; seen || value == "" {
+			continue
+		}
+		var tags []string
+		if value[0] != '[' || json.Unmarshal([]byte(value), &tags) != nil || len(spellings) > mostTags {
+			return nil
+		}
+		for _, tag := range tags {
+			spellings[content.SpacedWords(tag)] = strings.TrimSpace(tag)
+		}
+		spaced[value] = content.SpacedWords(value)
+	}
+	texts := make([]string, len(f.Values))
+	for i, value := range f.Values {
+		texts[i] = spaced[value]
+	}
+	for words, tag := range spellings {
+		c := named(f.Name + "~" + tag)
+		for i, text := range texts {
+			if strings.Contains(text, words) {
+				c.Members = append(c.Members, int32(i))
+			}
+		}
+		all = append(all, *c)
+	}
+	return all
 }
 
 func named(condition string) *Candidate {

@@ -153,8 +153,11 @@ func TestEachCauseIsNamedOnceByItsBestDescription(t *testing.T) {
 		"[language=de]": namesFound(losing(func(i int) bool { return i < 50 }), usual, language(53), []Candidate{firstItems(50)}),
 		// The larger of two values is the one that fell.
 		"[language=en]": namesFound(losing(func(i int) bool { return i >= 100 }), usual, language(100)),
-		"[tags~law]": namesFound(losing(func(i int) bool { return i < 40 }), usual,
-			fieldOf("tags", n, func(i int) string { return fmt.Sprintf(`["t%d", "%s"]`, i%9, []string{"art", "law"}[oneIf(i < 40)]) })),
+		"[tags~high-risk]": namesFound(losing(func(i int) bool { return i < 40 }), usual,
+			fieldOf("tags", n, func(i int) string {
+				return fmt.Sprintf(`["t%d", "%s"]`, i%9, []string{"high-value", "low-risk", "high-risk"}[max(i%2, 2*oneIf(i < 40))])
+			})),
+		"[op===x]": namesFound(losing(func(i int) bool { return i%4 == 0 }), usual, fieldOf("op", n, func(i int) string { return []string{"=x", "x", "y", "z"}[i%4] })),
 		// In one run a strong group is no finding.
 		"[]": namesFound(losing(func(i int) bool { return i >= 50 && i%2 == 0 }), Options{Alpha: 0.05, WeakOnly: true}, []Candidate{firstItems(50)}),
 	} {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"math"
 	"slices"
-	"strconv"
 
 	"evaldb/internal/content"
 )
@@ -14,7 +13,7 @@ var cuts = []float64{0, 0.02, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8
 
 // axis is the items that have a number for a field, in its order.
 type axis struct {
-	field   string
+	Field
 	numbers []float64 // by item; NaN for none
 	order   []int32
 	edges   []int // the places in order at which the cuts fall
@@ -26,17 +25,25 @@ type span struct {
 	from, to int // indexes of edges
 }
 
-// Ranges are each end up to every cut, and the stretches of one or two steps between. There are none unless all values are numbers.
+// Ranges are each end up to every cut, and the stretches of one or two steps between. Most values must be numbers, or dates.
 func (f Field) Ranges(kind Kind) (all []Candidate) {
-	a := &axis{field: f.Name, numbers: make([]float64, len(f.Values))}
+	a := &axis{Field: f, numbers: make([]float64, len(f.Values))}
+	var orders [content.Dates + 1][]int32
 	for i, value := range f.Values {
-		if value == "" {
-			a.numbers[i] = math.NaN()
-		} else if x, isNumber := content.NumberOf(value); isNumber {
-			a.numbers[i], a.order = x, append(a.order, int32(i))
-		} else {
-			return nil
+		if a.numbers[i] = math.NaN(); value != "" {
+			var order content.Order
+			a.numbers[i], order = content.PlaceOf(value)
+			if orders[order] = append(orders[order], int32(i)); 2*len(orders[content.Unordered]) > len(f.Values) {
+				return nil
+			}
 		}
+	}
+	slices.SortStableFunc(orders[content.Numbers:], func(a, b []int32) int { return len(b) - len(a) })
+	if a.order = orders[content.Numbers]; len(a.order) <= len(orders[content.Unordered]) {
+		return nil
+	}
+	for _, i := range slices.Concat(orders[content.Unordered], orders[content.Dates]) {
+		a.numbers[i] = math.NaN()
 	}
 	slices.SortFunc(a.order, func(i, j int32) int { return cmp.Compare(a.numbers[i], a.numbers[j]) })
 	for _, cut := range cuts {
@@ -70,14 +77,14 @@ func (a *axis) partsAt(place int) bool {
 
 func (a *axis) between(start, end int) (c *Candidate) {
 	low, high := a.at(start), a.at(end-1)
-	from, to := strconv.FormatFloat(low, 'f', -1, 64), strconv.FormatFloat(high, 'f', -1, 64)
+	from, to := a.Values[a.order[start]], a.Values[a.order[end-1]]
 	switch {
 	case start == 0:
-		c = named(a.field + "<=" + to)
+		c = named(a.Name + "<=" + to)
 	case end == len(a.order):
-		c = named(a.field + ">=" + from)
+		c = named(a.Name + ">=" + from)
 	default:
-		c = &Candidate{Name: a.field + " " + from + " to " + to, Where: []string{a.field + ">=" + from, a.field + "<=" + to}}
+		c = &Candidate{Name: a.Name + " " + from + " to " + to, Where: []string{a.Name + ">=" + from, a.Name + "<=" + to}}
 	}
 	c.Members = make([]int32, 0, end-start)
 	for i, x := range a.numbers {

@@ -30,7 +30,8 @@ type Kind int
 
 const (
 	ByField Kind = iota
-	ByWord       // these are many, and share half of the error rate
+	ByAbsence
+	ByWord // these are many, and share half of the error rate
 	ByLength
 )
 

@@ -34,6 +34,10 @@ func (a *Asker) checkScope(c *Comparison) error {
 	}
 	noSlice := slices.ContainsFunc(c.Rows, func(r Row) bool { return r.Notes.Has(notes.UnknownField) })
 	noItem := len(q.Where) > 0 && len(paired) == 0 && !slices.ContainsFunc(c.Rows, func(r Row) bool { return r.Verdict == Refused })
+	if noItem && !noSlice { // items that meet the conditions and have no values are still there to read
+		selected, err := a.Summarize(Selection{Question: q})
+		noItem = err != nil || selected.Items == 0
+	}
 	switch {
 	case noSlice || noItem:
 		return a.explainFields(q)
@@ -86,7 +90,7 @@ func (a *Asker) explainFields(q Question) error {
 				WithHint("The items have no type, split or metadata. A shared copy has only the fields that share --keep-field named\n%s", others)}
 		}
 	}
-	return usageError{fault.New("no item with a value in both runs meets --where %s", strings.Join(q.Where, " --where ")).WithHint("%s", strings.Join(values, "\n"))}
+	return usageError{fault.New("no item meets --where %s", strings.Join(q.Where, " --where ")).WithHint("%s", strings.Join(values, "\n"))}
 }
 
 func (a *Asker) explainPatterns(q Question) error {

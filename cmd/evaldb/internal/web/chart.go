@@ -28,14 +28,14 @@ type mark struct {
 func (m mark) OnLeft() bool { return m.X < chartLeft+chartWidth/2 }
 
 func chartOf(across, up string, marks []mark) chart {
-	x, y := axis{math.Inf(1), math.Inf(-1)}, axis{math.Inf(1), math.Inf(-1)}
+	x, y := scale{math.Inf(1), math.Inf(-1)}, scale{math.Inf(1), math.Inf(-1)}
 	for i, m := range marks {
 		if marks[i].Low, marks[i].High = m.y, m.y; !m.low.IsNull() {
 			marks[i].Low, marks[i].High = number(m.low), number(m.high)
 		}
-		x, y = axis{min(x.low, m.x), max(x.high, m.x)}, axis{min(y.low, m.y, marks[i].Low), max(y.high, m.y, marks[i].High)}
+		x, y = scale{min(x.low, m.x), max(x.high, m.x)}, scale{min(y.low, m.y, marks[i].Low), max(y.high, m.y, marks[i].High)}
 	}
-	for _, a := range []*axis{&x, &y} {
+	for _, a := range []*scale{&x, &y} {
 		if room := max(math.Abs(a.low)/10, 1e-9); a.low == a.high {
 			a.low, a.high = a.low-room, a.high+room
 		}

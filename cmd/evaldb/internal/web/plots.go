@@ -23,7 +23,7 @@ type plot struct {
 	*metric
 	Ticks  []tick
 	Points []point
-	Bars   []bar
+	Bars   []histogramBar
 	Sides  []side
 	Binned bool
 }
@@ -38,7 +38,7 @@ type point struct {
 	Tone, Label  string
 }
 
-type bar struct {
+type histogramBar struct {
 	X, Y, Width, Height float64
 	Tone, Label         string
 }
@@ -131,21 +131,21 @@ func (m *metric) sideOf(sign int) string {
 	return []string{"worse", "equal", "better"}[sign*m.GoodSign+1]
 }
 
-// axis is the range of a metric's values in both runs.
-type axis struct{ low, high float64 }
+// scale is the range of a metric's values in both runs.
+type scale struct{ low, high float64 }
 
 // share places a value from 0 to 1, with a margin at each end. Halving keeps huge ranges finite.
-func (a axis) share(value float64) float64 {
+func (a scale) share(value float64) float64 {
 	return 0.1 + 0.8*((value/2-a.low/2)/(a.high/2-a.low/2))
 }
 
-func (a axis) x(value float64) float64 { return tenths(plotLeft + plotWidth*a.share(value)) }
-func (a axis) y(value float64) float64 { return tenths(plotTop + plotHeight*(1-a.share(value))) }
+func (a scale) x(value float64) float64 { return tenths(plotLeft + plotWidth*a.share(value)) }
+func (a scale) y(value float64) float64 { return tenths(plotTop + plotHeight*(1-a.share(value))) }
 
 func tenths(x float64) float64 { return math.Round(x*10) / 10 }
 
 // ticks marks round values within the range, or else its ends.
-func (a axis) ticks() (ticks []tick) {
+func (a scale) ticks() (ticks []tick) {
 	step := roundUp(a.high/4 - a.low/4)
 	var values []float64
 	for i := range 5 {
@@ -165,7 +165,7 @@ func (a axis) ticks() (ticks []tick) {
 
 // scatter draws points, which come largest first. A point's area grows with its items.
 func scatter(m *metric, rows []ask.Point) plot {
-	along := axis{rows[0].Low, rows[0].High}
+	along := scale{rows[0].Low, rows[0].High}
 	drawn := plot{metric: m, Ticks: along.ticks(), Binned: rows[0].Binned}
 	most := float64(rows[0].Items)
 	// Right-or-wrong scores leave four points, with room to write their counts.
@@ -205,9 +205,9 @@ func (p point) LabelX() float64 {
 // OnLeft reports whether the point is in the plot's left half.
 func (p point) OnLeft() bool { return p.X < plotLeft+plotWidth/2 }
 
-// histograms draws the baseline above the axis and the candidate below it.
+// histograms draws the baseline above the scale and the candidate below it.
 func histograms(m *metric, rows []ask.Bin) plot {
-	along := axis{rows[0].Low, rows[0].High}
+	along := scale{rows[0].Low, rows[0].High}
 	drawn := plot{metric: m, Ticks: along.ticks()}
 	most := 0.0
 	for _, r := range rows {
@@ -215,7 +215,7 @@ func histograms(m *metric, rows []ask.Bin) plot {
 	}
 	for _, r := range rows {
 		from, to, name := along.x(r.From), along.x(r.To), r.Side
-		b := bar{X: from, Y: barMiddle + 1, Width: tenths(to - from - 1), Height: tenths(max(1, barHeight*r.Share/most)), Tone: name,
+		b := histogramBar{X: from, Y: barMiddle + 1, Width: tenths(to - from - 1), Height: tenths(max(1, barHeight*r.Share/most)), Tone: name,
 			Label: fmt.Sprintf("%s to %s: %d of %d", render.Round(r.From, 4), render.Round(r.To, 4), r.Items, r.SideItems)}
 		if name == "baseline" {
 			b.Y = tenths(barMiddle - 1 - b.Height)

@@ -41,11 +41,7 @@ func (r Report) Page(a *ask.Asker) ([]byte, error) {
 		return nil, err
 	}
 	c.Scope = scopeOf(ask.Question{Split: r.Question.Split, Where: c.conditions(r.Question.Where)})
-	css, err := assets.ReadFile("page.css")
-	if err != nil {
-		return nil, err
-	}
-	style := render.Plain(string(css))
+	style := render.Plain(joined("base.css", "compare.css", "item.css"))
 	hash := sha256.Sum256([]byte(style))
 	return execute("report.html", reportPage{r, c, c.viewsUsed(), template.CSS(style), base64.StdEncoding.EncodeToString(hash[:])})
 }

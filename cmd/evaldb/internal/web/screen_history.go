@@ -9,6 +9,8 @@ import (
 	"evaldb/internal/tabular"
 )
 
+var historyScreens = []screen{{path: "history", tab: historyTab, template: "history", show: showHistory}}
+
 // timeline is one metric over a name's recordings.
 type timeline struct {
 	Metric  string

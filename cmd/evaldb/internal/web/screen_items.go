@@ -11,6 +11,11 @@ import (
 	"evaldb/internal/fault"
 )
 
+var itemScreens = []screen{
+	{path: "items", tab: itemsTab, template: "items", bar: itemsBar, prepare: prepareItems, show: showItems},
+	{path: "item", tab: itemsTab, template: "one item", bar: itemsBar, show: showItem},
+}
+
 const (
 	pageItems = 25
 	// windowItems are sorted out at a time. The pool keeps them, so the pages after the first only read their texts.

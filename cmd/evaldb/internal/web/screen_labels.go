@@ -13,6 +13,11 @@ import (
 	"evaldb/internal/fault"
 )
 
+var labelScreens = []screen{
+	{path: "label", tab: labelsTab, template: "blind", show: showBlind},
+	{path: "review", tab: labelsTab, template: "review", show: showReview},
+}
+
 // The metrics that the buttons give, unless a form names another.
 const passMetric, ratingMetric = "human", "rating"
 

@@ -7,6 +7,11 @@ import (
 	"evaldb/queries"
 )
 
+var sqlScreens = []screen{
+	{path: "queries", tab: sqlTab, template: "queries", show: showQueries},
+	{path: "sql", tab: sqlTab, template: "sql box", show: showSQL},
+}
+
 type queryScreen struct {
 	Saved  []*queries.Query
 	Chosen *queries.Query

@@ -10,6 +10,8 @@ import (
 	"evaldb/internal/tabular"
 )
 
+var traceScreens = []screen{{path: "trace", tab: historyTab, template: "trace", show: showTrace}}
+
 // The room that each step takes in a graph. Its box is in plots.html.
 const nodeWidth, nodeHeight = 190, 84
 

@@ -9,13 +9,11 @@ import (
 	"net"
 	"net/http"
 	"path/filepath"
-	"strconv"
 	"strings"
 	"sync/atomic"
 	"time"
 
 	"evaldb/cmd/evaldb/internal/ask"
-	"evaldb/db"
 )
 
 // Viewer serves one database to a browser on this machine.
@@ -67,30 +65,9 @@ func (v *Viewer) Serve(ctx context.Context) error {
 
 const (
 	contentPolicy = "default-src 'none'; style-src 'self'; script-src 'self'; connect-src 'self'; img-src data:; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
-	largestForm   = 1 << 20
 	// longestQuestion ends a query that would keep other commands from writing.
 	longestQuestion = 2 * time.Minute
-	// longestSave is how long a page waits for its save before it moves on, and shows it as waiting.
-	longestSave = 500 * time.Millisecond
 )
-
-// screens draw the pages, by path.
-var screens = map[string]func(*visit, *ask.Asker) error{
-	"": showRuns, "compare": showComparison, "items": showItems, "item": showItem, "history": showHistory, "trace": showTrace,
-	"queries": showQueries, "sql": showSQL, "label": showBlind, "review": showReview,
-}
-
-// action changes the file.
-type action struct {
-	// write returns the page to show next.
-	write func(*visit, *db.DB) (next string, err error)
-	// meanwhile is that page while the write waits. It is nil if only the write can tell.
-	meanwhile func(*visit) string
-}
-
-var actions = map[string]action{
-	"item": {labelItem, afterItem}, "label": {labelBlind, afterBlind}, "sample": {drawSample, nil}, "review": {decideProposal, afterReview},
-}
 
 // ServeHTTP implements http.Handler.
 func (v *Viewer) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -113,10 +90,12 @@ func (v *Viewer) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		v.showSaves(w, r)
 	case r.Method != http.MethodGet && r.Method != http.MethodHead:
 		http.Error(w, "This page can only be read.", http.StatusMethodNotAllowed)
-	case path == "page.css" || path == "viewer.css" || path == "viewer.js":
-		http.ServeFileFS(w, r, assets, path)
-	case screens[path] != nil:
-		v.show(w, r, path)
+	case path == "viewer.css":
+		serveAssets(w, "text/css", "*.css")
+	case path == "viewer.js":
+		serveAssets(w, "text/javascript", "*.js")
+	case screenAt(path) != nil:
+		v.visitOf(r, path).show(w)
 	default:
 		v.visitOf(r, path).fail(w, http.StatusNotFound, errors.New("there is no such page"))
 	}
@@ -127,73 +106,4 @@ func isFromThisMachine(r *http.Request) bool {
 	host, _, _ := strings.Cut(r.Host, ":")
 	origin := r.Header.Get("Origin")
 	return (host == "127.0.0.1" || host == "localhost") && (origin == "" || origin == "http://"+r.Host)
-}
-
-func (v *Viewer) show(w http.ResponseWriter, r *http.Request, path string) {
-	ctx, cancel := context.WithTimeout(r.Context(), longestQuestion)
-	defer cancel()
-	page := v.visitOf(r.WithContext(ctx), path)
-	if path == "items" {
-		prepareItems(page)
-	}
-	if err := v.pool.Read(ctx, func(a *ask.Asker) error { return screens[path](page, a) }); err != nil {
-		page.fail(w, http.StatusUnprocessableEntity, err)
-	} else {
-		page.send(w, http.StatusOK)
-	}
-}
-
-// showSaves sends the part of every page that lists waiting and failed saves. Posting to it dismisses failures.
-func (v *Viewer) showSaves(w http.ResponseWriter, r *http.Request) {
-	if r.Method == http.MethodPost {
-		read, _ := strconv.Atoi(r.FormValue("read"))
-		v.saves.dismiss(max(0, read))
-		http.Redirect(w, r, "/"+v.token+"/"+r.FormValue("back"), http.StatusSeeOther)
-		return
-	}
-	v.saves.awaitArrival(r.FormValue("after"))
-	v.visitOf(r, "").sendTemplate(w, http.StatusOK, "saves")
-}
-
-func (v *Viewer) act(w http.ResponseWriter, r *http.Request, path string) {
-	r.Body = http.MaxBytesReader(w, r.Body, largestForm)
-	page := v.visitOf(r, path)
-	if v.readOnly {
-		page.fail(w, http.StatusForbidden, errors.New(v.file+" can only be read, so nothing was saved"))
-		return
-	}
-	unread := r.ParseForm()
-	page.form, page.ctx = r.PostForm, context.WithoutCancel(r.Context())
-	s, act := &save{path: path, form: page.form}, actions[path]
-	isFirst := v.saves.add(s, func() (next string, err error) {
-		if unread != nil {
-			return "", unread
-		}
-		err = v.pool.Write(func(d *db.DB) (err error) {
-			next, err = act.write(page, d)
-			return err
-		})
-		return next, err
-	})
-	var next string
-	var patience <-chan time.Time
-	if act.meanwhile != nil {
-		if next, patience = act.meanwhile(page), time.After(0); isFirst {
-			patience = time.After(longestSave)
-		}
-	}
-	select {
-	case <-s.done:
-		if next = s.next; s.Err != nil {
-			page.fail(w, http.StatusUnprocessableEntity, s.Err)
-			return
-		}
-	case <-patience:
-	}
-	if s.id() != "" { // the script goes there itself
-		w.Header().Set("Location", next)
-		w.WriteHeader(http.StatusAccepted)
-	} else {
-		http.Redirect(w, r, "/"+v.token+"/"+next, http.StatusSeeOther)
-	}
 }

@@ -1,13 +1,14 @@
 package web
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"maps"
 	"net/http"
 	"net/url"
 	"slices"
 	"strconv"
+	"strings"
 
 	"evaldb/cmd/evaldb/internal/ask"
 )
@@ -18,11 +19,15 @@ type visit struct {
 	ctx    context.Context
 	form   url.Values // what was posted
 
+	screen *screen
+
 	Path  string
 	Query url.Values
 	Title string
 	// Body is what the screen's own template sees, as .Body.
 	Body    any
+	Bar     *bar
+	Units   units
 	Problem error
 	// Saves is read before the file is, so that a page misses no save that ends in between.
 	Saves saveState
@@ -34,20 +39,12 @@ func (v *Viewer) visitOf(r *http.Request, path string) *visit {
 	for name, values := range query {
 		query[name] = slices.DeleteFunc(values, func(value string) bool { return value == "" })
 	}
-	return &visit{viewer: v, ctx: r.Context(), Path: path, Query: query, Saves: v.saves.state()}
+	return &visit{viewer: v, screen: cmp.Or(screenAt(path), &screen{}), ctx: r.Context(), Path: path, Query: query, Saves: v.saves.state()}
 }
 
 func (v *visit) File() string     { return v.viewer.file }
 func (v *visit) Labeller() string { return v.viewer.labeller }
 func (v *visit) ReadOnly() bool   { return v.viewer.readOnly }
-
-// Refused reports a comparison that could be made anyway.
-func (v *visit) Refused() bool {
-	_, refused := errors.AsType[*ask.Refusal](v.Problem)
-	return refused
-}
-
-func (v *visit) send(w http.ResponseWriter, status int) { v.sendTemplate(w, status, "viewer.html") }
 
 func (v *visit) sendTemplate(w http.ResponseWriter, status int, name string) {
 	page, err := execute(name, v)
@@ -58,14 +55,6 @@ func (v *visit) sendTemplate(w http.ResponseWriter, status int, name string) {
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
 	w.WriteHeader(status)
 	w.Write(page)
-}
-
-func (v *visit) fail(w http.ResponseWriter, status int, problem error) {
-	if errors.Is(problem, context.DeadlineExceeded) {
-		problem = errors.New("this took more than two minutes, and was stopped: ask it in a terminal")
-	}
-	v.Title, v.Body, v.Problem = "Not shown", nil, problem
-	v.send(w, status)
 }
 
 // link is the address of a screen, with names and values in turn.
@@ -83,6 +72,34 @@ func linkFrom(state url.Values, path string, pairs []string) string {
 		}
 	}
 	return "./" + path + "?" + query.Encode()
+}
+
+// Adding is this screen's address with one more value for a name, and Dropping with one fewer. Both start its list afresh.
+func (v *visit) Adding(name, value string) string {
+	return v.changing(name, append(slices.Clone(v.Query[name]), value)...)
+}
+
+func (v *visit) Dropping(name, value string) string {
+	return v.changing(name, ask.Where(v.Query[name], func(other string) bool { return other != value })...)
+}
+
+func (v *visit) changing(name string, values ...string) string {
+	state := v.Kept(placeInList...)
+	state[name] = values
+	return linkFrom(state, v.Path, nil)
+}
+
+// placeInList names the state that no longer holds once the question changes.
+var placeInList = []string{"at", "ids", "slice"}
+
+// questionNames are those that question reads.
+var questionNames = strings.Fields("baseline candidate metric where by reference split reduce corrected_by alpha worst pooled best_effort unchanged equal_slices")
+
+// Asking is With for another screen, which takes the question and nothing else of this one's state.
+func (v *visit) Asking(path string, pairs ...string) string {
+	state := maps.Clone(v.Query)
+	maps.DeleteFunc(state, func(name string, _ []string) bool { return !slices.Contains(questionNames, name) })
+	return linkFrom(state, path, pairs)
 }
 
 // Kept lists the state that a form has no field for, and so carries unseen.
@@ -104,8 +121,11 @@ func (v *visit) whole(name string) int {
 func (v *visit) question() ask.Question {
 	get := v.Query.Get
 	q := ask.Question{Baselines: v.Query["baseline"], Candidates: v.Query["candidate"], Metrics: v.Query["metric"], Where: v.Query["where"],
-		Reference: get("reference"), Split: get("split"), By: slices.DeleteFunc(slices.Clone(v.Query["by"]), func(field string) bool { return field == "" }), Reduce: get("reduce"), CorrectedBy: get("corrected_by"), Alpha: get("alpha"),
+		Reference: get("reference"), Split: get("split"), By: v.Query["by"], Reduce: get("reduce"), CorrectedBy: get("corrected_by"), Alpha: get("alpha"),
 		Pooled: get("pooled") != "", BestEffort: get("best_effort") != "", Unchanged: get("unchanged") != "", EqualSlices: get("equal_slices") != ""}
+	if worst, err := strconv.ParseFloat(get("worst"), 64); err == nil {
+		q.Worst = ask.ByMetric{get("metric"): worst}
+	}
 	if len(q.Candidates) == 0 {
 		q.Candidates = q.Baselines
 	}

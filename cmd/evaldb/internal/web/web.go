@@ -7,6 +7,9 @@ package web
 import (
 	"embed"
 	"html/template"
+	"io"
+	"io/fs"
+	"net/http"
 	"strings"
 	"sync"
 
@@ -14,7 +17,7 @@ import (
 	"evaldb/internal/tabular"
 )
 
-//go:embed *.html *.css viewer.js
+//go:embed *.html *.css *.js
 var assets embed.FS
 
 var templates = sync.OnceValues(func() (*template.Template, error) {
@@ -22,9 +25,27 @@ var templates = sync.OnceValues(func() (*template.Template, error) {
 		"list": list, "name": breakable, "tone": toneOf, "count": render.Count,
 		"figure": func(c tabular.Cell) string { return render.Figure(c, 4) },
 		"signed": func(c tabular.Cell) string { return render.Signed(c, 4) },
-		"range_": render.Range, "link": link, "words": strings.Fields,
+		"range_": render.Range, "link": link, "words": strings.Fields, "commas": commas,
 	}).ParseFS(assets, "*.html")
 })
+
+// joined returns the assets that some patterns match, one after another.
+func joined(patterns ...string) string {
+	var all strings.Builder
+	for _, pattern := range patterns {
+		names, _ := fs.Glob(assets, pattern) // the patterns are this package's own
+		for _, name := range names {
+			text, _ := assets.ReadFile(name)
+			all.Write(text)
+		}
+	}
+	return all.String()
+}
+
+func serveAssets(w http.ResponseWriter, kind, pattern string) {
+	w.Header().Set("Content-Type", kind+"; charset=utf-8")
+	io.WriteString(w, joined(pattern))
+}
 
 // execute fills in a template.
 func execute[T any](name string, data T) ([]byte, error) {

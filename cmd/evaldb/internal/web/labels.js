@@ -1,20 +1,5 @@
-// Every screen works without this. It adds keys, times a review, and sends each save so that leaving the page cannot cancel it.
-
-document.addEventListener("keydown", event => {
-  const field = event.target.closest("input, textarea, select");
-  if (field) {
-    if (event.key === "Escape") field.blur();
-    if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) field.form.querySelector("button").click();
-    return;
-  }
-  if (event.ctrlKey || event.metaKey || event.altKey || event.repeat) return;
-  const target = document.querySelector(`[data-key="${CSS.escape(event.key)}"]`);
-  if (target) {
-    event.preventDefault();
-    target.matches("a, button") ? target.click() : target.focus();
-  }
-});
-
+// Times a review, and sends each save so that leaving the page cannot cancel it.
+{
 // Time in another tab is not time spent reviewing.
 const seconds = document.querySelector("[name=seconds]");
 if (seconds) {
@@ -105,3 +90,4 @@ addEventListener("pageshow", () => {
   leaving = false;
   if (latest() || saves.querySelector(".waiting")) showSaves();
 });
+}

@@ -3,8 +3,10 @@ package main
 import (
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"net"
 	"os"
+	"path/filepath"
 
 	webbrowser "github.com/cli/browser"
 
@@ -15,7 +17,7 @@ import (
 )
 
 type viewCmd struct {
-	Port      uint16 `help:"The port to listen on. The default is any that is free." placeholder:"N"`
+	Port      uint16 `help:"The port to listen on. The default follows from the file's path, or is any that is free." placeholder:"N"`
 	NoBrowser bool   `help:"Only print the address."`
 	labellerFlag
 }
@@ -34,7 +36,7 @@ func (c *viewCmd) Run(a *app) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, pool.Close()) }()
-	listener, err := net.Listen("tcp", fmt.Sprint("127.0.0.1:", c.Port))
+	listener, err := c.listen(a.path)
 	if err != nil {
 		return fault.New("cannot listen on port %d: %w", c.Port, errors.Unwrap(err)).WithHint("Choose another with --port, or leave that out")
 	}
@@ -54,4 +56,14 @@ func (c *viewCmd) Run(a *app) (err error) {
 		notef("saved %s; to update outcomes and metrics, run evaldb score", render.Count(decided, "decision"))
 	}
 	return err
+}
+
+// listen prefers one port for each file, so that an open tab finds the viewer again after a restart.
+func (c *viewCmd) listen(path string) (net.Listener, error) {
+	if whole, err := filepath.Abs(path); err == nil && c.Port == 0 {
+		if listener, err := net.Listen("tcp", fmt.Sprint("127.0.0.1:", 20000+crc32.ChecksumIEEE([]byte(whole))%10000)); err == nil {
+			return listener, nil
+		}
+	}
+	return net.Listen("tcp", fmt.Sprint("127.0.0.1:", c.Port))
 }

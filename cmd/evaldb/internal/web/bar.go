@@ -176,8 +176,8 @@ func showFilters(v *visit, a *ask.Asker) error {
 // onScreen is the visit to the screen that a menu or form belongs to.
 func (v *visit) onScreen() *visit {
 	from := &visit{Path: "compare", Query: v.Kept("on", "field", "operator", "value")}
-	if s := screenAt(v.Query.Get("on")); s != nil && s.bar != noBar {
-		from.Path = s.path
+	if on := v.Query.Get("on"); on == "items" || on == "item" {
+		from.Path = "items"
 	}
 	return from
 }

@@ -47,7 +47,9 @@ async function fetchPart(element, address) {
   const {signal} = element.request = new AbortController();
   element.ariaBusy = "true";
   try {
-    element.innerHTML = await (await fetch(address, {signal})).text();
+    const response = await fetch(address, {signal});
+    if (response.status === 403) throw new Error("it is another viewer now");
+    element.innerHTML = await response.text();
   } catch {
     if (signal.aborted) return;
     element.textContent = "evaldb view has stopped. Start it again, and reload this page.";

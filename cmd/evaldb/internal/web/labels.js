@@ -1,5 +1,5 @@
 // Times a review, and sends each save so that leaving the page cannot cancel it.
-{
+if (document.getElementById("saves")) {
 // Time in another tab is not time spent reviewing.
 const seconds = document.querySelector("[name=seconds]");
 if (seconds) {

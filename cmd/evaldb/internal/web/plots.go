@@ -205,7 +205,7 @@ func (p point) LabelX() float64 {
 // OnLeft reports whether the point is in the plot's left half.
 func (p point) OnLeft() bool { return p.X < plotLeft+plotWidth/2 }
 
-// histograms draws the baseline above the scale and the candidate below it.
+// histograms draws the baseline above the axis and the candidate below it.
 func histograms(m *metric, rows []ask.Bin) plot {
 	along := scale{rows[0].Low, rows[0].High}
 	drawn := plot{metric: m, Ticks: along.ticks()}

@@ -81,8 +81,11 @@ func (v *visit) show(w http.ResponseWriter) {
 	}
 }
 
+// IsPage is false for a part of another page.
+func (v *visit) IsPage() bool { return v.screen.tab != "" || v.screen.template == "" }
+
 func (v *visit) send(w http.ResponseWriter, status int) {
-	if v.screen.tab == "" && v.screen.template != "" {
+	if !v.IsPage() {
 		v.sendTemplate(w, status, "content")
 	} else {
 		v.sendTemplate(w, status, "viewer.html")

@@ -82,18 +82,19 @@ func (v *Viewer) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, "evaldb view answers only its own pages, at 127.0.0.1 or localhost.", http.StatusForbidden)
 	case is(v.token) && !hasSlash || is(v.oneTime) && !v.oneTimeUsed.Swap(true):
 		http.Redirect(w, r, "/"+v.token+"/", http.StatusSeeOther)
+	// The style and the script are the same for every file, and the page for an earlier address needs them.
+	case r.URL.Path == "/viewer.css":
+		serveAssets(w, "text/css", "*.css")
+	case r.URL.Path == "/viewer.js":
+		serveAssets(w, "text/javascript", "*.js")
 	case !is(v.token):
-		http.Error(w, "Open the address that evaldb view printed.", http.StatusForbidden)
+		new(visit).sendTemplate(w, http.StatusForbidden, "stale.html")
 	case r.Method == http.MethodPost && actions[path].write != nil:
 		v.act(w, r, path)
 	case path == "saves":
 		v.showSaves(w, r)
 	case r.Method != http.MethodGet && r.Method != http.MethodHead:
 		http.Error(w, "This page can only be read.", http.StatusMethodNotAllowed)
-	case path == "viewer.css":
-		serveAssets(w, "text/css", "*.css")
-	case path == "viewer.js":
-		serveAssets(w, "text/javascript", "*.js")
 	case screenAt(path) != nil:
 		v.visitOf(r, path).show(w)
 	default:

@@ -154,7 +154,7 @@ CREATE TABLE parts (
   position INTEGER NOT NULL,            -- from 1
   turn     INTEGER NOT NULL,            -- its message, from 1
   role     TEXT NOT NULL,               -- system, user, assistant or tool
-  kind     TEXT NOT NULL,               -- text, reasoning, call, result, media, note or end
+  kind     TEXT NOT NULL,               -- text, reasoning, call, result, media, note, unread or end
   tool_id  INTEGER REFERENCES texts,
   text_id  INTEGER NOT NULL REFERENCES texts,
   call     INTEGER,                     -- for a result, the position of its call

@@ -145,7 +145,7 @@ func (im *importer) addPrediction(run *intake.Recorder, p prediction, line int64
 // checkConversation allows only evaldb's own words as roles and kinds, since a copy without text keeps those.
 func checkConversation(c conversation.Conversation) error {
 	roles := []conversation.Role{conversation.System, conversation.User, conversation.Assistant, conversation.Tool}
-	kinds := []conversation.Kind{conversation.Text, conversation.Reasoning, conversation.Call, conversation.Result, conversation.Media, conversation.Note, conversation.End}
+	kinds := []conversation.Kind{conversation.Text, conversation.Reasoning, conversation.Call, conversation.Result, conversation.Media, conversation.Note, conversation.Unread, conversation.End}
 	for i, part := range c {
 		if !slices.Contains(roles, part.Role) || !slices.Contains(kinds, part.Kind) || part.Call < 0 || part.Call > i || part.Outcome > conversation.Failed {
 			return fault.New("part %d of evaldb_conversation has an unknown role, kind, call or outcome", i+1).WithHint("Use the file as evaldb export run wrote it")

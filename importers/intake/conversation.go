@@ -1,6 +1,7 @@
 package intake
 
 import (
+	"fmt"
 	"maps"
 
 	"evaldb/db"
@@ -13,6 +14,10 @@ type talk struct {
 	conversation.Tally
 	// cleanedPrompts spares a system prompt the search for secrets when it comes again.
 	cleanedPrompts map[string]string
+	// withSecrets counts the conversations in which something was hidden.
+	withSecrets int
+	// firstUnread says where the first part is that was not understood, and how it starts.
+	firstUnread string
 }
 
 const mostPrompts = 16
@@ -27,8 +32,16 @@ func (r *Recorder) addConversation(item *Item) {
 			item.Observe(count.Metric, db.Known(count.Value))
 		}
 	}
+	hid := false
 	for i, part := range item.Conversation {
-		item.Conversation[i].Text = r.talk.clean(part)
+		cleaned := r.talk.clean(part)
+		item.Conversation[i].Text, hid = cleaned, hid || cleaned != part.Text
+		if part.Kind == conversation.Unread && r.talk.firstUnread == "" && item.Error.IsZero() {
+			r.talk.firstUnread = fmt.Sprintf("item %.40q, turn %d: %.60q", item.Key, part.Turn, cleaned)
+		}
+	}
+	if hid {
+		r.talk.withSecrets++
 	}
 	r.Parts = append(r.Parts, r.job.Tx.StoreConversation(item.Key, item.Repeat, item.Conversation)...)
 }
@@ -48,10 +61,15 @@ func (t *talk) clean(part conversation.Part) string {
 	return cleaned
 }
 
-// settleCounts drops the counts that some conversations lack.
+// settleCounts drops the counts that some conversations lack, and says what was left out.
 func (r *Recorder) settleCounts() {
 	maps.DeleteFunc(r.series, func(key seriesKey, _ *db.Series) bool { return key.kind == observed && r.talk.Lacks(key.metric) })
-	if r.talk.Lacks(conversation.ToolCalls) {
+	if r.talk.withSecrets > 0 {
+		r.Remark("credentials are stored as [secret], in %d of its conversations", r.talk.withSecrets)
+	}
+	if r.talk.firstUnread != "" {
+		r.Remark("calls are not counted, since some may be in parts that were not understood, such as %s", r.talk.firstUnread)
+	} else if r.talk.Lacks(conversation.ToolCalls) {
 		r.Remark("some conversations have tools' results but not the calls, so calls are not counted")
 	} else if r.talk.Lacks(conversation.FailedCalls) {
 		r.Remark("the log does not say of every call whether it worked, so there is no %s", conversation.FailedCalls)

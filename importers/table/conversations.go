@@ -3,6 +3,8 @@ package table
 import (
 	"cmp"
 	"fmt"
+	"io"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -15,6 +17,7 @@ import (
 	"evaldb/internal/content"
 	"evaldb/internal/conversation"
 	"evaldb/internal/fault"
+	"evaldb/internal/metricname"
 )
 
 var (
@@ -180,6 +183,38 @@ func (l *layout) readConversation(r row) (_ conversation.Conversation, output ce
 		output = cell{text: b.Parts.FinalAnswer(), kind: quoted}
 	}
 	return b.Parts, output, err
+}
+
+// loneConversation returns a file that is only the messages of one conversation as a row, and nil for any other.
+// Messages that have scores, or name a conversation or an item of their own, are rows.
+func loneConversation(file string) jsontext.Value {
+	var messages []jsontext.Value
+	isOfRow := func(key string) bool {
+		name := columnName(key)
+		return metricname.Of(name).IsScore() || isQuestion(name) || strings.HasSuffix(name, "_id") && !hasAnyWord(name, []string{"call", "tool", "message"})
+	}
+	err := intake.ReadJSON(file, func(r *intake.JSONReader) error {
+		return r.Rows(func() error {
+			var message jsontext.Value
+			var members map[string]jsontext.Value
+			if err := r.Decode(&message); err != nil {
+				return err
+			} else if json.Unmarshal(message, &members) != nil || members["role"] == nil && (members["type"] == nil || len(messages) == 0) ||
+				members["role"] != nil && slices.ContainsFunc(slices.Collect(maps.Keys(members)), isOfRow) {
+				return io.EOF
+			}
+			messages = append(messages, message.Clone())
+			return nil
+		})
+	})
+	if err != nil {
+		return nil
+	}
+	list := db.JSON(messages)
+	if c, _ := conversation.Read(list); !slices.ContainsFunc(c, func(p conversation.Part) bool { return p.Role != c[0].Role }) {
+		return nil // One speaker's messages are a list of prompts or answers.
+	}
+	return db.JSON(map[string]jsontext.Value{"messages": list})
 }
 
 // readTrajectory reads a file, and those beside it in which ATIF continues it.

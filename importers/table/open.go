@@ -69,6 +69,12 @@ func (t *opened) openJSON(job *intake.Job, source intake.Source) error {
 	if t.tool != nil {
 		m.Rows = cmp.Or(m.Rows, t.tool.Rows)
 	}
+	if t.tool == nil && m.Rows == "" {
+		if item := loneConversation(source.Path); item != nil {
+			t.isJSON, t.isList = true, true
+			return t.describe(job, func(named []string) *grid { return listGrid(source.Path, []jsontext.Value{item}, named) })
+		}
+	}
 	rows, err := whole.findRows(m, keyTest(job.Options))
 	if err != nil {
 		return fmt.Errorf("%s: %w", source.Path, err)

@@ -10,6 +10,7 @@ import (
 
 // block is a piece of a message's content, or a call. It has the members of every API, since their names do not clash.
 type block struct {
+	ofBedrock
 	Type    text           `json:"type"`
 	Text    text           `json:"text"`
 	Content jsontext.Value `json:"content"`
@@ -24,7 +25,7 @@ type block struct {
 
 	ID           text           `json:"id"`
 	CallID       text           `json:"call_id"`
-	ToolCallID   text           `json:"tool_call_id"`
+	ToolCallID   text           `json:"tool_call_id,case:ignore"`
 	FunctionName text           `json:"function_name"`
 	Name         text           `json:"name"`
 	Arguments    text           `json:"arguments"`
@@ -48,27 +49,50 @@ type block struct {
 func (b *Builder) Content(content jsontext.Value) {
 	var list []jsontext.Value
 	if content.Kind() != '[' || !parse(content, &list) {
-		b.Add(Text, plain(content))
+		if b.Add(Text, plain(content)); content.Kind() == '{' { // It may be an answer in JSON, or a call.
+			b.Add(Unread, "content that is an object")
+		}
 		return
 	}
 	speaker := b.role
+	var reply strings.Builder // APIs cut the assistant's text anywhere, as at a citation, so its pieces in a row are one.
 	for _, raw := range list {
-		var piece block
-		if raw.Kind() != '{' || !parse(raw, &piece) {
-			b.Add(Text, plain(raw))
-			continue
+		before := len(b.Parts)
+		switch b.addPiece(raw, speaker); {
+		case len(b.Parts) == before:
+		case b.Parts[before].Role != Assistant || b.Parts[before].Kind != Text:
+			reply.Reset()
+		default:
+			goesOn := reply.Len() > 0
+			if reply.WriteString(b.Parts[before].Text); goesOn {
+				b.Parts = b.Parts[:before]
+				b.Parts[before-1].Text = reply.String()
+			}
 		}
-		// Some APIs put results in the user's message. Each is a message here, so that turns count alike in all.
-		role := speaker
-		if speaker == User && piece.isResult() {
-			role = Tool
-		}
-		if role != b.role || role == Tool {
-			b.beginAgain(role)
-		}
-		if !b.addBlock(&piece) {
-			b.Add(describe(&piece, raw))
-		}
+	}
+}
+
+func (b *Builder) addPiece(raw jsontext.Value, speaker Role) {
+	var piece block
+	if raw.Kind() != '{' && raw.Kind() != '[' {
+		b.Add(Text, plain(raw))
+		return
+	} else if !parse(raw, &piece) {
+		b.Add(Unread, withoutData(raw))
+		return
+	}
+	// Some APIs put results in the user's message. Each is a message here, so that turns count alike in all.
+	role := speaker
+	if speaker == User && piece.isResult() {
+		role = Tool
+	}
+	if given(piece.CachePoint) { // It says nothing, so it starts no message.
+		return
+	} else if role != b.role || role == Tool {
+		b.beginAgain(role)
+	}
+	if !b.addBlock(&piece) && !emptyText.Match(raw) {
+		b.Add(describe(&piece, raw))
 	}
 }
 
@@ -81,7 +105,7 @@ func (b *Builder) beginAgain(role Role) {
 }
 
 func (p *block) isResult() bool {
-	return strings.HasSuffix(string(p.Type), "tool_result") || p.FunctionResponse != nil
+	return strings.HasSuffix(string(p.Type), "tool_result") || p.FunctionResponse != nil || p.ToolResult != nil
 }
 
 func (p *block) isText() bool {
@@ -101,13 +125,13 @@ func (b *Builder) addBlock(p *block) bool {
 		b.addCall(p.FunctionCall)
 	case p.FunctionResponse != nil:
 		b.Result(string(p.FunctionResponse.ID), string(p.FunctionResponse.Name), p.FunctionResponse.Response, Unknown)
-	case p.isResult():
+	case p.isResult() && p.ToolResult == nil:
 		var content block // A server tool fails by the type of its content.
 		outcome := outcomeOf(p.IsError, Worked)
 		if p.Content.Kind() == '{' && parse(p.Content, &content) && strings.HasSuffix(string(content.Type), "_error") {
 			outcome = Failed
 		}
-		b.Result(string(p.UseID), "", p.Content, outcome)
+		b.Result(string(p.UseID), string(p.Name), p.Content, outcome)
 	case kind == "image_generation_call":
 		b.addCall(p)
 		b.Add(Media, "image")
@@ -118,7 +142,7 @@ func (b *Builder) addBlock(p *block) bool {
 			b.Result(string(p.ID), "", firstGiven(p.Error, p.Output, p.Result), outcome)
 		}
 	default:
-		return false
+		return b.addBedrock(&p.ofBedrock)
 	}
 	return true
 }
@@ -170,8 +194,10 @@ func split(content jsontext.Value) (words string, media []string) {
 	others := 0
 	for _, raw := range list {
 		var piece block
-		if parse(raw, &piece) && piece.Type != "" && piece.isText() {
+		if parse(raw, &piece) && piece.isText() && (piece.Type != "" || content.Kind() == '[' && hasOneMember(raw)) {
 			lines = append(lines, string(piece.Text))
+		} else if given(piece.JSON) && content.Kind() == '[' && hasOneMember(raw) {
+			lines = append(lines, withoutData(piece.JSON))
 		} else if kind, description := describe(&piece, raw); kind == Media {
 			media = append(media, description)
 		} else {
@@ -184,15 +210,23 @@ func split(content jsontext.Value) (words string, media []string) {
 	return strings.Join(lines, "\n"), media
 }
 
+// hasOneMember tells a block without a type from a tool's own record.
+func hasOneMember(object jsontext.Value) bool {
+	var members map[string]jsontext.Value
+	return parse(object, &members) && len(members) == 1
+}
+
 var (
-	mediaBlock = regexp.MustCompile(`^(?:input_|output_|computer_)?(image|audio|video|file|document|screenshot)(?:_url|_file)?$`)
-	geminiFile = regexp.MustCompile(`"(?:inline|file)(?:_d|D)ata"\s*:\s*\{`)
-	mediaType  = regexp.MustCompile(`"(?:data:)?((?:image|audio|video|application|text)/[\w.+-]+)[";,]`)
-	mediaPlace = regexp.MustCompile(`"(?:filename|title|path|url|file_?[uU]r[il]|file_id|image_url|image|audio|video)"\s*:\s*"((?:https?://|gs://)?[^":]{1,200})"`)
-	encoded    = regexp.MustCompile(`"(data:[^",]*,)?[A-Za-z0-9+/=_-]{200,}"`)
+	emptyText    = regexp.MustCompile(`^\{\s*(?:"(?:text"\s*:\s*""|thought_?[sS]ignature"\s*:\s*"[^"]*")[\s,]*)*\}$`)
+	bedrockMedia = regexp.MustCompile(`^\{\s*"(image|audio|video|document)"\s*:\s*\{`)
+	mediaBlock   = regexp.MustCompile(`^(?:input_|output_|computer_)?(image|audio|video|file|document|screenshot)(?:_url|_file)?$`)
+	geminiFile   = regexp.MustCompile(`"(?:inline|file)(?:_d|D)ata"\s*:\s*\{`)
+	mediaType    = regexp.MustCompile(`"(?:data:)?((?:image|audio|video|application|text)/[\w.+-]+)[";,]`)
+	mediaPlace   = regexp.MustCompile(`"(?:filename|title|path|url|file_?[uU]r[il]|file_id|image_url|image|audio|video)"\s*:\s*"((?:https?://|gs://)?[^":]{1,200})"`)
+	encoded      = regexp.MustCompile(`"(data:[^",]*,)?[A-Za-z0-9+/=_-]{200,}"`)
 )
 
-// describe gives media as their kind, type and place, and anything else as a note of its JSON.
+// describe gives media as their kind, type and place, and anything else as its JSON.
 func describe(p *block, raw jsontext.Value) (Kind, string) {
 	var words []string
 	head := raw[:min(len(raw), 500)]
@@ -200,8 +234,10 @@ func describe(p *block, raw jsontext.Value) (Kind, string) {
 		words = []string{found[1]}
 	} else if p.Type == "" && geminiFile.Match(head) {
 		words = []string{"file"}
+	} else if found := bedrockMedia.FindSubmatch(head); found != nil {
+		words = []string{string(found[1])}
 	} else {
-		return Note, withoutData(raw)
+		return Unread, withoutData(raw)
 	}
 	// What describes the data stands before or after it, so megabytes between need no search.
 	ends := string(head) + "\n" + string(raw[max(0, len(raw)-500):])

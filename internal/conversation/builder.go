@@ -34,7 +34,7 @@ func (b *Builder) Call(id, tool, arguments string) {
 	if b.waiting == nil {
 		b.waiting, b.answered = map[callKey][][]int{}, map[int]bool{}
 	}
-	keys := []callKey{{}, {tool: tool}, {id: id}}
+	keys := []callKey{{}, {tool: tool}, {id: id}, {id: id, tool: tool}}
 	if id == "" {
 		keys = append(keys[:2], callKey{withoutID: true}, callKey{tool: tool, withoutID: true})
 	}
@@ -49,10 +49,13 @@ func (b *Builder) Call(id, tool, arguments string) {
 }
 
 // Answer adds a result, and links it to an unanswered call with its id or, where either has none, of its tool.
-// Of several, it takes the first in the latest message that has one.
+// Of several, it takes one of its tool, and then the first in the latest message that has one.
 func (b *Builder) Answer(id, tool, text string, outcome Outcome) {
 	result := Part{Turn: b.turn, Role: Tool, Kind: Result, Tool: tool, Text: text, Outcome: outcome}
 	if id != "" {
+		result.Call = b.take(callKey{id: id, tool: tool})
+	}
+	if id != "" && result.Call == 0 {
 		result.Call = b.take(callKey{id: id})
 	}
 	if result.Call == 0 {

@@ -25,7 +25,8 @@ const (
 	Call      Kind = "call"   // its text is the arguments, as written
 	Result    Kind = "result" // of a call
 	Media     Kind = "media"  // its text says what it was, without the data
-	Note      Kind = "note"   // a compaction, a limit, or anything unknown
+	Note      Kind = "note"   // an aside, such as a demonstration or hidden reasoning
+	Unread    Kind = "unread" // what was not understood, as it was written. It may hold calls
 	End       Kind = "end"    // its text is why the conversation ended
 )
 

@@ -39,7 +39,7 @@ func TestRead(t *testing.T) {
 2 user text What is it?
 2 user media image image/png
 2 user media image https://example.com/a.png
-2 user note {"type":"hologram","bytes":"(data)"}
+2 user unread {"type":"hologram","bytes":"(data)"}
 3 assistant reasoning Look.
 3 assistant call look {"x":
 3 assistant call sh ls
@@ -47,7 +47,7 @@ func TestRead(t *testing.T) {
 5 tool result look [{"id":1},{"id":2}] <-7 unknown
 6 assistant call old {}
 7 tool result old done <-11 unknown
-8 system note critic: Hurry. [1]
+8 system unread critic: Hurry. [1]
 9 assistant text I cannot.
 10 assistant text`, "I cannot."},
 		{"OpenAI Responses", `[{"role":"user","content":[{"type":"input_text","text":"Go."}]},
@@ -64,7 +64,7 @@ func TestRead(t *testing.T) {
 2 assistant call f {}
 3 tool result f 4 <-5 unknown
 4 assistant note hidden reasoning
-4 assistant note {"type":"compaction","encrypted_content":"(data)"}
+4 assistant unread {"type":"compaction","encrypted_content":"(data)"}
 4 assistant text Four.`, "Four."},
 		{"a whole response", `[{"object":"response","output":[{"type":"function_call","call_id":"a","name":"f","arguments":"{}"}]},
 			{"type":"function_call_output","call_id":"a","output":"No.","extra":{"returncode":2}}]`, `
@@ -91,6 +91,28 @@ func TestRead(t *testing.T) {
 7 assistant call web_search {}
 7 tool result web_search {"type":"web_search_tool_result_error"} <-11 failed
 7 assistant text Two.`, "One.\nTwo."},
+		{"citations", `[{"role":"assistant","content":[{"type":"text","text":"It is "},{"type":"text","text":"Paris","citations":[{}]},{"type":"text","text":"."}]}]`, `
+1 assistant text It is Paris.`, "It is Paris."},
+		{"one id for two calls", `[{"role":"assistant","toolCalls":[{"id":"0","function":{"name":"f"}},{"id":"0","function":{"name":"g"}}]},
+			{"role":"tool","toolCallId":"0","name":"g","content":"G"},{"role":"tool","tool_call_id":"0","name":"f","content":"F"}]`, `
+1 assistant call f
+1 assistant call g
+2 tool result g G <-2 unknown
+3 tool result f F <-1 unknown`, ""},
+		{"Bedrock", `[{"role":"user","content":[{"text":"Go."},{"image":{"format":"png","source":{"bytes":"DATA"}}}]},
+			{"role":"assistant","content":[{"reasoningContent":{"reasoningText":{"text":"Plan."}}},{"text":""},
+				{"toolUse":{"toolUseId":"a","name":"f","input":{"x":1}}},{"toolUse":{"toolUseId":"b","name":"g","input":{}}}]},
+			{"role":"user","content":[{"toolResult":{"toolUseId":"b","content":[{"text":"No."}],"status":"error"}},
+				{"toolResult":{"toolUseId":"a","content":[{"json":{"y":2}}]}},{"cachePoint":{"type":"default"}}]},
+			{"role":"assistant","content":[{"text":"It is "},{"citationsContent":{"content":[{"text":"two."}]}}]}]`, `
+1 user text Go.
+1 user media image
+2 assistant reasoning Plan.
+2 assistant call f {"x":1}
+2 assistant call g {}
+3 tool result g No. <-5 failed
+4 tool result f {"y":2} <-4 unknown
+5 assistant text It is two.`, "It is two."},
 		{"Gemini", `{"systemInstruction":{"parts":[{"text":"Be brief."}]},"contents":[{"role":"user","parts":[{"inlineData":{"mimeType":"audio/wav","data":"DATA"}}]},
 			{"role":"model","parts":[{"text":"Plan.","thought":true},{"functionCall":{"name":"f","args":{"x":1}}}]},
 			{"role":"user","parts":[{"functionResponse":{"name":"f","response":{"y":2}}}]}]}`, `
@@ -144,7 +166,10 @@ func TestResultsFindTheCallsThatASearchFinds(t *testing.T) {
 			case 0:
 				b.Begin(Assistant)
 			case 1:
-				want := search(func(c call) bool { return id != "" && c.id == id })
+				want := search(func(c call) bool { return id != "" && c.id == id && c.tool == tool && tool != "" })
+				if want == 0 {
+					want = search(func(c call) bool { return id != "" && c.id == id })
+				}
 				if want == 0 {
 					want = search(func(c call) bool { return (id == "" || c.id == "") && (tool == "" || tool == c.tool) })
 				}
@@ -155,6 +180,24 @@ func TestResultsFindTheCallsThatASearchFinds(t *testing.T) {
 				b.Call(id, tool, id)
 				waiting = append(waiting, call{id, tool, b.turn, len(b.Parts)})
 			}
+		}
+	}
+}
+
+func TestWhatIsNotUnderstoodLeavesCallsUnknown(t *testing.T) {
+	for message, calls := range map[string]string{
+		`{"role":"assistant","content":[{"type":"tool-call","toolName":"f"}]}`:           "NaN",
+		`{"role":"assistant","content":[{"function_call":"f"}]}`:                         "NaN",
+		`{"role":"assistant","content":{"invoke":"f"}}`:                                  "NaN",
+		`{"role":"assistant","tool_calls":"f()"}`:                                        "NaN",
+		`{"role":"robot","content":"f()"}`:                                               "NaN",
+		`{"type":"invocation"}`:                                                          "NaN",
+		`{"role":"assistant","content":[{"type":"redacted_thinking"},{"type":"image"}]}`: "0",
+		`{"role":"model","parts":[{"text":"","thoughtSignature":"QUJD"}]}`:               "0",
+	} {
+		c, _ := Read(jsontext.Value(`[{"role":"user","content":"Go."},` + message + `]`))
+		if got := fmt.Sprint(c.Counts()); got != fmt.Sprintf("[{turns 2} {tool_calls %s} {failed_calls %[1]s} {repeated_calls %[1]s}]", calls) {
+			t.Errorf("%s: %s", message, got)
 		}
 	}
 }

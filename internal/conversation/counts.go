@@ -2,6 +2,7 @@ package conversation
 
 import (
 	"math"
+	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -48,7 +49,8 @@ func (c Conversation) Counts() []Count {
 			failed = math.NaN()
 		}
 	}
-	if calls == 0 && hasResults { // The calls are somewhere in the assistant's text.
+	// Calls may be in what was not understood. With results and no calls, they are somewhere in the assistant's text.
+	if calls == 0 && hasResults || slices.ContainsFunc(c, func(p Part) bool { return p.Kind == Unread }) {
 		calls, failed, repeated = math.NaN(), math.NaN(), math.NaN()
 	}
 	return []Count{{Turns, turns}, {ToolCalls, calls}, {FailedCalls, failed}, {RepeatedCalls, repeated}}

@@ -118,7 +118,7 @@ func (b *Builder) addObservation(value jsontext.Value) {
 		} `json:"results"`
 	}
 	if given(value) && !parse(value, &observation) {
-		b.Add(Note, "observation: "+withoutData(value))
+		b.Add(Unread, "observation: "+withoutData(value))
 		return
 	}
 	ofAgent := b.role == Assistant

@@ -17,10 +17,10 @@ type message struct {
 	Object           text           `json:"object"`
 	Parts            jsontext.Value `json:"parts"` // Gemini's content
 	ReasoningContent text           `json:"reasoning_content"`
-	Calls            jsontext.Value `json:"tool_calls"`
+	Calls            jsontext.Value `json:"tool_calls,case:ignore"`
 	Audio            jsontext.Value `json:"audio"`
 
-	raw jsontext.Value // of an item, which becomes a note if it is unknown
+	raw jsontext.Value // of an item, which is kept as it is if it is unknown
 }
 
 func (m *message) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
@@ -126,7 +126,7 @@ func (b *Builder) addMessage(m *message, afterItem bool) bool {
 		return false
 	case role == "":
 		b.Begin(System)
-		b.Add(Note, strings.TrimSpace(string(m.Role)+": "+withoutData(m.Content)+" "+withoutData(m.Calls)))
+		b.Add(Unread, strings.TrimSpace(string(m.Role)+": "+withoutData(m.Content)+" "+withoutData(m.Calls)))
 	case role == Tool || role == User && m.isOutput(b.Parts):
 		b.Begin(Tool)
 		b.addToolMessage(m)
@@ -159,7 +159,7 @@ func (b *Builder) addSpeech(m *message) {
 	}
 	var list []block
 	if given(calls) && !parse(calls, &list) {
-		b.Add(Note, "tool_calls: "+withoutData(calls))
+		b.Add(Unread, "tool_calls: "+withoutData(calls))
 		return
 	}
 	for i := range list {

@@ -73,33 +73,53 @@ func isHeaders(name string) bool { return strings.HasSuffix(strings.ToLower(name
 
 // FromText removes what looks like a credential: api_key=..., a URL's user and
 // password, a bearer token, and the key formats of common providers.
-func FromText(text string) string {
+func FromText(text string) string { return replace(text, func(found) string { return removed }) }
+
+// found is a value that may be a credential. It has no name if its form alone says so.
+type found struct {
+	name, value string
+	mayBeCode   bool // it is assigned without quotes
+}
+
+// replace puts what hide returns in place of each such value.
+func replace(text string, hide func(found) string) string {
 	if !mayHoldSecret(text) {
 		return text
 	}
-	text = headerLine().ReplaceAllString(text, "${1}"+removed)
-	text = embedded().ReplaceAllString(text, "${1}${3}${4}${5}"+removed+"${2}")
-	text = assignment().ReplaceAllStringFunc(text, func(match string) string {
-		parts := assignment().FindStringSubmatch(match)
+	each := func(pattern *regexp.Regexp, change func(match string, parts []string) string) {
+		text = pattern.ReplaceAllStringFunc(text, func(match string) string { return change(match, pattern.FindStringSubmatch(match)) })
+	}
+	each(headerLine(), func(match string, parts []string) string {
+		return parts[1] + hide(found{name: strings.TrimRight(parts[1], ": "), value: match[len(parts[1]):]})
+	})
+	each(embedded(), func(match string, parts []string) string {
+		before, after := parts[1]+parts[3]+parts[4]+parts[5], parts[2]
+		f := found{value: match[len(before) : len(match)-len(after)]}
+		if parts[1] != "" && !strings.Contains(f.value, ":") || parts[3] != "" || parts[4] != "" { // also git@, ?key=name and "bearer certificates"
+			f.name = "key"
+		}
+		return before + hide(f) + after
+	})
+	each(assignment(), func(match string, parts []string) string {
 		if !isName(parts[1]) {
 			return match
 		}
-		return parts[1] + parts[2] + removed
+		before := parts[1] + parts[2]
+		return before + hide(found{name: parts[1], value: match[len(before):], mayBeCode: strings.TrimRight(before, `"'`) == before})
 	})
-	text = flagValue().ReplaceAllStringFunc(text, func(match string) string {
-		parts := flagValue().FindStringSubmatch(match)
+	each(flagValue(), func(match string, parts []string) string {
 		if !isSecretArgument(parts[2], parts[3]) || strings.Trim(parts[3], "ABCDEFGHIJKLMNOPQRSTUVWXYZ_.,") == "" {
 			return match
 		}
-		return parts[1] + removed
+		return parts[1] + hide(found{name: parts[2], value: parts[3]})
 	})
-	return statement().ReplaceAllStringFunc(text, func(match string) string {
-		parts := statement().FindStringSubmatch(match)
+	each(statement(), func(match string, parts []string) string {
 		if !looksRandom(parts[2]) {
 			return match
 		}
-		return parts[1] + removed
+		return parts[1] + hide(found{name: strings.TrimSuffix(strings.TrimRight(parts[1], `: "'`), " provided"), value: parts[2]})
 	})
+	return text
 }
 
 // isSecretArgument reports whether what follows a flag, named without its dashes, is a credential.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"strings"
 	"testing"
 )
 
@@ -70,7 +71,17 @@ func TestEveryQueryCountsTheSameItems(t *testing.T) {
 			if overall.Get("ci_low") != selected.Get("ci_low") || overall.Get("n") != selected.Get("n") || selected.Get("items").Integer != int64(listed) {
 				t.Errorf("seed %d, %q: compare has %v, and the list of its %d items %v", seed, c.options, overall, listed, selected)
 			}
-			if got := b.ask("item_selection only=worse" + pair).Records()[0].Get("items").Integer; got != int64(worse) {
+			counted := 0
+			for _, fate := range []string{"worse", "better", "unchanged", "errored", "not_run"} {
+				rows := len(b.ask("item_list limit=1000 only=" + fate + strings.ReplaceAll(pair, "pooled=true", "")).Rows)
+				if counted += rows; selected.Get(fate).Integer != int64(rows) {
+					t.Errorf("seed %d, %q: %d items are listed as %s, and the counts are %v", seed, c.options, rows, fate, selected)
+				}
+			}
+			if counted != listed {
+				t.Errorf("seed %d, %q: the lists have %d of %d items", seed, c.options, counted, listed)
+			}
+			if got := b.ask("item_selection only=fell" + pair).Records()[0].Get("items").Integer; got != int64(worse) {
 				t.Errorf("seed %d, %q: %d items are worse, want %d", seed, c.options, got, worse)
 			}
 		}

@@ -5,7 +5,7 @@
 -- param: equal_slices bool=false   count the slices of by equally
 -- param: by           texts?       a type, split or field to show for each item
 -- param: slice        text?        only the items with this value of it
--- param: only         text?        worse, better, changed or failed
+-- param: only         text?        worse, better, unchanged, errored or not_run; or fell, rose, changed or failed
 -- param: grep         text?        only the items with this in a text
 -- param: best_first   bool=false   those that gained the most first
 -- param: limit        count=20     how many

@@ -39,9 +39,9 @@ func (c *showCmd) Run(a *app) error {
 	s := ask.Selection{Question: c.question([]string{c.Baseline}, []string{cmp.Or(c.Candidate, c.Baseline)}), Grep: c.Grep, BestFirst: c.Better != ""}
 	switch {
 	case c.Worse != "":
-		s.Only, s.Metrics = ask.OnlyWorse, []string{c.Worse}
+		s.Only, s.Metrics = ask.OnlyFell, []string{c.Worse}
 	case c.Better != "":
-		s.Only, s.Metrics = ask.OnlyBetter, []string{c.Better}
+		s.Only, s.Metrics = ask.OnlyRose, []string{c.Better}
 	case c.Failed:
 		s.Only = ask.OnlyFailed
 	}

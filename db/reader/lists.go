@@ -10,7 +10,7 @@ import (
 type Selection struct {
 	Request
 	Slice string // only the items with this value of the field
-	Only  string // worse, better, changed or failed
+	Only  string // a fate, or one of fell, rose, changed and failed, which overlap
 	Grep  string // only the items with this in their key or a text
 }
 
@@ -76,34 +76,78 @@ func (r *Reader) filterOf(c *comparison, q Selection) func(item) bool {
 	if q.Only == "failed" {
 		failedBefore, failedAfter = r.failedItemsOf(c.baseline), r.failedItemsOf(c.candidate)
 	}
-	// Within one run, the best items have its best value, unless that is 0 where more is better.
+	fateOf := r.fatesIn(c)
+	return func(it item) bool {
+		before, after := c.standing(it.before.value), c.standing(it.after.value)
+		if matching != nil && !matching[it.id] {
+			return false
+		}
+		switch q.Only {
+		case "":
+			return true
+		case "fell":
+			return c.movement(it) == worse || it.candidateErrored()
+		case "rose":
+			return c.movement(it) == better
+		case "changed":
+			return before != after && (known(before) || known(after)) && (it.state == tested || it.state == errored)
+		case "failed":
+			return c.metric != "" && it.state == errored || failedBefore[it.id] || failedAfter[it.id]
+		}
+		return fateOf(it) == fate(q.Only)
+	}
+}
+
+// fate is the one list that an item belongs in.
+type fate string
+
+const (
+	worse     fate = "worse"
+	better    fate = "better"
+	unchanged fate = "unchanged"
+	inError   fate = "errored"
+	notRun    fate = "not_run" // a run lacks the item, or was not meant to have a value for it
+)
+
+// movement goes by whatever values an item has. Within one run, an item is better if it has the run's best value, and otherwise worse.
+func (c *comparison) movement(it item) fate {
+	gain := c.gain(it.before.value, it.after.value)
+	switch alone := c.baseline.id == c.candidate.id; {
+	case !known(gain):
+		return unchanged
+	case alone && c.isBest(c.standing(it.after.value)), !alone && gain > 0:
+		return better
+	case alone || gain < 0:
+		return worse
+	}
+	return unchanged
+}
+
+// isBest reports the candidate's best value, unless that is 0 where more is better.
+func (c *comparison) isBest(score float64) bool {
 	best := c.after.described().highest
 	if c.goodSign < 0 {
 		best = c.after.described().lowest
 	}
 	// A ratio has no best value, so its items go by whether they help it.
-	isBest := func(score float64) bool {
-		return score == best && (c.goodSign < 0 || score != 0) || !known(best) && score*float64(cmp.Or(c.goodSign, 1)) >= 0
+	return score == best && (c.goodSign < 0 || score != 0) || !known(best) && score*float64(cmp.Or(c.goodSign, 1)) >= 0
+}
+
+func (r *Reader) fatesIn(c *comparison) func(item) fate {
+	isScored := c.before.series != nil && c.after.series != nil
+	var failedBefore, failedAfter map[uint32]bool
+	if !isScored {
+		failedBefore, failedAfter = r.failedItemsOf(c.baseline), r.failedItemsOf(c.candidate)
 	}
-	return func(it item) bool {
-		id, before, after, alone := it.id, c.standing(it.before.value), c.standing(it.after.value), c.baseline.id == c.candidate.id
+	return func(it item) fate {
 		switch {
-		case matching != nil && !matching[id]:
-			return false
-		case q.Only == "worse" && alone:
-			return known(after) && !isBest(after)
-		case q.Only == "worse":
-			return c.gain(it.before.value, it.after.value) < 0 || it.candidateErrored()
-		case q.Only == "better" && alone:
-			return isBest(after)
-		case q.Only == "better":
-			return c.gain(it.before.value, it.after.value) > 0
-		case q.Only == "changed":
-			return before != after && (known(before) || known(after)) && (it.state == tested || it.state == errored)
-		case q.Only == "failed":
-			return c.metric != "" && it.state == errored || failedBefore[id] || failedAfter[id]
+		case it.state == tested:
+			return c.movement(it)
+		// A run that lacks the metric altogether has only errored where it says so.
+		case it.state == errored && (isScored || failedBefore[it.id] || failedAfter[it.id]):
+			return inError
 		}
-		return true
+		return notRun
 	}
 }
 
@@ -179,10 +223,22 @@ func (r *Reader) listOf(b *block) *items {
 	return r.itemsOf(b.part)
 }
 
-// CountItems counts the items of some blocks, whether or not they have values.
-func (r *Reader) CountItems(q struct{ Blocks Blocks }) (count int) {
+// CountItems counts the items of some blocks that have one fate, or else all, whether or not they have values.
+func (r *Reader) CountItems(q struct {
+	Blocks Blocks
+	Fate   fate
+}) (count int) {
 	for _, b := range r.blocksOf(q.Blocks) {
-		count += b.size()
+		if q.Fate == "" {
+			count += b.size()
+			continue
+		}
+		if b.fates == nil {
+			b.fates = map[fate]int{}
+			fateOf := r.fatesIn(b.comparison)
+			r.eachState(b, func(it item) { b.fates[fateOf(it)]++ })
+		}
+		count += b.fates[q.Fate]
 	}
 	return count
 }

@@ -216,10 +216,10 @@ func (a *Asker) CheckSelection(s Selection) error {
 	c, err := a.Compare(s.Question)
 	if errors.Is(err, errNoMetric) {
 		return nil
-	} else if err != nil || s.Only != OnlyWorse && s.Only != OnlyBetter || slices.ContainsFunc(c.Rows, func(r Row) bool { return r.GoodSign != 0 }) {
+	} else if err != nil || s.Only != OnlyFell && s.Only != OnlyRose || slices.ContainsFunc(c.Rows, func(r Row) bool { return r.GoodSign != 0 }) {
 		return err
 	}
-	return usageError{fault.New("%s has no direction, so no item is %s on it", c.Rows[0].Metric, s.Only).
+	return usageError{fault.New("%s has no direction, so no item is %s on it", c.Rows[0].Metric, map[Only]Only{OnlyFell: OnlyWorse, OnlyRose: OnlyBetter}[s.Only]).
 		WithHint("Give it one at import, with --higher-is-better or --lower-is-better")}
 }
 

@@ -24,9 +24,19 @@ type Selection struct {
 // Only keeps the items that moved one way on the first metric.
 type Only string
 
+// Each item is in just one of these. Within one run, the better items have its best value. Where a metric has no direction, better is higher.
 const (
-	OnlyWorse   Only = "worse"
-	OnlyBetter  Only = "better"
+	OnlyWorse     Only = "worse"
+	OnlyBetter    Only = "better"
+	OnlyUnchanged Only = "unchanged"
+	OnlyErrored   Only = "errored"
+	OnlyNotRun    Only = "not_run"
+)
+
+// These also take items that errored. An item fell if the candidate lost its value.
+const (
+	OnlyFell    Only = "fell"
+	OnlyRose    Only = "rose"
 	OnlyChanged Only = "changed"
 	OnlyFailed  Only = "failed"
 )
@@ -63,7 +73,16 @@ func (a *Asker) List(s Selection, offset, limit int) ([]Listed, error) {
 
 // Selected is how many items a Selection has, and the difference on them. It is exploratory, and no test.
 type Selected struct {
-	Items          int    `column:"items"`
+	Items int `column:"items"`
+	// These add up to Items.
+	Better    int `column:"better"`
+	Worse     int `column:"worse"`
+	Unchanged int `column:"unchanged"`
+	Errored   int `column:"errored"`
+	NotRun    int `column:"not_run"`
+
+	Plan           string `column:"plan"`
+	GoodSign       int    `column:"good_sign"`
 	Paired         Number `column:"paired"`
 	BaselineValue  Number `column:"baseline_value"`
 	CandidateValue Number `column:"candidate_value"`

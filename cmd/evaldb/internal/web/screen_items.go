@@ -120,8 +120,22 @@ func (v *visit) readItem(a *ask.Asker) (ask.Item, error) {
 type itemScreen struct {
 	item
 	Previous, Next string
-	Forms          []labelForm
-	Digests        []string // of each side's run
+	Outputs        []shownOutput
+}
+
+// shownOutput is one attempt in the open item, under which its labels are shown and given.
+type shownOutput struct {
+	ask.ItemRef
+	Key string
+	// Run is the name of the run that made it, and Digest that run's.
+	Run, Digest string
+	Repeat      int64
+	// Title is the run's name, with the repeat if there are several.
+	Title string
+	// Labels are everyone's on this attempt.
+	Labels []ask.Detail
+	// Keys says that the keyboard acts on this one.
+	Keys bool
 }
 
 func showItem(v *visit, a *ask.Asker) error {
@@ -131,8 +145,12 @@ func showItem(v *visit, a *ask.Asker) error {
 	}
 	s := &itemScreen{item: itemOf(read, a.RunsOf(read.ItemRef, v.Query.Get("baseline"), cmp.Or(v.Query.Get("candidate"), v.Query.Get("baseline"))), itemCharacters)}
 	v.Title, v.Body = cut(s.Key, 80), s
-	if !v.ReadOnly() {
-		s.Forms, s.Digests = labelFormsOf(s.item), a.DigestsOf(read.ItemRef)
+	digests := a.DigestsOf(read.ItemRef)
+	for side, run := range s.Runs {
+		for i, attempt := range run.Attempts {
+			own := ask.Where(run.Labels, func(l ask.Detail) bool { return l.Repeat == attempt.Repeat })
+			s.Outputs = append(s.Outputs, shownOutput{read.ItemRef, read.Key, run.Run, digests[side], attempt.Repeat, run.Run, own, side == len(s.Runs)-1 && i == 0})
+		}
 	}
 	for step, address := range map[int]*string{-1: &s.Previous, 1: &s.Next} {
 		if at := v.whole("at") + step; at >= 0 && v.Query.Get("at") != "" {

@@ -33,8 +33,16 @@ func (tx *Tx) ReselectSeries(s SeriesEntry) error {
 	return tx.MarkCurrentSeries(s.Step)
 }
 
-// RankOfSeries is SQL that gives 1 for a current series s of metric m.
-const RankOfSeries = "row_number() OVER (PARTITION BY s.run_id, m.name, m.reference, s.origin ORDER BY s.selected_at DESC, s.digest, s.id)"
+// CategoryMark is in the definition of each series NAME.CATEGORY that a judge gives.
+const CategoryMark = ", one of its categories"
+
+// IsCurrentSeries is SQL that says whether a series s of metric m is current. A judge's categories
+// all stand under its NAME, so whatever was last scored under that name retires the others.
+const IsCurrentSeries = `(row_number() OVER (PARTITION BY s.run_id, m.name, m.reference, s.origin ` + latestFirst + `) = 1
+	AND m.definition = first_value(m.definition) OVER (PARTITION BY s.run_id, m.reference, s.origin,
+		iif(instr(m.definition, '` + CategoryMark + `'), rtrim(m.name, replace(m.name, '.', '')), m.name || '.') ` + latestFirst + `))`
+
+const latestFirst = "ORDER BY s.selected_at DESC, s.digest, s.id"
 
 const everyStep = 0
 
@@ -42,7 +50,7 @@ const everyStep = 0
 // Digests break ties, so that the order of merges changes nothing.
 func (tx *Tx) MarkCurrentSeries(step int64) error {
 	return tx.Exec(`UPDATE series SET is_current = ranked.is_current
-		FROM (SELECT s.id, `+RankOfSeries+` = 1 AS is_current
+		FROM (SELECT s.id, `+IsCurrentSeries+` AS is_current
 		      FROM series s JOIN metrics m ON m.id = s.metric_id
 		      WHERE s.run_id IN (SELECT run_id FROM series WHERE step_id BETWEEN ?1 AND iif(?1, ?1, 1e18))) ranked
 		WHERE series.id = ranked.id AND series.is_current != ranked.is_current`, step)

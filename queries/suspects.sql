@@ -35,6 +35,12 @@ clashes AS MATERIALIZED (
               WHEN NOT (c.same_items AND o.same_items) AND (SELECT differing FROM _run_pairs(o.run, c.run)) > 0 THEN 'other_inputs_than'
               WHEN coalesce((SELECT 0 FROM _outputs x CROSS JOIN _outputs y USING (item_id, repeat)
                              WHERE x.step_id = c.run_id AND y.step_id = o.run_id AND (x.output_id != y.output_id OR x.conversation != y.conversation)),
+                            -- A repeat that only one of them has may say something new.
+                            (SELECT 0 FROM (SELECT c.run_id AS own, o.run_id AS other UNION ALL SELECT o.run_id, c.run_id) p CROSS JOIN _outputs x
+                             WHERE x.step_id = p.own AND x.output_id
+                               AND NOT EXISTS (SELECT 1 FROM outputs WHERE step_id = p.other AND item_id = x.item_id AND repeat = x.repeat)
+                               AND (SELECT max(y.output_id = x.output_id AND y.conversation = x.conversation) FROM _outputs y
+                                    WHERE y.step_id = p.other AND y.item_id = x.item_id AND y.output_id) = 0),
                             (SELECT 1 FROM outputs x CROSS JOIN outputs y USING (item_id, repeat)
                              WHERE x.step_id = c.run_id AND y.step_id = o.run_id)) THEN 'outputs_of' END AS clash
   FROM good c JOIN good o ON o.panel = c.panel AND o.place < c.place),

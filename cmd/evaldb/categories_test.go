@@ -66,14 +66,61 @@ func TestCategoriesActAsAField(t *testing.T) {
 	}
 }
 
-func TestARepeatedItemHasItsCommonestCategory(t *testing.T) {
+func TestARepeatedItemHasItsCommonestCategoryAndIsChosenByAny(t *testing.T) {
 	m := newSortingProject(t)
 	m.write("many.csv", "id,repeat,output\na,1,0\na,2,3\na,3,1\nb,1,0\nb,2,1\nb,3,2\n")
 	m.run("import", "many.csv", "--repeat-column", "repeat")
 	m.pays(6, "score", "many", "--judge", "sort.yaml")
 	m.wantIn(m.run("query", "fields", "run=many", "--format", "csv"), `failure,2,"(mixed), wrong_tool"`)
-	m.pays(3, "score", "many", "--judge", "good.yaml", "--where", "failure=wrong_tool")
-	m.wantRows("SELECT item, count(*) FROM repeat_scores WHERE metric = 'good' GROUP BY 1", "a,3")
+	m.pays(3, "score", "many", "--judge", "good.yaml", "--where", "failure=other")
+	m.wantRows("SELECT item, count(*) FROM repeat_scores WHERE metric = 'good' GROUP BY 1", "b,3")
+	for where, want := range map[string]string{"failure=gave up": "2", "failure=other": "1", "failure=(mixed)": "1", "failure!=wrong_tool": "2"} {
+		m.wantRows(fmt.Sprintf(`SELECT n FROM leaderboard('failure.other', "where"='%s')`, where), want)
+	}
+}
+
+func TestAJudgesNewScoringRetiresItsEarlierSeries(t *testing.T) {
+	m := newSortingProject(t)
+	const current = "SELECT metric FROM summaries WHERE metric LIKE 'fail%' ORDER BY 1"
+	m.write("fewer.yaml", strings.Replace(m.read("sort.yaml"), "gave up, ", "", 1))
+	m.write("plain.yaml", strings.Replace(m.read("good.yaml"), "metric: good", "metric: failure", 1))
+	m.write("inner.yaml", strings.Replace(m.read("good.yaml"), "metric: good", "metric: failure.grave", 1))
+	m.run("score", "new", "--judge", "inner.yaml") // another judge's, which stays
+	const all = "failure.gave up; failure.grave; failure.other; failure.wrong_tool"
+	for i, c := range [][2]string{{"sort", all}, {"fewer", "failure.grave; failure.other; failure.wrong_tool"}, {"plain", "failure; failure.grave"}, {"sort", all}, {"plain", "failure; failure.grave"}} {
+		m.run("score", "new", "--judge", c[0]+".yaml")
+		m.wantRows(current, c[1])
+		m.run("share", fmt.Sprint(i, ".db"), "--with-text")
+		m.run("--db", "0.db", "merge", "eval.db")
+		m.run("merge", fmt.Sprint(max(i-1, 0), ".db"))
+		m.wantRows(current, c[1])
+		if here, merged := m.run("sql", current), m.run("--db", "0.db", "sql", current); here != merged {
+			t.Errorf("after %s, the merged file has:\n%s", c[0], merged)
+		}
+		m.run("verify")
+		m.run("--db", "0.db", "verify")
+	}
+}
+
+func TestForgetTakesTheConditionsThatChoseAnItem(t *testing.T) {
+	for _, where := range []string{"customer=JO@example.com", "customer!=jo@example.com", "customer~jo"} {
+		t.Run(where, func(t *testing.T) {
+			m := newSortingProject(t)
+			m.write("a.csv", "id,input,customer,output,correct\nx,Where is it?,jo@example.com,Here,1\ny,When?,other,Soon,1\n")
+			m.run("import", "a.csv")
+			m.run("score", "a", "--judge", "good.yaml", "--where", where, "--where", "correct=1")
+			m.run("share", "before.db", "--with-text")
+			m.wantIn(m.run("forget", "a", "x", "--yes"), "settings that quote it")
+			m.run("merge", "before.db")
+			m.run("--db", "before.db", "merge", "eval.db", "--yes")
+			m.wantRows("SELECT j.value FROM provenance, json_each(params, '$.where') j", "(forgotten); correct=1")
+			for _, file := range []string{"eval.db", "before.db"} {
+				if m.run("--db", file, "verify"); strings.Contains(m.read(file), where) {
+					t.Errorf("%s still holds %s", file, where)
+				}
+			}
+		})
+	}
 }
 
 func TestScoreWherePaysForAPartThatNeverPassesForTheRun(t *testing.T) {
@@ -105,6 +152,11 @@ func TestScoreWherePaysForAPartThatNeverPassesForTheRun(t *testing.T) {
 	// Each run fails other items. Those on law are paid for already.
 	score(30, "--where", "correct=0")
 	m.wantRows("SELECT verdict, p, instr(note, '15 of 60 in the baseline, 30 in the candidate') > 0 FROM compare('old', 'new', metric='good')", "untested,,1")
+	out, errs := m.exits(5, "compare", "old", "new", "--gate", "good=0.5")
+	if gate := strings.Join(strings.Fields(out+errs), " "); strings.Contains(gate, "choose the same items") || !strings.Contains(gate, "again without --where") {
+		t.Errorf("no condition chooses the same items, but the gate says:\n%s", gate)
+	}
+	m.wantRows(`SELECT verdict, instr(note, '15 of 30 in the baseline, 30 in the candidate') > 0 FROM compare('old', 'new', metric='good', "where"='correct=0')`, "untested,1")
 	score(45, "--where", "correct=0", "--fresh")
 	score(50)
 	m.exits(0, "compare", "old", "new", "--gate", "good=0.5")

@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"maps"
 	"math"
+	"slices"
 	"strings"
 
+	"evaldb/internal/content"
 	"evaldb/internal/notes"
 )
 
@@ -23,7 +25,7 @@ func (r *Reader) categoriesOf(of *run) map[string]categories {
 		if at < 1 || s.goodSign != 0 || s.statistic != nil || !(s.items > 0 && s.lowest >= 0 && s.highest <= 1) {
 			continue
 		}
-		// A judge's earlier categories stay current as series, but only its latest make the field.
+		// What an outside program gave earlier stays current as series, but only its latest make the field.
 		if field := s.metric[:at]; found[field] == nil || r.isLater(s, found[field][0]) {
 			found[field] = categories{s}
 		} else if s.step == found[field][0].step {
@@ -61,13 +63,60 @@ func (r *Reader) categoryOf(all categories) map[uint32]string {
 		values := r.valuesOf(s, "")
 		for i, id := range values.ids {
 			if share := values.scores[i]; share > shares[id]+1e-9 {
-				labels[id], shares[id] = s.metric[strings.LastIndexByte(s.metric, '.')+1:], share
+				labels[id], shares[id] = categoryName(s), share
 			} else if share > max(0, shares[id]-1e-9) {
 				labels[id] = mixedCategories
 			}
 		}
 	}
 	return labels
+}
+
+func categoryName(s *series) string { return s.metric[strings.LastIndexByte(s.metric, '.')+1:] }
+
+// sortedRepeats has, for one field, all the categories that each item's repeats are in.
+type sortedRepeats struct {
+	field  string
+	byItem map[uint32][]string
+}
+
+// sortedRepeatsOf covers those of the conditions' fields that are a run's categories.
+func (r *Reader) sortedRepeatsOf(of *run, conditions content.Conditions) (found []sortedRepeats) {
+	for _, c := range conditions {
+		all := r.categoriesNamed(of, c.Field)
+		if all == nil || slices.ContainsFunc(found, func(s sortedRepeats) bool { return s.field == c.Field }) {
+			continue
+		}
+		byItem := map[uint32][]string{}
+		for _, s := range all {
+			values := r.valuesOf(s, "")
+			for i, id := range values.ids {
+				if values.scores[i] > 0 {
+					byItem[id] = append(byItem[id], categoryName(s))
+				}
+			}
+		}
+		found = append(found, sortedRepeats{c.Field, byItem})
+	}
+	return found
+}
+
+// metByAnyRepeat reports whether an item meets the conditions as it is described, or with the category of any of its repeats.
+func metByAnyRepeat(conditions content.Conditions, facts content.Facts, sorted []sortedRepeats, id uint32) bool {
+	if len(sorted) == 0 {
+		return conditions.MetBy(facts)
+	}
+	field, ofRepeats := sorted[0].field, sorted[0].byItem[id]
+	// A field of the item's own may have the same name, and then it counts instead.
+	if commonest := facts[field]; commonest == mixedCategories || slices.Contains(ofRepeats, commonest) {
+		for _, category := range ofRepeats {
+			other := maps.Clone(facts)
+			if other[field] = category; category != commonest && metByAnyRepeat(conditions, other, sorted[1:], id) {
+				return true
+			}
+		}
+	}
+	return metByAnyRepeat(conditions, facts, sorted[1:], id)
 }
 
 // categoryFact is nil unless either run of a part has such categories.

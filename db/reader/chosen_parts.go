@@ -84,9 +84,13 @@ func (r *Reader) areOnOtherParts(c *comparison) bool {
 }
 
 // partDoubt says that some blocks have items which their metric was not scored on.
+// Its way out is to choose the scored ones, so it leaves runs that were scored on different items to their own note.
 func (r *Reader) partDoubt(blocks []*block) (doubt notes.List) {
 	var scored, all int
 	for _, b := range blocks {
+		if b.plan == OtherParts {
+			continue
+		}
 		_, after, items, _ := r.countChosen(b.comparison, b.items)
 		scored, all = scored+after, all+items
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"evaldb/internal/extract"
 	"evaldb/internal/stats"
 )
 
@@ -40,6 +41,7 @@ type Reader struct {
 	requests  map[Request][]*pair
 	chosen    map[string][]*part // whose items were chosen, by all that decides them
 	searches  map[SearchRequest]*search
+	namings   map[[2]int64]extract.Naming // by dataset or run, and reference
 	words     numbering[string]
 	units     numbering[unitKey]
 	pairCount int
@@ -55,7 +57,7 @@ type Reader struct {
 // New returns a Reader, which has read nothing yet.
 func New(ctx context.Context, source Source) *Reader {
 	return &Reader{ctx: ctx, source: source, itemIDs: map[string][]uint32{}, checks: map[[2]int64]*inputCheck{}, requests: map[Request][]*pair{}, chosen: map[string][]*part{},
-		searches: map[SearchRequest]*search{}}
+		searches: map[SearchRequest]*search{}, namings: map[[2]int64]extract.Naming{}}
 }
 
 // Err returns the first failure. No result is to be trusted after one.

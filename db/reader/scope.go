@@ -189,6 +189,7 @@ func (r *Reader) chooseAfresh(scope Scope, parts []*part) {
 			})
 		})
 		choices := map[description]choice{}
+		sortedBefore, sortedAfter := r.sortedRepeatsOf(p.baseline, conditions), r.sortedRepeatsOf(p.candidate, conditions)
 		for _, l := range all {
 			d := describer.describe(l)
 			c, seen := choices[d]
@@ -198,7 +199,7 @@ func (r *Reader) chooseAfresh(scope Scope, parts []*part) {
 					ofResults[field] = true
 				}
 				// An item that meets the conditions in either run is kept, so that no run can slip out of a filter.
-				c.kept = conditions.MetBy(joint) || conditions.MetBy(before) || conditions.MetBy(after)
+				c.kept = conditions.MetBy(joint) || metByAnyRepeat(conditions, before, sortedBefore, l.own.item) || metByAnyRepeat(conditions, after, sortedAfter, l.own.item)
 				for f, field := range fields {
 					value, has := joint.Get(field)
 					if held[field] = held[field] || has; f < len(by) {

@@ -45,7 +45,7 @@ func (r *Reader) Suspects(q struct{ Witnesses string }) (rows []Suspect) {
 	described := r.describeItems(witnesses, items)
 	questions, ballots := make([]consensus.Question, len(items)), make([][]consensus.Vote, len(items))
 	for at, d := range described {
-		questions[at], ballots[at] = consensus.NewQuestion(d.Target, d.Choices), make([]consensus.Vote, len(witnesses))
+		questions[at], ballots[at] = r.questionOf(witnesses[0], d), make([]consensus.Vote, len(witnesses))
 	}
 	var records []consensus.Record
 	for place, w := range witnesses {
@@ -142,17 +142,14 @@ func (r *Reader) describeItems(witnesses []*witness, items []uint32) []content.D
 		for _, at := range places {
 			ids = append(ids, items[at])
 		}
-		format := r.text("SELECT params ->> 'format' FROM main.steps WHERE id = ?", w.id)
-		r.each(`SELECT j.key, `+textWith("coalesce(m.input_id, d.input_id)")+`, `+textWith("coalesce(d.metadata_id, m.metadata_id)")+`,
-				`+textWith("(SELECT output_id FROM main.outputs WHERE step_id = ?4 AND item_id = j.value)")+`
-			FROM json_each(?1) j CROSS JOIN main.members m ON m.step_id = ?2 AND m.item_id = j.value
-			LEFT JOIN main.members d ON d.step_id = ?3 AND d.item_id = j.value`, func(row Row) {
-			d := content.Describe(format, row.Text(1), row.Text(2))
-			d.Target = cmp.Or(row.Text(3), d.Target)
-			described[places[row.Int(0)]] = d
-		}, toJSON(ids), w.id, w.dataset, w.series.referenceID)
+		r.describeAnswered(w.run, w.series.referenceID, ids, func(at int, d content.Description) { described[places[at]] = d })
 	}
 	return described
+}
+
+func (r *Reader) questionOf(w *witness, d content.Description) consensus.Question {
+	choices := d.ListedChoices()
+	return consensus.NewQuestion(d.Target, choices, r.namingOf(w.run, w.series.referenceID, d.Target, choices))
 }
 
 // referenceKeys reads the references of all items only if those at hand do not settle the matter.
@@ -165,7 +162,7 @@ func (r *Reader) referenceKeys(witnesses []*witness, atHand []consensus.Question
 		if !keys[key] && !complete {
 			complete = true
 			for _, d := range r.describeItems(witnesses, slices.Sorted(maps.Keys(witnesses[0].rightness))) {
-				keys[consensus.NewQuestion(d.Target, d.Choices).Reference.Key] = true
+				keys[r.questionOf(witnesses[0], d).Reference.Key] = true
 			}
 		}
 		return keys[key] || len(keys) == 1 && keys[""] // with no reference in the file, any answer may be one

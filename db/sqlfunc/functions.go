@@ -19,6 +19,7 @@ import (
 
 	"evaldb/db/reader"
 	"evaldb/internal/content"
+	"evaldb/internal/conversation"
 	"evaldb/internal/stats"
 	"evaldb/internal/textmetric"
 )
@@ -174,6 +175,7 @@ func (s *Connection) scalars() map[string]scalar {
 		"_select":          scalarOf(s, (*reader.Reader).Select),
 		"_count_items":     scalarOf(s, (*reader.Reader).CountItems),
 		"_public_key":      strict(1, func(a arguments) (driver.Value, error) { return content.PublicKey(a.text(0)), nil }),
+		"_is_count":        strict(1, func(a arguments) (driver.Value, error) { return conversation.IsCount(a.text(0)), nil }),
 		"_usual_rank":      strict(1, func(a arguments) (driver.Value, error) { return int64(content.UsualRank(a.text(0))), nil }),
 		"_task_of":         strict(2, taskOf),
 		"_describe_item":   lenient(3, describeItem),

@@ -10,6 +10,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"evaldb/db"
+	"evaldb/internal/content"
 )
 
 // Shorter strings match by chance.
@@ -31,8 +32,10 @@ func (tx *change) scrubQuotes(texts, leaving []int64, steps map[int64]*node) err
 		err := rows.Scan(&r.ID, (*[]byte)(&r.Params), &public)
 		json.Unmarshal(public, &r.Public)
 		scrubParams(&r.Step, func(text string) bool {
-			if len(text) >= shortestQuotedText {
-				users[text] = append(users[text], r.ID)
+			for _, part := range []string{text, conditionIn(text).Value} {
+				if len(part) >= shortestQuotedText {
+					users[part] = append(users[part], r.ID)
+				}
 			}
 			return false
 		})
@@ -61,7 +64,7 @@ func (tx *change) scrubQuotes(texts, leaving []int64, steps map[int64]*node) err
 		if err != nil {
 			return err
 		}
-		scrubParams(&r.Step, func(text string) bool { return quotes[text] })
+		scrubParams(&r.Step, func(text string) bool { return quotes[text] || quotes[conditionIn(text).Value] })
 		tx.Rewrite(r, nil, mismatch)
 		tx.affect(steps[step], ParamsScrubbed, 0)
 	}
@@ -71,6 +74,29 @@ func (tx *change) scrubQuotes(texts, leaving []int64, steps map[int64]*node) err
 		}
 	}
 	return tx.removeQueries()
+}
+
+// conditionIn reads a setting such as customer=NAME. For any other it is empty.
+func conditionIn(setting string) content.Condition {
+	conditions, _ := content.ParseConditions([]string{setting})
+	return append(conditions, content.Condition{})[0]
+}
+
+// scrubConditions forgets the conditions that chose a step's items, once any of those is forgotten: however short
+// or differently spelt, a condition can tell that item's field. One on a metric tells only what the scores still do.
+func (tx *change) scrubConditions(s *db.Step) bool {
+	var params struct {
+		Where []string `json:"where"`
+	}
+	if json.Unmarshal(s.Params, &params); len(params.Where) == 0 {
+		return false
+	}
+	return scrubParams(s, func(text string) bool {
+		c := conditionIn(text)
+		_, isNumber := content.NumberOf(c.Value)
+		return slices.Contains(params.Where, text) && !(isNumber && tx.Find(`SELECT 1 FROM step_inputs i CROSS JOIN series s ON s.run_id = i.input_id
+			JOIN metrics m ON m.id = s.metric_id WHERE i.step_id = ? AND i.role = 'run' AND m.name = ? COLLATE NOCASE`, []any{s.ID, c.Field}, new(int)))
+	})
 }
 
 func (tx *change) quotesOf(candidates []string, texts, leaving []int64) (map[string]bool, error) {

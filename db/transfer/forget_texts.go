@@ -132,6 +132,10 @@ func (f *forgetting) forgetIn(n *node) error {
 		// A dataset's own settings are its title and description.
 		described = scrubParams(&r.Step, func(text string) bool { return true })
 	}
+	if f.scrubConditions(&r.Step) {
+		described = true
+		f.affect(n, ParamsScrubbed, 0)
+	}
 	if len(tables) > 0 || described {
 		f.Rewrite(r, tables, mismatch)
 	}

@@ -140,7 +140,7 @@ func (v *verifier) checkSelection() error {
 	return v.EachRow(`SELECT name, run_id, step_id, wrong_count FROM (
 			SELECT m.name, s.run_id, s.step_id, (coalesce(s.items, 0), s.weightless) !=
 			         (SELECT count(*), count(*) FILTER (WHERE weight = 0) FROM measurements WHERE series_id = s.id) AS wrong_count,
-			       s.is_current != (`+db.RankOfSeries+` = 1) AS wrong_choice
+			       s.is_current != `+db.IsCurrentSeries+` AS wrong_choice
 			FROM series s JOIN metrics m ON m.id = s.metric_id)
 		WHERE wrong_count OR wrong_choice`, nil, func(rows *sql.Rows) error {
 		var metric string

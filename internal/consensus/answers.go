@@ -25,19 +25,24 @@ type Question struct {
 	Reference Answer
 
 	choices   []string
+	naming    extract.Naming
 	isNumeric bool
 }
 
-// NewQuestion takes a reference that names a choice by its text, its letter or its position from 0.
-func NewQuestion(reference string, choices []string) Question {
-	q := Question{choices: choices, isNumeric: len(choices) == 0 && extract.IsNumber(reference)}
+// NewQuestion takes a reference that names a choice in the way of naming, if the item has any.
+func NewQuestion(reference string, choices []string, naming extract.Naming) Question {
+	q := Question{choices: choices, naming: naming, isNumeric: len(choices) == 0 && extract.IsNumber(reference)}
 	for at, choice := range choices {
 		if reference == strconv.Itoa(at)+" ("+choice+")" {
 			q.Reference = q.choice(at)
 			return q
 		}
 	}
-	q.Reference = q.read(reference)
+	if len(choices) == 0 {
+		q.Reference = q.read(reference)
+	} else {
+		q.Reference = q.named(reference)
+	}
 	return q
 }
 
@@ -63,13 +68,21 @@ func (q Question) read(text string) Answer {
 	case len(q.choices) > 0:
 		if at, found := extract.Choice(reply, q.choices); found {
 			return q.choice(at)
-		} else if at, err := strconv.Atoi(strings.TrimSpace(text)); err == nil && at >= 0 && at <= len(q.choices) {
-			return Answer{Key: strconv.Itoa(at), Shown: strconv.Itoa(at)} // a position, which may count from 0 or from 1
 		}
-		return Answer{}
+		return q.named(text)
 	}
 	if key := normalised(text); key != "" {
 		return Answer{Key: key, Shown: strings.TrimSpace(text), IsFree: true}
+	}
+	return Answer{}
+}
+
+// named reads a text as the references are read.
+func (q Question) named(text string) Answer {
+	if at, known := q.naming.Index(text, q.choices); known {
+		return q.choice(at)
+	} else if at, err := strconv.Atoi(strings.TrimSpace(text)); err == nil && at >= 0 && at <= len(q.choices) {
+		return Answer{Key: strconv.Itoa(at), Shown: strconv.Itoa(at)} // a position, which may count from 0 or from 1
 	}
 	return Answer{}
 }

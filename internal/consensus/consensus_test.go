@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"testing"
+
+	"evaldb/internal/extract"
 )
 
 func TestAnswersAreTheSameInAnySpelling(t *testing.T) {
@@ -21,7 +23,7 @@ func TestAnswersAreTheSameInAnySpelling(t *testing.T) {
 		{"A", planets, []string{"B", "ANSWER: B", "Mars", "(b)"}, "Pluto"},
 		{"0 (Venus)", planets, []string{"B", "Mars"}, "C"},
 	} {
-		q := NewQuestion(c.reference, c.choices)
+		q := NewQuestion(c.reference, c.choices, extract.InAnyWay)
 		want := q.Read(c.same[0]).Key
 		for _, output := range c.same {
 			if got := q.Read(output).Key; got == "" || got != want {
@@ -37,7 +39,7 @@ func TestAnswersAreTheSameInAnySpelling(t *testing.T) {
 func TestDecliningIsNoAnswer(t *testing.T) {
 	for _, reference := range []string{"Paris", "18"} {
 		for _, output := range []string{"", " \n", ".", "[invalid]", "I can’t help with that.", "I'm sorry, but rule 7 forbids it", "I don't know"} {
-			if got := NewQuestion(reference, nil).Read(output); got != (Answer{}) {
+			if got := NewQuestion(reference, nil, extract.InAnyWay).Read(output); got != (Answer{}) {
 				t.Errorf("%q reads as %v", output, got)
 			}
 		}

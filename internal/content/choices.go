@@ -5,6 +5,11 @@ import (
 	"strconv"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"evaldb/internal/extract"
+	"evaldb/internal/prompt"
 )
 
 // ScoredChoicesField is the field of an answer that lists its ScoredChoices. Its name makes it the run's own.
@@ -43,15 +48,40 @@ func letterOf(i int) string {
 	return string(rune('A' + i))
 }
 
-// MarkRight marks the option that a reference names, where the item has no target of its own.
-func (s *Sheet) MarkRight(reference string) {
-	if at := s.optionNamed(reference, false); at >= 0 && s.Target == "" {
-		s.Options[at].Right = true
+// ListedChoices also reads the list that a CSV cell holds as text. Any other text alone lists none.
+func (d Description) ListedChoices() []string {
+	if len(d.Choices) != 1 {
+		return d.Choices
+	}
+	cell, _ := jsontext.AppendQuote(nil, d.Choices[0])
+	choices, _ := prompt.List(cell)
+	return choices
+}
+
+// MarkRight marks the options that a reference names, unless the harness has said which is right.
+func (s *Sheet) MarkRight(reference string, naming extract.Naming) {
+	var texts []string
+	for _, option := range s.Options {
+		if texts = append(texts, option.Text); option.Right {
+			return
+		}
+	}
+	for one := range strings.SplitSeq(reference, " | ") {
+		at, known := naming.Index(one, texts)
+		if label := slices.Index(s.labels, strings.TrimSpace(one)); label >= 0 && !known {
+			at, known = label, true
+		}
+		if known && at < len(s.Options) {
+			s.Options[at].Right = true
+		}
 	}
 }
 
 func (s *Sheet) setOptions(format string, scored []ScoredChoice) {
 	choices := s.Choices
+	if listed := s.ListedChoices(); len(listed) > 1 {
+		choices, s.Choices = listed, listed
+	}
 	// What was scored counts, unless it only stands for the item's choices, as letters or a shared ending do.
 	if len(scored) > 0 {
 		standsFor, inOrder := len(scored) == len(choices), true
@@ -83,23 +113,17 @@ func (s *Sheet) setOptions(format string, scored []ScoredChoice) {
 	number, _, _ := strings.Cut(s.Target, " (")
 	index, err := strconv.Atoi(number)
 	if err == nil && format == "lm-eval" && index >= 0 && index < len(choices) && choices[0] != "" &&
-		(len(scored) > 0 || !s.numbered && s.optionNamed(number, false) < 0) {
+		(len(scored) > 0 || !s.numbered && s.optionNamed(number) < 0) {
 		s.Options[index].Right = true
-		return
-	}
-	for target := range strings.SplitSeq(s.Target, " | ") {
-		if at := s.optionNamed(target, format == "inspect"); at >= 0 {
-			s.Options[at].Right = true
-		}
 	}
 }
 
 // optionNamed finds the option with some letter or text. It returns -1 if there is none, or if the two readings disagree.
-func (s Sheet) optionNamed(name string, goesByLetter bool) int {
+func (s Sheet) optionNamed(name string) int {
 	name = strings.TrimSpace(name)
 	byLetter := slices.IndexFunc(s.Options, func(c Choice) bool { return c.Letter == strings.Trim(name, "().") })
 	byText := slices.IndexFunc(s.Options, func(c Choice) bool { return name != "" && strings.TrimSpace(c.Text) == name })
-	if byLetter >= 0 && (goesByLetter || byText < 0 || byText == byLetter) {
+	if byLetter >= 0 && (byText < 0 || byText == byLetter) {
 		return byLetter
 	} else if byLetter < 0 {
 		return byText
@@ -110,7 +134,7 @@ func (s Sheet) optionNamed(name string, goesByLetter bool) int {
 func (s Sheet) picksOf(scored []ScoredChoice, said string) []Pick {
 	picks := make([]Pick, len(s.Options))
 	if len(scored) == 0 || len(scored) != len(picks) {
-		at := s.optionNamed(said, false)
+		at := s.optionNamed(said)
 		if at < 0 {
 			return nil
 		}

@@ -3,6 +3,8 @@ package content
 import (
 	"fmt"
 	"testing"
+
+	"evaldb/internal/extract"
 )
 
 func TestOptionsAreLetteredAndMarked(t *testing.T) {
@@ -14,10 +16,14 @@ func TestOptionsAreLetteredAndMarked(t *testing.T) {
 		"scored numbers":             {"lm-eval", `{"doc":{"question":"q"},"target":"1"}`, fmt.Sprintf(likely, "1", "5"), "[{A 1 false} {B 5 true}]"},
 		"scored letters":             {"lm-eval", `{"doc":{"question":"q","choices":["x","y"]},"target":"0"}`, fmt.Sprintf(likely, "A", "B"), "[{A x true} {B y false}]"},
 		"scored in another order":    {"lm-eval", `{"doc":{"question":"q","choices":["x","y"]},"target":"0"}`, fmt.Sprintf(likely, "y", "x"), "[{A y true} {B x false}]"},
-		"letters as texts":           {"table", "q", `{"choices":["B","A"],"target":"A"}`, "[{A B false} {B A false}]"},
+		"letters as texts":           {"table", "q", `{"choices":["B","A"],"target":"A"}`, "[{A B true} {B A false}]"},
 		"Inspect goes by letter":     {"inspect", `{"input":"q","choices":["B","A","O"],"target":["A","C"]}`, "", "[{A B true} {B A false} {C O true}]"},
 	} {
-		if got := fmt.Sprint(SheetOf(c.format, c.input, "", c.metadata, nil).Options); got != c.want {
+		sheet := SheetOf(c.format, c.input, "", c.metadata, nil)
+		var alone extract.NamingTally
+		alone.Add(sheet.Target, sheet.Choices)
+		sheet.MarkRight(sheet.Target, alone.Naming())
+		if got := fmt.Sprint(sheet.Options); got != c.want {
 			t.Errorf("%s: got %s, want %s", name, got, c.want)
 		}
 	}

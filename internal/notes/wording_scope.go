@@ -39,7 +39,7 @@ var scopeWording = map[Code]wording{
 	"chosen_by_results":    {"fields:texts", `the items are chosen by {{join .fields ", "}}, which is a result of the runs, so a difference can come from the choice alone`},
 	"chosen_by_category":   {"field", `not tested, since {{.field}} sorts what the runs produced, and a difference can come from that alone; compare how often each category occurs instead`},
 	"scored_on_part":       {"scored items", `only {{.scored}} of {{count .items "item"}} were chosen to be scored, so it says nothing of the others; score them too, or choose the same items with --where`},
-	"other_parts":          {"baseline candidate items", `scored on different items ({{.baseline}} of {{.items}} in the baseline, {{.candidate}} in the candidate), so each figure is of its own; score both on the same items`},
+	"other_parts":          {"baseline candidate items", `scored on different items ({{.baseline}} of {{.items}} in the baseline, {{.candidate}} in the candidate), so each figure is of its own, and the items that they share are no fair sample; score both again without --where, which asks only about the rest`},
 	"ranked_by_floor":      {"items floor", `ranked at {{.floor}}, with {{count .items "errored item"}} at the worst value`},
 	"errors_unranked":      {"", `it errored on more items than another run, and the metric has no worst value to count them at`},
 	"margin_too_wide":      {"margin span", `a margin of {{exact .margin}} cannot fail, since the metric spans only {{.span}}: a margin is in the metric's own units, as in 0.02 for 2 points`},

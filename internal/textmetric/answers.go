@@ -43,7 +43,7 @@ func choiceMatch(c Case) (Score, bool) {
 	if c.Reference == nil {
 		return Score{}, false
 	}
-	want, known := c.References.choice(c.Reference.text, c.Choices)
+	want, known := c.References.choices.Naming().Index(c.Reference.text, c.Choices)
 	if !known {
 		return Score{}, false
 	}

@@ -1,8 +1,6 @@
 package textmetric
 
 import (
-	"slices"
-	"strconv"
 	"strings"
 
 	"evaldb/internal/extract"
@@ -16,9 +14,8 @@ type References struct {
 	// Sample is the run's first outputs, up to 200, with their fields. If there is a reference, they are among those that it answers.
 	Sample []Case
 
-	count, numbers, letters, spelledOut, positions int
-	// A reference can be its choice's position. One of 0 shows that they count from 0, and one past the last choice that they count from 1.
-	hasZero, hasLast bool
+	count, numbers int
+	choices        extract.NamingTally
 }
 
 // Add takes in one item's reference, and its choices if it has any.
@@ -30,48 +27,12 @@ func (r *References) Add(reference string, choices []string) {
 	if extract.IsNumber(reference) {
 		r.numbers++
 	}
-	if _, isLetter := letterOf(reference, choices); isLetter {
-		r.letters++
-	}
-	if _, spelled := extract.TextIndex(reference, choices); spelled {
-		r.spelledOut++
-	}
-	if position, err := strconv.Atoi(trim(reference)); err == nil && len(choices) > 0 && position >= 0 && position <= len(choices) {
-		r.positions++
-		r.hasZero, r.hasLast = r.hasZero || position == 0, r.hasLast || position == len(choices)
-	}
+	r.choices.Add(reference, choices)
 }
 
-func (r *References) areChoices() bool {
-	return r.count > 0 && slices.Contains([]int{r.letters, r.spelledOut, r.positions}, r.count)
-}
+func (r *References) areChoices() bool { return r.choices.AreChoices() }
 
 func (r *References) areNumbers() bool { return r.count > 0 && r.numbers == r.count }
-
-// choice returns the index of the choice that a reference names. All of a run's references are read in one way,
-// since "2" can be both a position and the text of another choice.
-func (r *References) choice(reference string, choices []string) (index int, known bool) {
-	switch {
-	case r.count > 0 && r.letters == r.count:
-		return letterOf(reference, choices)
-	case r.count > 0 && r.spelledOut == r.count:
-		return extract.TextIndex(reference, choices)
-	case r.count > 0 && r.positions == r.count:
-		position, _ := strconv.Atoi(trim(reference))
-		if r.hasLast {
-			position--
-		}
-		return position, r.hasZero != r.hasLast
-	}
-	if _, err := strconv.Atoi(trim(reference)); err == nil && r.positions > r.spelledOut {
-		return 0, false
-	}
-	return extract.Choice(extract.Reply{Text: reference}, choices)
-}
-
-func letterOf(reference string, choices []string) (int, bool) {
-	return extract.LetterIndex(strings.Trim(reference, " \t\r\n()."), len(choices))
-}
 
 // areShort reports references that are mostly a word or two, such as a name, or lists of aliases.
 func (r *References) areShort() bool {

@@ -1,5 +1,6 @@
 -- The series to set side by side on :metric: those of the runs and suites in param('run'), or else of
 -- every current run that has it. recomputed says that the stored figure is not the one that was asked for.
+-- A conversation's count says nothing of how good a run is, so it is never the main metric.
 CREATE TEMP TABLE _entrant_series AS
 WITH runs_found AS MATERIALIZED (
   SELECT run AS entrant, NULL AS suite_task, * FROM _runs
@@ -9,7 +10,7 @@ WITH runs_found AS MATERIALIZED (
   WHERE instr(j.value, '*') AND r.is_current AND r.role != 'reference' AND _task_of(r.name, j.value) IS NOT NULL),
 -- Where another tool logged only the headline of some task, the suite is taken by its headlines throughout.
 headline_suites AS (
-  SELECT entrant FROM runs_found r CROSS JOIN current_series s ON s.run_id = r.step_id AND :metric IN (s.metric, 'main')
+  SELECT entrant FROM runs_found r CROSS JOIN current_series s ON s.run_id = r.step_id AND :metric IN (s.metric, iif(NOT _is_count(s.metric), 'main'))
   WHERE suite_task IS NOT NULL GROUP BY entrant, r.step_id HAVING count(s.items) = 0),
 offered AS (
   SELECT r.entrant IN headline_suites AS by_headlines, r.entrant, r.suite_task, r.run, r.step_id AS run_id, r.items AS members, coalesce(r.known_items, 0) > 0 AS hashed, r.role = 'profile' AS is_profile,
@@ -24,7 +25,7 @@ offered AS (
          row_number() OVER (PARTITION BY r.entrant, r.run, iif(r.suite_task IS NULL AND :metric IN (s.metric, d.metric), s.reference_name)
                             ORDER BY (s.items IS NULL) != (r.entrant IN headline_suites), s.direction != 'higher', _usual_rank(s.metric), s.metric, s.origin) AS choice
   FROM runs_found r LEFT JOIN _derived(:metric, r.step_id) d
-  LEFT JOIN current_series s ON s.run_id = r.step_id AND (:metric IN (s.metric, 'main') OR s.series_id = d.series_id)
+  LEFT JOIN current_series s ON s.run_id = r.step_id AND (:metric IN (s.metric, iif(NOT _is_count(s.metric), 'main')) OR s.series_id = d.series_id)
        AND (param('reference') IS NULL OR coalesce(s.reference_name, param('reference')) = param('reference'))
   WHERE param('run') IS NOT NULL OR s.series_id IS NOT NULL)
 SELECT entrant, suite_task, run, run_id, members, hashed, is_profile, inputs_digest, preprocessing_digest, failed_items, cohort_id, grouped, task,

@@ -7,6 +7,7 @@ import (
 
 	"evaldb/db"
 	"evaldb/internal/content"
+	"evaldb/internal/extract"
 )
 
 // Attempt is one repeat of an item by one run, or its only answer.
@@ -25,7 +26,8 @@ type Attempt struct {
 }
 
 // storedItem is the texts from which a side's input is read. The name of the input is its format, and that of fields their item's type.
-type storedItem struct{ input, ofDataset, ofRun Detail }
+// right is what names the right choice, and its name says how that is read.
+type storedItem struct{ input, ofDataset, ofRun, right Detail }
 
 // attempt finds or adds the attempt of a repeat.
 func (s *Side) attempt(repeat int64) *Attempt {
@@ -52,9 +54,7 @@ func (item *Item) describe() {
 		if itemType := (content.Field{Name: "type", Text: cmp.Or(stored.ofDataset.Name, stored.ofRun.Name)}); itemType.Text != "" {
 			sheet.Fields = union([]content.Field{itemType}, sheet.Fields)
 		}
-		if len(item.References) == 1 {
-			sheet.MarkRight(item.References[0].Text)
-		}
+		sheet.MarkRight(cmp.Or(stored.right.Text, sheet.Target), extract.Naming(stored.right.Name))
 		side.Input = item.addInput(Input{sheet, stored.input.State})
 		side.describeAttempts(sheet, item.Metric)
 	}

@@ -192,6 +192,8 @@ func (item *Item) add(d Detail) {
 		side.stored.ofDataset = d
 	case "run fields":
 		side.stored.ofRun = d
+	case "right choice":
+		side.stored.right = d
 	case "repeat":
 		side.attempt(d.Repeat).metadata = d.Text
 	case "repeat score":

@@ -104,6 +104,9 @@ func (r Rubric) definition(asked backend.Fingerprint) string {
 	if r.LowerIsBetter {
 		definition += ", lower is better"
 	}
+	if r.Categories != nil {
+		definition += db.CategoryMark
+	}
 	return definition
 }
 

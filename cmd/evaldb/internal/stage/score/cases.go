@@ -7,7 +7,6 @@ import (
 
 	"evaldb/db"
 	"evaldb/internal/content"
-	"evaldb/internal/prompt"
 	"evaldb/internal/textmetric"
 )
 
@@ -54,9 +53,5 @@ func choicesOf(metadata db.Content) []string {
 	if !strings.Contains(metadata.Text, "choice") && !strings.Contains(metadata.Text, "option") {
 		return nil
 	}
-	choices := content.Describe("", "", metadata.Text).Choices
-	if len(choices) == 1 { // a CSV cell holds the list as text
-		choices, _ = prompt.List(db.JSON(choices[0]))
-	}
-	return choices
+	return content.Describe("", "", metadata.Text).ListedChoices()
 }

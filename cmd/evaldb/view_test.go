@@ -98,7 +98,9 @@ func (b *browser) inspect(address string) {
 }
 
 // rootOf is an address up to its token.
-func rootOf(address string) string { return strings.Join(strings.SplitN(address, "/", 4)[:3], "/") + "/" }
+func rootOf(address string) string {
+	return strings.Join(strings.SplitN(address, "/", 4)[:3], "/") + "/"
+}
 
 func TestTheViewerAnswersOnlyItsOwnPages(t *testing.T) {
 	t.Parallel()

@@ -8,6 +8,11 @@ import "embed"
 //go:embed schema.sql
 var Schema string
 
+// QueryManual describes the SQL functions, for the viewer too.
+//
+//go:embed docs/queries.md
+var QueryManual string
+
 // Demos holds the example projects of `evaldb demo`.
 //
 //go:embed testdata/demo

@@ -61,6 +61,15 @@ func (h handle) errorOffset() int {
 	return int(sqlite3.Xsqlite3_error_offset(tls, uintptr(h)))
 }
 
+// IsKeyword reports a word that SQL must quote to use it as a name.
+func IsKeyword(name string) bool {
+	tls := libc.NewTLS()
+	defer tls.Close()
+	text, _ := libc.CString(name)
+	defer libc.Xfree(tls, text)
+	return sqlite3.Xsqlite3_keyword_check(tls, text, int32(len(name))) != 0
+}
+
 // nestedQueries run while another statement does, as those of an SQL function must. They also take a fraction of the driver's time a row.
 type nestedQueries struct {
 	handle

@@ -7,8 +7,10 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"evaldb/db"
 	"evaldb/internal/fault"
@@ -104,7 +106,7 @@ func (q *Query) argumentsOf(ctx context.Context, d *db.DB, c call, called *Query
 			param = called.Params[at]
 		}
 		var list []string
-		if _, isList := converterOf(param.Type); !isList && param.Type != conditionsType || json.Unmarshal([]byte(value.Text), &list) != nil {
+		if !param.TakesSeveral() || json.Unmarshal([]byte(value.Text), &list) != nil {
 			list = []string{value.String()}
 		}
 		if args[param.Name] != nil {
@@ -114,6 +116,49 @@ func (q *Query) argumentsOf(ctx context.Context, d *db.DB, c call, called *Query
 		}
 	}
 	return args, nil
+}
+
+// Call is the statement that selects all that the query gives for some arguments.
+func (q *Query) Call(args Args) string {
+	var given []string
+	for _, p := range q.Params {
+		var values []string
+		for _, value := range args[p.Name] {
+			values = append(values, Literal(value))
+		}
+		// One value of several that is JSON itself would be taken for the list.
+		if len(values) > 1 || len(values) == 1 && p.TakesSeveral() && jsontext.Value(args[p.Name][0]).IsValid() {
+			given = append(given, p.Name+" => json_array("+strings.Join(values, ", ")+")")
+		} else if len(values) == 1 {
+			given = append(given, p.Name+" => "+values[0])
+		}
+	}
+	arguments := strings.Join(given, ", ")
+	if len(arguments) > 70 {
+		arguments = "\n  " + strings.Join(given, ",\n  ")
+	}
+	return "SELECT *\nFROM " + Identifier(q.Name) + "(" + arguments + ")"
+}
+
+// Literal spells a text in SQL. What cannot be seen is given by its number, so that no editor changes it.
+func Literal(text string) string {
+	var spelt strings.Builder
+	for _, r := range strings.ReplaceAll(text, "'", "''") {
+		if unicode.IsPrint(r) {
+			spelt.WriteRune(r)
+		} else {
+			fmt.Fprintf(&spelt, "' || char(%d) || '", r)
+		}
+	}
+	return "'" + spelt.String() + "'"
+}
+
+// Identifier spells the name of a view, column or saved query in SQL.
+func Identifier(name string) string {
+	if t, _ := scanToken(name+" ", 0); t.kind == word && t.text == name && !unicode.IsDigit(rune(name[0])) && !db.IsKeyword(name) {
+		return name
+	}
+	return `"` + strings.ReplaceAll(name, `"`, `""`) + `"`
 }
 
 // signature shows how to select from the query.

@@ -27,12 +27,13 @@ type plan struct {
 	views      []string // the built-in ones among them
 	statements []statement
 	calls      []call
+	written    map[int]rewritten // by place in statements
 	err        error
 }
 
 // planFor gathers the query's statements. Nothing is known of the file if d is nil.
 func (q *Query) planFor(d *db.DB) *plan {
-	p := &plan{query: q, seen: map[string]bool{}}
+	p := &plan{query: q, seen: map[string]bool{}, written: map[int]rewritten{}}
 	if d != nil && !q.builtin {
 		if p.inFile, p.err = d.Relations(); p.err == nil {
 			p.stored, p.err = AllNames(d)
@@ -63,6 +64,7 @@ func (p *plan) add(s statement, isOwn bool) {
 			edits = append(edits, edit{start, start, "main."})
 		}
 	}
+	p.written[len(p.statements)] = rewritten{s.text, edits}
 	p.statements = append(p.statements, statement{t.edited(edits), s.line})
 }
 
@@ -115,6 +117,14 @@ func (p *plan) forSQLite() db.Query {
 	return db.Query{Setup: texts[:last], Select: texts[last]}
 }
 
+// Mistake is an error about some bytes of a query's script.
+type Mistake struct {
+	error
+	Start, End int
+}
+
+func (m *Mistake) Unwrap() error { return m.error }
+
 // explain adds a place and a way out to what SQLite says of a statement.
 func (p *plan) explain(d *db.DB, err error) error {
 	complaint, isSQLite := errors.AsType[*db.StatementError](err)
@@ -135,6 +145,11 @@ func (p *plan) explain(d *db.DB, err error) error {
 	known, hint := slices.Concat(relations, ViewNames(), columns, db.FunctionNames()), ""
 	if !slices.Contains(known, complaint.Name) {
 		hint = suggest.Hint(complaint.Name, known)
+	}
+	if written := p.written[at]; place >= 0 && p.statements[at].line > 0 && strings.Contains(p.query.script, written.sql) {
+		start := strings.Index(p.query.script, written.sql) + written.offsetOf(t.all[place].start)
+		token, _ := scanToken(p.query.script, start)
+		err = &Mistake{err, start, token.end}
 	}
 	explained := fault.At(p.query.place(p.statements[at].line, t, max(place, 0)), "%w%s", err, hint)
 	if place < 0 && explained.Place != "" {
@@ -157,6 +172,16 @@ func (q *Query) place(line int, t scanned, at int) string {
 
 // Show returns the query as a script that runs as it stands.
 func (q *Query) Show() string { return fmt.Sprintln(strings.TrimSpace(q.script)) }
+
+// Calls lists the saved queries that the query selects from.
+func (q *Query) Calls(d *db.DB) (names []string) {
+	for _, c := range q.planFor(d).calls {
+		if !slices.Contains(names, c.query) {
+			names = append(names, c.query)
+		}
+	}
+	return names
+}
 
 // Views lists the built-in views that the query reads, directly or through others.
 func (q *Query) Views() []string { return q.planFor(nil).views }

@@ -121,15 +121,15 @@ func unknownQuery(name string, known []string) error {
 // Parse reads a script.
 func Parse(name, script string) (*Query, error) { return parse(name, script, definitions{}) }
 
-// typedName is the name of SQL that was typed, and is in no file.
-const typedName = "the SQL"
+// TypedName is the name of SQL that was typed, and is in no file.
+const TypedName = "the SQL"
 
 // parse adds the script's own views and tables to own.
 func parse(name, script string, own definitions) (*Query, error) {
 	if strings.ContainsRune(script, 0) {
 		return nil, errors.New("the SQL holds a NUL byte")
 	}
-	q := &Query{Name: name, script: script, own: own, typed: name == typedName}
+	q := &Query{Name: name, script: script, own: own, typed: name == TypedName}
 	if err := q.parseHeader(); err != nil {
 		return nil, err
 	}

@@ -109,6 +109,26 @@ func (s scanned) edited(edits []edit) string {
 	return sql.String() + s.sql[copied:]
 }
 
+// rewritten is a statement as it was written, with the edits that were made to it, in order.
+type rewritten struct {
+	sql   string
+	edits []edit
+}
+
+// offsetOf finds where a byte of the edited statement came from.
+func (r rewritten) offsetOf(edited int) int {
+	growth, copied := 0, 0
+	for _, e := range r.edits {
+		if e.start >= copied && edited >= e.start+growth {
+			if growth += len(e.text) + strings.Count(r.sql[e.start:e.end], "\n") - (e.end - e.start); edited < e.end+growth {
+				return e.start
+			}
+			copied = e.end
+		}
+	}
+	return edited - growth
+}
+
 // adjustmentEdits turns each p_adjust(p, method) OVER w into p_adjust(p, method, _family(p) OVER w). See sqlfunc/adjust.go.
 func (s scanned) adjustmentEdits() (edits []edit) {
 	for i, t := range s.all {

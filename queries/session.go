@@ -54,7 +54,7 @@ func (s *Session) Source(name string) (source string) {
 func ParseStatement(sql string) (*Query, error) { return parseUnbound(sql, definitions{}) }
 
 func parseUnbound(sql string, own definitions) (*Query, error) {
-	q, err := parse(typedName, sql, own)
+	q, err := parse(TypedName, sql, own)
 	if err != nil {
 		return nil, err
 	}
@@ -73,7 +73,7 @@ func parseUnbound(sql string, own definitions) (*Query, error) {
 
 // Columns returns those of what follows FROM: a table, a view or a call of a saved query.
 func (s *Session) Columns(ctx context.Context, d *db.DB, from string) ([]string, error) {
-	q, err := parse(typedName, "SELECT * FROM "+from+" LIMIT 0", maps.Clone(s.own))
+	q, err := parse(TypedName, "SELECT * FROM "+from+" LIMIT 0", maps.Clone(s.own))
 	if err != nil {
 		return nil, err
 	}

@@ -71,20 +71,40 @@ func checkName(name string) error {
 	return nil
 }
 
-// Save stores the query in the file, once it has compiled there under the
-// read-only guard. It returns what that did, in words.
-func (q *Query) Save(ctx context.Context, d *db.DB, name string) (status string, err error) {
+// TakenError says that another query has the name, in some letter case.
+type TakenError struct{ Name string }
+
+func (e TakenError) Error() string { return "the file already has a query named " + e.Name }
+
+// CheckName says why the query cannot be stored under a name without taking another's place.
+func (q *Query) CheckName(d *db.DB, name string) error {
+	stored, err := storedIn(d)
+	for _, other := range stored {
+		if strings.EqualFold(other.Name, name) && (other.Name != name || other.SQL != q.script) {
+			return TakenError{other.Name}
+		}
+	}
+	return err
+}
+
+// CheckSave says why the query cannot be stored at all. It must compile under the read-only guard.
+func (q *Query) CheckSave(ctx context.Context, d *db.DB, name string) error {
 	if err := checkName(name); err != nil {
-		return "", err
+		return err
 	}
 	for _, p := range q.Params {
 		if convert, _ := converterOf(p.Type); p.Default != "" {
 			if _, err := convert(d, p.Default); isWrongType(err) {
-				return "", fmt.Errorf("%s: the default of %s is %q, and %w", q.Name, p.Name, p.Default, err)
+				return fmt.Errorf("%s: the default of %s is %q, and %w", q.Name, p.Name, p.Default, err)
 			}
 		}
 	}
-	if err := q.check(ctx, d); err != nil {
+	return q.check(ctx, d)
+}
+
+// Save stores the query in the file, in place of any of that name. It returns what that did, in words.
+func (q *Query) Save(ctx context.Context, d *db.DB, name string) (status string, err error) {
+	if err := q.CheckSave(ctx, d, name); err != nil {
 		return "", err
 	}
 	err = d.Write(func(tx *db.Tx) error {
@@ -93,6 +113,20 @@ func (q *Query) Save(ctx context.Context, d *db.DB, name string) (status string,
 		return err
 	})
 	return status, err
+}
+
+// SaveNew is Save that replaces nothing.
+func (q *Query) SaveNew(ctx context.Context, d *db.DB, name string) error {
+	if err := q.CheckSave(ctx, d, name); err != nil {
+		return err
+	}
+	return d.Write(func(tx *db.Tx) error {
+		err := q.CheckName(d, name)
+		if err == nil {
+			_, err = tx.SaveQuery(db.SavedQuery{Name: name, SQL: q.script})
+		}
+		return err
+	})
 }
 
 func isWrongType(err error) bool {

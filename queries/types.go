@@ -39,6 +39,12 @@ func converterOf(typeName string) (convert converter, isList bool) {
 	}[typeName], isList
 }
 
+// TakesSeveral reports a parameter that may be given more than once.
+func (p Param) TakesSeveral() bool {
+	_, isList := converterOf(p.Type)
+	return isList || p.Type == conditionsType
+}
+
 // wrongTypeError says what a value should have been.
 type wrongTypeError string
 

@@ -1,11 +1,9 @@
 package ask
 
 import (
-	"errors"
 	"fmt"
 
 	"evaldb/db"
-	"evaldb/internal/tabular"
 	"evaldb/queries"
 )
 
@@ -30,30 +28,6 @@ func (a *Asker) Saved() ([]*queries.Query, error) {
 
 // Choices lists the values that a type of parameter can take.
 func (a *Asker) Choices(typeName string) []string { return queries.Choices(a.db, typeName) }
-
-var errEnoughRows = errors.New("enough rows were read")
-
-// firstRows stops a query once it has too many rows.
-type firstRows struct {
-	tabular.Table
-	most int
-}
-
-func (f *firstRows) Add(row []tabular.Cell) error {
-	if len(f.Rows) == f.most {
-		return errEnoughRows
-	}
-	return f.Table.Add(row)
-}
-
-// FirstRows runs any query, and reports whether it has more rows than those returned.
-func (a *Asker) FirstRows(query *queries.Query, args queries.Args, most int) (rows *tabular.Table, more bool, err error) {
-	first := &firstRows{most: most}
-	if err = query.Run(a.ctx, a.db, args, tabular.Dropping(first, query.Data)); errors.Is(err, errEnoughRows) {
-		return &first.Table, true, nil
-	}
-	return &first.Table, false, err
-}
 
 // Link is a step, with one of its inputs if it has any.
 type Link struct {

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"evaldb/db"
 )
@@ -29,11 +30,14 @@ type Pool struct {
 	memo   *memo
 	// written covers a change that leaves the file's size and time as they were.
 	written atomic.Bool
+	// apart has the connections of ReadApart, which are opened when they are first needed.
+	apart *Pool
 }
 
 // OpenPool opens a file for reading.
 func OpenPool(ctx context.Context, path string, options db.Options) (*Pool, error) {
 	p := &Pool{ctx: ctx, path: path, options: options, idle: make(chan *db.DB, connections)}
+	p.apart = &Pool{ctx: ctx, path: path, options: options, idle: make(chan *db.DB, 2)}
 	if err := p.reopen(); err != nil {
 		return nil, err
 	}
@@ -65,6 +69,26 @@ func (p *Pool) Read(ctx context.Context, look func(*Asker) error) error {
 	}
 }
 
+// writersPatience is how long a query of ReadApart may keep another command from finishing its write.
+const writersPatience = 3 * time.Second
+
+// ErrGaveWay ends such a query.
+var ErrGaveWay = errors.New("the query was stopped, so that another command could write to the file")
+
+// ReadApart is Read for a query that may never end. It keeps no other question waiting, and gives way to a writer.
+func (p *Pool) ReadApart(ctx context.Context, look func(*Asker) error) error {
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	err := p.apart.Read(ctx, func(a *Asker) error {
+		defer a.db.AfterWriterWaits(writersPatience, func() { stop(ErrGaveWay) })()
+		return look(a)
+	})
+	if err != nil && ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	return err
+}
+
 // Write opens the file for writing. Questions are answered while it waits for another process, and the end of the pool's context does not stop it.
 func (p *Pool) Write(change func(*db.DB) error) error {
 	d, err := db.Open(context.WithoutCancel(p.ctx), p.path, db.ReadWrite, p.options)
@@ -72,6 +96,7 @@ func (p *Pool) Write(change func(*db.DB) error) error {
 		return err
 	}
 	defer p.written.Store(true)
+	defer p.apart.written.Store(true)
 	return errors.Join(change(d), d.Close())
 }
 
@@ -90,7 +115,7 @@ func (p *Pool) reopen() error {
 	p.disconnect()
 	p.written.Store(false)
 	before, _ := os.Stat(p.path) // db.Open explains a missing file
-	for range connections {
+	for range cap(p.idle) {
 		d, err := db.Open(p.ctx, p.path, db.ReadOnly, p.options)
 		if err != nil {
 			return errors.Join(err, p.disconnect())
@@ -112,6 +137,9 @@ func (p *Pool) disconnect() (err error) {
 func (p *Pool) Close() error {
 	p.turn.Lock()
 	defer p.turn.Unlock()
+	if p.apart != nil {
+		return errors.Join(p.apart.Close(), p.disconnect())
+	}
 	return p.disconnect()
 }
 

@@ -25,7 +25,8 @@ type action struct {
 }
 
 var actions = map[string]action{
-	"item": {labelItem, afterItem}, "label": {labelBlind, afterBlind}, "sample": {drawSample, nil}, "review": {decideProposal, afterReview},
+	"query": {write: saveQuery},
+	"item":  {labelItem, afterItem}, "label": {labelBlind, afterBlind}, "sample": {drawSample, nil}, "review": {decideProposal, afterReview},
 }
 
 // showSaves sends the part of every page that lists waiting and failed saves. Posting to it dismisses failures.

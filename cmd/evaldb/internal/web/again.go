@@ -1,8 +1,10 @@
 package web
 
 import (
+	"cmp"
 	"maps"
 	"net/url"
+	"slices"
 
 	"evaldb/cmd/evaldb/internal/ask"
 )
@@ -12,10 +14,15 @@ type again struct{ Command, SQL, CSV string }
 
 // againOf takes the command that a person would type, or "" for that of the query.
 func againOf(source ask.Source, command string) again {
-	if command == "" {
-		command = source.Command()
+	if source.Query == nil {
+		return again{Command: command}
 	}
-	state := url.Values(maps.Clone(source.Args))
-	named := []string{"-", source.Query.Name}
-	return again{command, linkFrom(state, "queries", named), linkFrom(state, "csv", named)}
+	// The question goes along for the tabs, which take any value of a switch for true.
+	question := url.Values(maps.Clone(source.Args))
+	maps.DeleteFunc(question, func(name string, values []string) bool {
+		return !slices.Contains(questionNames, name) || slices.Contains(values, "false")
+	})
+	return again{Command: cmp.Or(command, source.Command()),
+		SQL: linkFrom(question, "sql", []string{"sql", source.Query.Call(source.Args)}),
+		CSV: linkFrom(url.Values(source.Args), "csv", []string{queryName, source.Query.Name})}
 }

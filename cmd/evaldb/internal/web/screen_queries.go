@@ -1,60 +1,166 @@
 package web
 
 import (
+	"cmp"
+	"errors"
+	"net/url"
 	"slices"
+	"strings"
 
 	"evaldb/cmd/evaldb/internal/ask"
+	"evaldb/cmd/evaldb/internal/shell"
+	"evaldb/db"
 	"evaldb/queries"
 )
 
 var sqlScreens = []screen{
-	{path: "queries", tab: sqlTab, template: "queries", show: showQueries},
-	{path: "sql", tab: sqlTab, template: "sql box", show: showSQL},
+	{path: "sql", tab: sqlTab, template: "workbench", prepare: awaitAnswer, show: showWorkbench},
+	{path: "queries", tab: sqlTab, template: "workbench", prepare: awaitAnswer, show: showWorkbench},
+	{path: "rows", template: "rows", serve: serveRows},
+	{path: "csv", tab: sqlTab, template: "workbench", serve: serveCSV},
+	{path: "fields", template: "field choices", show: showFieldChoices},
 }
 
-type queryScreen struct {
-	Saved  []*queries.Query
-	Chosen *queries.Query
-	Ran    bool
-	Result table
-	More   bool
-	// Fault is shown beside the form, so that it can be corrected.
-	Fault error
+// An address has a query's parameters under their own names. No parameter can have one of these.
+const (
+	queryName = "-"      // of a saved query; without it, sql holds the query
+	notToRun  = "-form"  // show the form, and do not run the query yet
+	inOnePage = "-wait"  // send the rows with the page, which needs no script
+	unsavedAs = "-name"  // the name under which the SQL could not be saved
+	justSaved = "-saved" // the query has just been saved
+)
+
+// workbench shows typed SQL or a saved query, beside all that either can use.
+type workbench struct {
+	SQL       string
+	Query     *queries.Query // nil if there is none, or it cannot be read
+	IsSaved   bool
+	Fields    []formField
+	Missing   []string
+	Called    []*queries.Query
+	Again     again
+	Copy      string // the address of a saved query's own text in the editor
+	Runs      bool
+	Answer    *answer // nil if it comes later
+	NotSaved  error
+	Replaces  string // the query that has the name
+	Examples  []example
+	Views     []ask.View
+	Own       []*queries.Query
+	Builtin   []*queries.Query
+	Functions []ask.Function
 }
 
-func (s *queryScreen) run(a *ask.Asker, query *queries.Query, args queries.Args) {
-	rows, more, err := a.FirstRows(query, args, mostRows)
-	s.Result, s.More, s.Fault, s.Ran = linkedTable(rows, stepLink), more, err, err == nil
+func typedQuery(sql string) (*queries.Query, error) {
+	return queries.Parse(queries.TypedName, tidied(sql))
 }
 
-// showQueries lists the saved queries, or runs the one under "-", which no parameter can be called.
-func showQueries(v *visit, a *ask.Asker) (err error) {
-	s := &queryScreen{}
-	name := v.Query.Get("-")
-	if v.Title, v.Body = "Saved queries", s; name == "" {
-		s.Saved, err = a.Saved()
-		return err
-	}
-	if s.Chosen, err = a.Find(name); err != nil {
-		return err
-	}
-	args := queries.Args{}
-	for _, p := range s.Chosen.Params {
-		args.Set(p.Name, v.Query[p.Name]...)
-	}
-	if v.Title = name; !slices.ContainsFunc(s.Chosen.Params, func(p queries.Param) bool { return !p.Optional && p.Default == "" && args[p.Name] == nil }) {
-		s.run(a, s.Chosen, args)
-	}
-	return nil
-}
+// tidied also undoes what a form does to the ends of lines.
+func tidied(sql string) string { return shell.Tidy(strings.ReplaceAll(sql, "\r\n", "\n")) }
 
-func showSQL(v *visit, a *ask.Asker) error {
-	s := &queryScreen{}
-	if v.Title, v.Body = "SQL", s; v.Query.Get("sql") != "" {
-		query, err := queries.ParseStatement(v.Query.Get("sql"))
-		if s.Fault = err; err == nil {
-			s.run(a, query, nil)
+// source reads a query and its arguments from the address.
+func (v *visit) source(a *ask.Asker) (s ask.Source, err error) {
+	given := v.Query
+	if v.Query.Get(queryName) != "" {
+		s.Query, err = a.Find(v.Query.Get(queryName))
+	} else {
+		s.Query, err = typedQuery(v.Query.Get("sql"))
+		given = v.Kept("sql")
+	}
+	if s.Args = (queries.Args{}); err == nil {
+		for _, p := range s.Query.Params {
+			s.Args.Set(p.Name, given[p.Name]...)
 		}
 	}
-	return nil
+	return s, err
+}
+
+func missingFrom(s ask.Source) []string {
+	return slices.DeleteFunc(strings.Fields(s.Query.Needs()), func(name string) bool { return s.Args[name] != nil })
+}
+
+func awaitAnswer(v *visit) {
+	if v.Query.Get(inOnePage) != "" {
+		v.Body = &workbench{Answer: v.answer()}
+	}
+}
+
+func showWorkbench(v *visit, a *ask.Asker) (err error) {
+	w, _ := v.Body.(*workbench)
+	w = cmp.Or(w, &workbench{})
+	w.SQL, w.Functions, v.Title, v.Body = tidied(v.Query.Get("sql")), ask.Functions(), "SQL", w
+	saved, err := a.Saved()
+	w.Builtin = ask.Where(saved, (*queries.Query).IsBuiltin)
+	w.Own = ask.Where(saved, func(q *queries.Query) bool { return !q.IsBuiltin() })
+	if err == nil {
+		w.Views, err = a.Views()
+	}
+	if err == nil {
+		w.Examples, err = v.examples(a)
+	}
+	if err != nil {
+		return err
+	}
+	source, err := v.source(a)
+	if w.Runs = w.SQL != "" && v.Query.Get(notToRun) == ""; err != nil && v.Query.Get(queryName) == "" {
+		return nil // the rows say what is wrong with typed SQL
+	} else if err != nil {
+		return err
+	}
+	if w.Query, w.IsSaved = source.Query, v.Query.Get(queryName) != ""; w.IsSaved {
+		v.Title, w.Again, w.Copy = w.Query.Name, againOf(source, ""), v.CopyOf(w.Query)
+	}
+	if name := v.Query.Get(unsavedAs); name != "" {
+		w.NotSaved = cmp.Or(w.Query.CheckSave(v.ctx, a.DB(), name), w.Query.CheckName(a.DB(), name))
+		taken, _ := errors.AsType[queries.TakenError](w.NotSaved)
+		w.Replaces = taken.Name
+	}
+	for _, name := range w.Query.Calls(a.DB()) {
+		if called, err := a.Find(name); err == nil {
+			w.Called = append(w.Called, called)
+		}
+	}
+	isAsked := v.Query.Get(notToRun) == "" || w.IsSaved && w.Query.Params == nil
+	if isAsked {
+		w.Missing = missingFrom(source)
+	}
+	w.Runs = isAsked && len(w.Missing) == 0
+	w.Fields, err = v.fieldsOf(a, source)
+	return err
+}
+
+// CopyOf is the address of a saved query's own text in the editor, with the values in hand.
+func (v *visit) CopyOf(q *queries.Query) string {
+	return linkFrom(v.Kept(queryName, inOnePage, unsavedAs, justSaved), "sql", []string{"sql", q.Show(), notToRun, "1"})
+}
+
+// Carried is the part of the question that a workbench's form has no field for.
+func (v *visit) Carried(fields []formField) url.Values {
+	carried := url.Values{}
+	for _, name := range questionNames {
+		if !slices.ContainsFunc(fields, func(f formField) bool { return f.Name == name }) {
+			carried[name] = v.Query[name]
+		}
+	}
+	return carried
+}
+
+// saveQuery leads back to the editor if the name or the SQL will not do. That page says why.
+func saveQuery(v *visit, d *db.DB) (next string, err error) {
+	sql, name, replaced := v.form.Get("sql"), strings.TrimSpace(v.form.Get("name")), v.form.Get("replace")
+	query, err := typedQuery(sql)
+	if err != nil {
+		return "", err
+	}
+	if replaced != "" {
+		name = replaced
+	}
+	if query.CheckSave(v.ctx, d, name) != nil || replaced == "" && query.CheckName(d, name) != nil {
+		return v.Asking("sql", "sql", sql, unsavedAs, cmp.Or(name, " ")), nil
+	} else if replaced != "" {
+		_, err = query.Save(v.ctx, d, name)
+	} else {
+		err = query.SaveNew(v.ctx, d, name)
+	}
+	return v.Asking("queries", queryName, name, justSaved, "1", notToRun, "1"), err
 }

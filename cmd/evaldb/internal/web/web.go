@@ -15,6 +15,7 @@ import (
 
 	"evaldb/cmd/evaldb/internal/render"
 	"evaldb/internal/tabular"
+	"evaldb/queries"
 )
 
 //go:embed *.html *.css *.js
@@ -25,7 +26,7 @@ var templates = sync.OnceValues(func() (*template.Template, error) {
 		"list": list, "name": breakable, "tone": toneOf, "count": render.Count,
 		"figure": func(c tabular.Cell) string { return render.Figure(c, 4) },
 		"signed": func(c tabular.Cell) string { return render.Signed(c, 4) },
-		"range_": render.Range, "link": link, "words": strings.Fields, "commas": commas,
+		"range_": render.Range, "link": link, "verbatim": verbatim, "identifier": queries.Identifier, "words": strings.Fields, "commas": commas,
 	}).ParseFS(assets, "*.html")
 })
 

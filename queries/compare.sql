@@ -10,7 +10,7 @@
 -- param: corrected_by measure?     labels on a random sample, to take a judge's bias out with
 -- param: gate         margins?     margins by metric, such as {"accuracy": 0.01}
 -- param: gate_each    margins?     the same for each task or slice
--- data: inputs_notes, notes, gate_notes, good_sign, test
+-- data: inputs_notes, notes, gate_notes, good_sign, test, plan, field, is_main
 
 -- include: blocks(:by, :equal_slices)
 
@@ -53,7 +53,8 @@ SELECT baseline, candidate, metric, reference, inputs, n, only_baseline, only_ca
        detectable, verdict, words(notes(caveat, notes)) AS note, slice,
        words(note('causes', inputs_notes)) AS inputs_note, decision ->> 0 AS gate,
        words(gate_notes) AS gate_reason, errored_baseline, errored_candidate, edited,
-       not_run_baseline, not_run_candidate, inputs_notes, notes, gate_notes, good_sign, test
+       not_run_baseline, not_run_candidate, inputs_notes, notes, gate_notes, good_sign, test,
+       plan, field, is_main
 FROM verdicts LEFT JOIN (
   SELECT *, notes(decision ->> 1, hidden) AS gate_notes FROM (
     SELECT test, hidden, iif(json_valid(decision), decision, json_array(decision)) AS decision

@@ -96,7 +96,7 @@ func (r *Reader) Worst(q struct {
 		return nil
 	}
 	together, _ := planOf(blocks)
-	for _, b := range blocks {
+	for _, b := range r.mostFallenFirst(blocks) {
 		if together != Paired || b.plan != Paired || b.goodSign == 0 {
 			continue
 		}
@@ -122,6 +122,18 @@ func (r *Reader) Worst(q struct {
 		worst[i].Tied = tied
 	}
 	return worst
+}
+
+// mostFallenFirst orders tasks by their items' mean gain, so that among equal losses those of the task that fell the most are listed.
+func (r *Reader) mostFallenFirst(blocks []*block) []*block {
+	means := map[*block]float64{}
+	for _, b := range blocks {
+		if len(blocks) > 1 && b.plan == Paired {
+			r.eachItem(b.comparison, b.items, func(_ uint32, _ int32, before, after value) { means[b] += or(b.gain(before, after), 0) })
+			means[b] /= float64(max(1, b.size()))
+		}
+	}
+	return slices.SortedStableFunc(slices.Values(blocks), func(a, b *block) int { return cmp.Compare(means[a], means[b]) })
 }
 
 // Bin is a bar of one run's histogram.

@@ -112,7 +112,15 @@ type Row struct {
 	Gate             GateOutcome `column:"gate"`
 	GateReason       notes.List  `column:"gate_notes"`
 	Notes            notes.List  `column:"notes"`
+
+	// An analyst's copy of compare need not give these.
+	Plan   string `column:"plan,optional"`
+	Field  string `column:"field,optional"` // that the slice is a value of; empty for a task
+	IsMain bool   `column:"is_main,optional"`
 }
+
+// Paired reports a row that sets each item against itself.
+func (r Row) Paired() bool { return r.Plan == "paired" }
 
 // Unlike reports a row that was compared although the inputs differ.
 func (r Row) Unlike() bool { return r.Inputs == "different" }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -18,7 +19,8 @@ import (
 type Number = tabular.Cell
 
 // decode makes a T of each row. A field with a tag such as `column:"ci_low"` takes that
-// column. A query that lacks the column is an error, so a renamed one cannot read as unknown.
+// column. A query that lacks the column is an error, so a renamed one cannot read as unknown,
+// unless the tag ends in ",optional".
 func decode[T any](rows *tabular.Table) ([]T, error) {
 	values := make([]T, len(rows.Rows))
 	for _, field := range reflect.VisibleFields(reflect.TypeFor[T]()) {
@@ -26,8 +28,11 @@ func decode[T any](rows *tabular.Table) ([]T, error) {
 		if !tagged {
 			continue
 		}
+		name, optional := strings.CutSuffix(name, ",optional")
 		column := slices.Index(rows.Columns, name)
-		if column < 0 {
+		if column < 0 && optional {
+			continue
+		} else if column < 0 {
 			return nil, fmt.Errorf("the query has no column %s", name)
 		}
 		for i, row := range rows.Rows {

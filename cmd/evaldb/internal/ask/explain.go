@@ -1,7 +1,6 @@
 package ask
 
 import (
-	"cmp"
 	"slices"
 
 	"evaldb/internal/fault"
@@ -55,6 +54,9 @@ type Habit struct {
 	PAdjusted          Number `column:"p_adjusted"`
 }
 
+// IsMishap reports answers that went wrong, as by an error.
+func (h Habit) IsMishap() bool { return h.Kind == "mishap" }
+
 // IsShare reports a figure that is a share of answers, and not an amount.
 func (h Habit) IsShare() bool { return h.Kind != "amount" }
 
@@ -98,19 +100,28 @@ func (a *Asker) Explain(q Question, withHabits bool) (e Explanation, err error) 
 		if err != nil {
 			return err
 		}
-		searched, err := rowsOf[Searched](a, "explain_search", args)
-		if err != nil || len(searched) == 0 {
-			return cmp.Or(err, error(fault.New("%s has no values to pair item by item, so there is nothing to search: %s", c.Rows[0].Metric, c.Rows[0].Notes).
-				WithHint("Name another metric with --metric")))
-		}
-		e.Searched = searched[0]
-		if e.Result, err = a.Query("explain", args); err != nil {
-			return err
-		}
-		if e.Groups, err = decode[Group](e.Result.Table); err == nil && withHabits {
-			e.Habits, err = rowsOf[Habit](a, "behaviour", args)
+		if e, err = a.Search(q, withHabits); err == nil && e.Metric == "" {
+			return fault.New("%s has no values to pair item by item, so there is nothing to search: %s", c.Rows[0].Metric, c.Rows[0].Notes).
+				WithHint("Name another metric with --metric")
 		}
 		return err
 	})
+	return e, err
+}
+
+// Search is Explain for a comparison that has been answered in this snapshot. Where nothing can be searched, it has no Metric.
+func (a *Asker) Search(q Question, withHabits bool) (e Explanation, err error) {
+	args := q.searchArgs()
+	searched, err := rowsOf[Searched](a, "explain_search", args)
+	if err != nil || len(searched) == 0 {
+		return e, err
+	}
+	e.Searched = searched[0]
+	if e.Result, err = a.Query("explain", args); err != nil {
+		return e, err
+	}
+	if e.Groups, err = decode[Group](e.Result.Table); err == nil && withHabits {
+		e.Habits, err = rowsOf[Habit](a, "behaviour", args)
+	}
 	return e, err
 }

@@ -10,66 +10,76 @@ import (
 	"evaldb/cmd/evaldb/internal/render"
 	"evaldb/internal/content"
 	"evaldb/internal/notes"
+	"evaldb/queries"
 )
 
-// comparison is all that a page says about some candidates against one baseline.
+// comparison is all that a page says about some candidates against one baseline. The viewer and the report share it.
 type comparison struct {
 	// Quoting lets the user's text onto the page.
-	Quoting            bool
-	Baseline           string
-	Names              []string // of the candidates
-	Scope              string   // which items, in words
-	Alpha, Confidence  string
-	Candidates         []*candidate
-	Rulings            []*decision // of stored rules that judge the baseline
-	Ranking            titledTable
-	Forest             []forestPart
-	Overlaps, Untested table
-	Flags, Outliers    []titledTable
-	Steps, Paths       table
-	Definitions        table
-	SharedSettings     table
-	Sources            map[string][]source // by section
+	Quoting           bool
+	Baseline          string
+	Names             []string // of the candidates
+	Scope             string   // which items, in words; empty for all
+	Alpha, Confidence string
+	Candidates        []*candidate
+	Rulings           []*decision // of stored rules that judge the baseline
+	Ranking           *ranking
+	Fairness          []fact
+	Flags, Outliers   []titledTable
+	Steps, Paths      table
+	Definitions       table
+	SharedSettings    table
+	Sources           map[string][]source // by section
 
 	question ask.Question
+	answer   *ask.Comparison
+	units    units
 	asked    func()
-	// linkItem is set where items have pages of their own.
-	linkItem func(candidate string, m *metric, p ask.Point) string
+	// visit is nil in a report, which has nowhere to link to.
+	visit *visit
 }
 
 // candidate is all that a page says about one candidate.
 type candidate struct {
-	Name, Inputs, InputsNote string
-	References               []string
-	Summary                  summary
+	Page                 *comparison
+	Name, Sentence       string
+	Inputs, InputsNote   string
+	Main                 *metric
+	Counts               []itemCount
+	Search               *search
+	Confusions           []confusion
+	Plots, Distributions []plot
 	// Decision is what stored rules say of it against this baseline, and Elsewhere what they say against another.
 	Decision, Elsewhere *decision
-	Plots               []plot
 	Constant            []string // metrics with one value throughout, which get no plot
 	Regressions         []regressions
 	Items               []item
 	Changed             int // how many items changed on ChangedOn
 	ChangedOn           string
-	Differences         table
+	Differences         []difference
+	Commit              difference
 	// Some settings differ and hold text; some are withheld; or only the producers' hashes show a difference.
 	SettingsLeftOut, SettingsUnknown, ProducersDiffer bool
 
-	metrics []*metric
+	metrics []*metric // the main one first, each with its tasks and slices
 }
 
 // metric is a row of compare.
 type metric struct {
 	ask.Row
-	Title   string
-	Remarks []string // its notes in words, without those that the page states elsewhere
+	Title string
+	Unit  unit
+	of    *candidate
 }
-
-// Direction is higher, lower or neither.
-func (m *metric) Direction() string { return []string{"lower", "neither", "higher"}[m.GoodSign+1] }
 
 func (m *metric) Tone() string { return toneOf(string(m.Verdict)) }
 
+// Leads reports a row of the main metric.
+func (m *metric) Leads() bool { return m.Title == m.of.Main.Title }
+
 func (m *metric) byOverlap() bool { return m.Method == "interval-overlap" }
+
+func (m *metric) fell() bool { return m.Verdict == ask.Worse || m.Verdict == ask.LeansWorse }
 
 // Unlike reports a comparison that was made although the inputs differ.
 func (c *candidate) Unlike() bool { return c.Inputs == "different" }
@@ -81,6 +91,17 @@ func (c *candidate) whole() []*metric {
 
 // Several reports whether sections need a heading for each candidate.
 func (c *comparison) Several() bool { return len(c.Candidates) > 1 }
+
+// Alone reports a page about one run.
+func (c *comparison) Alone() bool { return slices.Equal(c.Names, []string{c.Baseline}) }
+
+// Corrected reports whether labels were asked to correct a judge.
+func (c *comparison) Corrected() bool { return c.question.CorrectedBy != "" }
+
+// has reports whether any candidate has such a whole row.
+func (c *comparison) has(such func(*metric) bool) bool {
+	return slices.ContainsFunc(c.Candidates, func(one *candidate) bool { return slices.ContainsFunc(one.whole(), such) })
+}
 
 // words gives a note as the page may show it.
 func (c *comparison) words(n notes.Note) string {
@@ -106,24 +127,23 @@ func (c *comparison) key(key string) string {
 }
 
 // build asks for the comparison, and then for each further part of the page.
-func (c *comparison) build(a *ask.Asker, q ask.Question, parts ...func(*ask.Asker) error) error {
+func (c *comparison) build(a *ask.Asker, q ask.Question, parts ...func(*ask.Asker) error) (err error) {
 	c.Sources = map[string][]source{}
 	defer func() { a.Asked = nil }()
 	c.cite(a, "comparison")
-	answer, err := a.Compare(q)
-	if err != nil {
+	if c.answer, err = a.Compare(q); err != nil {
 		return err
 	}
 	// What was typed may be an old version's number; the rows have the labels.
-	c.Baseline, c.Names = answer.Rows[0].Baseline, ask.Distinct(answer.Rows, func(r ask.Row) string { return r.Candidate })
+	rows := c.answer.Rows
+	c.Baseline, c.Names = rows[0].Baseline, ask.Distinct(rows, func(r ask.Row) string { return r.Candidate })
 	q.Baselines, q.Candidates = []string{c.Baseline}, c.Names
-	c.question, c.Scope, c.Alpha = q, scopeOf(q), cmp.Or(q.Alpha, "0.05")
+	c.question, c.Scope, c.Alpha = q, c.scopeOf(q), cmp.Or(q.Alpha, "0.05")
 	alpha, _ := strconv.ParseFloat(c.Alpha, 64)
 	c.Confidence = render.Round(100*(1-alpha), 6)
-	for _, rows := range answer.Rows.Pairs() {
-		c.Candidates = append(c.Candidates, c.candidateOf(rows, answer.Rows))
+	for _, pair := range rows.Pairs() {
+		c.Candidates = append(c.Candidates, c.candidateOf(pair))
 	}
-	c.Forest, c.Overlaps, c.Untested = c.forest(), c.figuresTable(true), c.figuresTable(false)
 	for _, add := range parts {
 		if err := add(a); err != nil {
 			return err
@@ -132,54 +152,73 @@ func (c *comparison) build(a *ask.Asker, q ask.Question, parts ...func(*ask.Aske
 	return nil
 }
 
-func scopeOf(q ask.Question) string {
-	scope := "all items"
+func (c *comparison) scopeOf(q ask.Question) (scope string) {
 	if q.Split != "" {
 		scope = "the " + q.Split + " split"
-	} else if len(q.Where) > 0 {
-		scope = "the items"
 	}
 	if len(q.Where) > 0 {
-		scope += " where " + list(q.Where)
+		scope = cmp.Or(scope, "the items") + " where " + list(ask.Distinct(c.conditions(q.Where), conditionInWords))
 	}
 	return scope
 }
 
-func (c *comparison) candidateOf(rows, all ask.Rows) *candidate {
+func (c *comparison) candidateOf(rows ask.Rows) *candidate {
 	whole := append(rows.Whole(), rows...)[0]
-	one := &candidate{Name: whole.Candidate, References: rows.References(), Inputs: whole.Inputs, InputsNote: strings.Join(c.sentences(whole.InputsNotes), ", and ")}
+	one := &candidate{Page: c, Name: whole.Candidate, Inputs: whole.Inputs, InputsNote: list(c.sentences(whole.InputsNotes))}
 	for _, r := range rows {
 		r.Slice = c.key(r.Slice)
-		one.metrics = append(one.metrics, &metric{r, cmp.Or(all.Title(r), "(no metric)"), c.sentences(r.Notes.Without(notes.NoDirection))})
+		one.metrics = append(one.metrics, &metric{r, cmp.Or(c.answer.Rows.Title(r), "(no metric)"), c.unitOf(r, rows), one})
 	}
-	// A metric's tasks and slices stay with it.
+	// As in a list of items, the first metric that is named leads.
+	isNamed := func(m *metric) bool { return len(c.question.Metrics) > 0 && m.Metric == c.question.Metrics[0] }
+	one.Main = slices.Concat(ask.Where(one.whole(), func(m *metric) bool { return isNamed(m) && m.IsMain }), ask.Where(one.whole(), isNamed),
+		ask.Where(one.whole(), func(m *metric) bool { return m.IsMain }), one.whole(), one.metrics)[0]
 	urgency := map[string]int{}
 	for _, m := range one.whole() {
 		urgency[m.Title] = slices.Index(verdictOrder, m.Verdict) - len(verdictOrder)
 	}
+	urgency[one.Main.Title] = -len(verdictOrder) - 1
 	slices.SortStableFunc(one.metrics, func(a, b *metric) int { return urgency[a.Title] - urgency[b.Title] })
-	one.summarize(c.Baseline)
+	one.Sentence = one.headline()
 	return one
 }
 
-// addRanking ranks several candidates on the first metric that has a direction.
-func (c *comparison) addRanking(a *ask.Asker) error {
-	if c.question.EqualSlices || c.question.Unchanged {
-		return nil // a leaderboard would count other items than the verdicts above it
-	}
-	tested := ask.Where(c.Candidates[0].whole(), func(m *metric) bool { return m.GoodSign != 0 && m.Tested() })
-	if !c.Several() || len(tested) == 0 {
-		return nil
-	}
-	m := slices.MinFunc(tested, func(a, b *metric) int {
-		return cmp.Or(b.GoodSign-a.GoodSign, content.UsualRank(a.Metric)-content.UsualRank(b.Metric), strings.Compare(a.Title, b.Title))
+// unitOf gives the mean of tasks' own main metrics their unit, if they share one.
+func (c *comparison) unitOf(r ask.Row, rows ask.Rows) unit {
+	ofMains := ask.GroupBy(ask.Where(rows, func(task ask.Row) bool { return task.IsMain && task.Metric != r.Metric }), func(task ask.Row) unit {
+		u := c.units.Of(task.Metric)
+		u.IsRightOrWrong = false
+		return u
 	})
-	q := c.question
-	q.Metrics, q.By, q.Reference = []string{m.Metric}, nil, cmp.Or(q.Reference, m.Reference)
-	c.cite(a, "ranking")
-	board, err := a.Query("leaderboard", q.Args().Set("run", slices.Concat(q.Baselines, q.Candidates)...))
-	if err == nil {
-		c.Ranking = titledTable{m.Title, tableOf(board.Select("rank", "ranks", "run", "n", "value", "ci_low", "ci_high", "verdict", "errored").WithoutEmptyColumns())}
+	if r.Metric == queries.MainMetric && len(ofMains) == 1 {
+		return c.units.Of(ofMains[0][0].Metric)
 	}
-	return err
+	return c.units.Of(r.Metric)
+}
+
+// question is the comparison's, on this row's candidate and metric alone.
+func (m *metric) question() ask.Question {
+	q := m.of.Page.question
+	q.Candidates, q.Metrics, q.By, q.Reference = []string{m.Candidate}, []string{m.Metric}, nil, cmp.Or(q.Reference, m.reference())
+	if q.EqualSlices {
+		q.By = m.of.Page.question.By
+	}
+	return q
+}
+
+// reference is empty unless it tells this row from another.
+func (m *metric) reference() string {
+	if m.Title == m.Metric {
+		return ""
+	}
+	name, _, _ := strings.Cut(m.Reference, "@")
+	return name
+}
+
+// Shows reports whether any candidate has something for a section.
+func (c *comparison) Shows(section string) bool {
+	return slices.ContainsFunc(c.Candidates, func(one *candidate) bool {
+		return map[string]bool{"groups": one.Search != nil, "confusion": one.Confusions != nil, "distributions": one.Distributions != nil,
+			"regressions": c.hasPairs() && !c.Alone()}[section]
+	})
 }

@@ -72,7 +72,7 @@ func (c *comparison) place(d *decision) {
 	default:
 		one := c.Candidates[at]
 		if one.Elsewhere = d; d.Tone == "bad" {
-			one.Summary.Tone, one.Summary.Sentence = "bad", "The stored rules reject "+d.Run+". Without them, "+one.Summary.Sentence
+			one.Sentence = "The stored rules reject " + d.Run + ". Without them, " + one.Sentence
 		}
 	}
 }

@@ -3,7 +3,7 @@ package web
 import (
 	"cmp"
 	"fmt"
-	"math"
+	"maps"
 	"slices"
 	"strings"
 
@@ -13,129 +13,143 @@ import (
 	"evaldb/internal/tabular"
 )
 
-// forestPart holds the metrics that have a direction, or those that have none.
-type forestPart struct {
-	Directed bool
-	Metrics  []forestMetric
+// forest is the table of all metrics. Those that decide nothing are folded.
+type forest struct {
+	Shown, Folded []forestMetric
+	FoldedKinds   string
+	Shared        []remark // the notes of every tested metric, which the rows leave out
 }
 
-// forestMetric is one metric's axis, which its candidates share and no other metric does.
+// forestMetric is one metric's axis, which its candidates and slices share and no other metric does.
 type forestMetric struct {
-	Title, Direction string
-	Left, Right      string // the axis's ends
-	Titled           bool   // its rows are named for their candidates or slices
-	Rows             []forestRow
+	*metric
+	Page   *comparison
+	Titled bool // no row bears its name
+	Blocks []forestBlock
+}
+
+// forestBlock is one candidate on a metric. A metric that only some tasks have has no Whole.
+type forestBlock struct {
+	Whole   *forestRow
+	Parts   []forestRow
+	Summary string // of the parts
+	IsOpen  bool
 }
 
 type forestRow struct {
 	*metric
-	Label, Adjusted, Detail string
-	At, From, To            string // along the axis, as percentages
+	Page     *comparison
+	Label    string
+	Interval *interval
+	Remarks  []remark
 }
 
-func (c *comparison) forest() []forestPart {
-	var metrics []forestMetric
+const mostOpenParts = 12
+
+func (c *comparison) Forest() forest {
+	f, kinds := forest{}, map[string]int{}
+	var all []*metric
 	for _, one := range c.Candidates {
-		for _, m := range one.metrics {
+		all = append(all, one.metrics...)
+	}
+	var shared notes.List
+	if tested := ask.Where(all, func(m *metric) bool { return m.Slice == "" && m.Tested() }); len(tested) > 1 {
+		shared = ask.Where(tested[0].Notes.Without(notes.NoDirection), func(n notes.Note) bool {
+			return !slices.ContainsFunc(tested, func(m *metric) bool { return !slices.Contains(m.Notes.Sentences(), n.String()) })
+		})
+		f.Shared = tested[0].remarksOf(shared)
+	}
+	for _, rows := range ask.GroupBy(all, func(m *metric) string { return fmt.Sprint(m.GoodSign, " ", m.Title) }) {
+		if kind := c.foldedAs(rows); kind == "" {
+			f.Shown = append(f.Shown, c.forestMetricOf(rows, shared.Sentences()))
+		} else {
+			f.Folded = append(f.Folded, c.forestMetricOf(rows, shared.Sentences()))
+			kinds[kind]++
+		}
+	}
+	var counted []string
+	for _, kind := range slices.Sorted(maps.Keys(kinds)) {
+		counted = append(counted, render.Count(kinds[kind], "metric")+" "+kind)
+	}
+	f.FoldedKinds = list(counted)
+	return f
+}
+
+// foldedAs says why a metric is folded. The main one never is, nor one that was asked for by name.
+func (c *comparison) foldedAs(rows []*metric) string {
+	every := func(verdicts ...ask.Verdict) bool {
+		return !slices.ContainsFunc(rows, func(m *metric) bool { return !slices.Contains(verdicts, m.Verdict) })
+	}
+	switch {
+	case slices.ContainsFunc(rows, (*metric).Leads) || len(c.question.Metrics) > 0 || c.Alone():
+		return ""
+	case every(ask.Untested):
+		return "that could not be tested"
+	case every(ask.Same, ask.Untested):
+		return "that did not change"
+	case rows[0].GoodSign == 0:
+		return "without a direction"
+	}
+	return ""
+}
+
+func (c *comparison) forestMetricOf(rows []*metric, said []string) forestMetric {
+	var ends []ask.Number
+	for _, m := range ask.Where(rows, func(m *metric) bool { return !m.Low.IsNull() }) {
+		ends = append(ends, m.Delta, m.Low, m.High)
+	}
+	f, along := forestMetric{metric: rows[0], Page: c}, axisAround(rows[0].GoodSign, ends...)
+	for _, own := range ask.GroupBy(rows, func(m *metric) string { return m.Candidate }) {
+		var block forestBlock
+		for _, m := range own {
+			row := forestRow{metric: m, Page: c, Label: m.Slice}
+			if row.Remarks = m.Remarks(); m.Slice == "" && m.Tested() {
+				row.Remarks = m.remarksOf(ask.Where(m.Notes.Without(notes.NoDirection), func(n notes.Note) bool { return !slices.Contains(said, n.String()) }))
+			}
 			// On a scale of its own, a difference without an interval would always look large.
-			if m.Low.IsNull() {
-				continue
+			if !m.Low.IsNull() {
+				row.Interval = new(along.draw(m.Delta, m.Low, m.High, m.Tone(), m.Unit.Change(m.Delta)+", from "+m.Unit.Changes(m.Low, m.High)))
 			}
-			i := slices.IndexFunc(metrics, func(f forestMetric) bool { return f.Title == m.Title && f.Direction == m.Direction() })
-			if i < 0 {
-				i, metrics = len(metrics), append(metrics, forestMetric{Title: m.Title, Direction: m.Direction()})
+			if m.Slice != "" {
+				block.Parts = append(block.Parts, row)
+			} else if block.Whole, row.Label = &row, m.Title; c.Several() {
+				row.Label = m.Candidate
 			}
-			metrics[i].Rows = append(metrics[i].Rows, c.forestRowOf(one, m))
-			metrics[i].Titled = metrics[i].Titled || c.Several() || m.Slice != ""
 		}
+		block.Summary = c.summaryOf(block.Parts)
+		block.IsOpen = len(block.Parts) <= mostOpenParts && (f.Leads() && !c.Several() || block.Whole == nil)
+		f.Blocks, f.Titled = append(f.Blocks, block), c.Several() || block.Whole == nil
 	}
-	parts := []forestPart{{Directed: true}, {}}
-	for _, f := range metrics {
-		part := &parts[0]
-		if f.place(); f.Direction == "neither" {
-			part = &parts[1]
-		}
-		part.Metrics = append(part.Metrics, f)
-	}
-	return slices.DeleteFunc(parts, func(part forestPart) bool { return len(part.Metrics) == 0 })
+	return f
 }
 
-func (c *comparison) forestRowOf(one *candidate, m *metric) forestRow {
-	detail := []string{m.Method, "n = " + m.N.String()}
-	if !m.Wins.IsNull() && m.GoodSign != 0 {
-		detail = append(detail, "wins "+m.Wins.String()+", losses "+m.Losses.String())
+// summaryOf counts some tasks or slices by verdict, so that a fold hides none.
+func (c *comparison) summaryOf(parts []forestRow) string {
+	noun := "task"
+	if slices.ContainsFunc(parts, func(r forestRow) bool { return r.Field != "" }) {
+		noun = "group"
 	}
-	if m.Verdict == ask.Inconclusive && number(m.Detectable) > 0 {
-		detail = append(detail, "could detect about "+render.Figure(m.Detectable, 2))
-	}
-	row := forestRow{metric: m, Label: cmp.Or(m.Slice, "overall"), Detail: strings.Join(detail, " · ")}
-	if c.Several() {
-		row.Label = strings.TrimSuffix(one.Name+" · "+m.Slice, " · ")
-	}
-	if !m.PAdjusted.IsNull() {
-		row.Adjusted = "adj. p = " + render.Figure(m.PAdjusted, 3)
-	}
-	return row
-}
-
-// place centres the axis on zero, and turns it round if lower is better.
-func (f *forestMetric) place() {
-	reach := 0.0
-	for _, r := range f.Rows {
-		reach = max(reach, math.Abs(number(r.Delta)), math.Abs(number(r.Low)), math.Abs(number(r.High)))
-	}
-	right := roundUp(reach)
-	if f.Direction == "lower" {
-		right = -right
-	}
-	if reach > 0 {
-		f.Left, f.Right = render.Signed(tabular.RealCell(-right), 3), render.Signed(tabular.RealCell(right), 3)
-	}
-	for i := range f.Rows {
-		r := &f.Rows[i]
-		at := func(value ask.Number) string {
-			return fmt.Sprintf("%.1f%%", 50+50*(number(value)/right))
-		}
-		r.At, r.From, r.To = at(r.Delta), at(r.Low), at(r.High)
-	}
-}
-
-// roundUp returns the least of 1, 2 or 5 times a power of ten that is at least x, or 1 for 0.
-func roundUp(x float64) float64 {
-	if x == 0 {
-		return 1
-	}
-	power := math.Pow10(int(math.Floor(math.Log10(x))))
-	for _, step := range []float64{1, 2, 5, 10} {
-		if end := step * power; end >= x && !math.IsInf(end, 0) {
-			return end
+	var counts []string
+	for _, verdict := range verdictOrder {
+		if n := len(ask.Where(parts, func(r forestRow) bool { return r.Verdict == verdict })); n > 0 && !c.Alone() {
+			counts = append(counts, commas(n)+" "+string(verdict))
 		}
 	}
-	return x
+	return strings.TrimSuffix(render.Count(len(parts), noun)+": "+strings.Join(counts, ", "), ": ")
 }
 
-// figuresTable lists the rows that have no interval to plot: those judged by overlap, or the rest.
-func (c *comparison) figuresTable(byOverlap bool) table {
-	rows := &tabular.Table{Columns: []string{"metric", "slice", "run", "baseline", "candidate", "delta", "verdict", "note"}}
+// Method has each row's test, with its figures as the file has them.
+func (c *comparison) Method() table {
+	rows := &tabular.Table{Columns: []string{"metric", "slice", "run", "reference", "n", "delta", "interval", "p", "adjusted_p", "wins", "losses", "detectable", "method"}}
 	for _, one := range c.Candidates {
 		var run tabular.Cell
 		if c.Several() {
 			run = text(one.Name)
 		}
 		for _, m := range one.metrics {
-			if !m.Low.IsNull() || m.byOverlap() != byOverlap {
-				continue
-			}
-			var verdict tabular.Cell
-			if m.Verdict != ask.Untested {
-				verdict = text(string(m.Verdict))
-			}
-			remarks := c.sentences(m.Notes.Without(notes.Overlap, notes.NoDirection))
-			if one.Unlike() {
-				remarks = slices.Concat([]string{"not like for like"}, remarks)
-			}
-			rows.Add([]tabular.Cell{text(m.Title), text(m.Slice), run, m.BaselineValue, m.CandidateValue, m.Delta, verdict, text(strings.Join(remarks, "; "))})
+			rows.Add([]tabular.Cell{text(cmp.Or(m.Metric, m.Title)), text(m.Slice), run, text(m.Reference), m.N, m.Delta, text(render.Range(m.Low, m.High)),
+				m.P, m.PAdjusted, m.Wins, m.Losses, m.Detectable, text(m.Method)})
 		}
 	}
-	return tableOf(rows)
+	return tableOf(rows).alignedRight("interval")
 }

@@ -54,23 +54,29 @@ type regressions struct {
 	*metric
 	Worse, Of, Tied int // Tied counts those that lost as much as the last listed, and are not listed
 	Table           table
+	Link            string
 	worst           []ask.Point
 }
 
+// hasPairs reports whether any metric sets each item against itself.
+func (c *comparison) hasPairs() bool { return c.has(func(m *metric) bool { return !m.Wins.IsNull() }) }
+
+func (c *comparison) hasDistributions() bool {
+	return c.question.CorrectedBy == "" && c.has(func(m *metric) bool { return m.Plan == "unpaired" && m.Tested() })
+}
+
 func (c *comparison) addPlots(a *ask.Asker) (err error) {
+	if c.Alone() {
+		return nil
+	}
 	var points []ask.Point
 	var bins []ask.Bin
 	c.cite(a, "plots")
-	has := func(paired bool) bool {
-		return slices.ContainsFunc(c.Candidates, func(one *candidate) bool {
-			return slices.ContainsFunc(one.whole(), func(m *metric) bool { return m.Wins.IsNull() != paired && (paired || m.Tested() && !m.byOverlap()) })
-		})
-	}
-	if has(true) {
+	if c.hasPairs() {
 		points, err = a.Points(c.question)
 		c.Sources["regressions"] = c.Sources["plots"]
 	}
-	if err == nil && has(false) && c.question.CorrectedBy == "" {
+	if err == nil && c.hasDistributions() {
 		bins, err = a.Bins(c.question)
 	}
 	pointsOf, binsOf := map[int][]ask.Point{}, map[int][]ask.Bin{}
@@ -87,7 +93,7 @@ func (c *comparison) addPlots(a *ask.Asker) (err error) {
 			case len(dots) > 0 && dots[0].Low < dots[0].High:
 				one.Plots = append(one.Plots, scatter(m, dots))
 			case len(bars) > 0 && bars[0].Low < bars[0].High:
-				one.Plots = append(one.Plots, histograms(m, bars))
+				one.Distributions = append(one.Distributions, histograms(m, bars))
 			case len(dots)+len(bars) > 0:
 				one.Constant = append(one.Constant, m.Title)
 			}
@@ -100,27 +106,42 @@ func (c *comparison) addPlots(a *ask.Asker) (err error) {
 }
 
 func (c *comparison) regressionsOf(m *metric, dots, worst []ask.Point) regressions {
-	r := regressions{metric: m, Tied: worst[0].Items, worst: worst}
+	r := regressions{metric: m, Tied: worst[0].Items, worst: worst, Link: m.Items("only", "worse")}
 	for _, p := range dots {
 		if r.Of += p.Items; p.Side == -m.GoodSign {
 			r.Worse += p.Items
 		}
 	}
-	rows := &tabular.Table{Columns: []string{"task", "item", "baseline_value", "candidate_value", "delta", "note"}}
+	rows := &tabular.Table{Columns: []string{"task", "item", "baseline_value", "candidate_value", "change_value", "note"}}
 	for _, p := range worst {
 		var delta tabular.Cell
 		if !p.CandidateValue.IsNull() {
 			delta = tabular.RealCell(number(p.CandidateValue) - number(p.BaselineValue))
 		}
-		rows.Add([]tabular.Cell{text(p.Task), text(c.key(p.Item)), p.BaselineValue, p.CandidateValue, delta, text(p.Notes.Public())})
+		row := []tabular.Cell{text(p.Task), text(c.key(p.Item)), text(m.Unit.Value(p.BaselineValue)), text(m.Unit.Value(p.CandidateValue)), text(m.Unit.Change(delta)), text(p.Notes.Public())}
+		if m.Unit.IsRightOrWrong { // one item has no percentage
+			row[2], row[3], row[4] = p.BaselineValue, p.CandidateValue, tabular.Cell{}
+		}
+		rows.Add(row)
 	}
-	r.Table = tableOf(rows)
+	r.Table = tableOf(rows).alignedRight("baseline", "candidate", "change")
 	for i, cells := range r.Table.Rows {
-		if at := slices.IndexFunc(cells, func(c cell) bool { return c.Column == "item" }); c.linkItem != nil && at >= 0 {
-			cells[at].Link = c.linkItem(m.Candidate, m, worst[i])
+		if at := slices.IndexFunc(cells, func(c cell) bool { return c.Column == "item" }); at >= 0 {
+			only := map[bool]ask.Only{false: ask.OnlyWorse, true: ask.OnlyErrored}[worst[i].CandidateValue.IsNull()]
+			cells[at].Link = m.Items("only", string(only), "slice", worst[i].Task, "key", worst[i].Item)
 		}
 	}
 	return r
+}
+
+// alignedRight marks columns of figures that are already spelt.
+func (t table) alignedRight(columns ...string) table {
+	for _, cells := range append([][]cell{t.Head}, t.Rows...) {
+		for i := range cells {
+			cells[i].Numeric = cells[i].Numeric || slices.Contains(columns, t.Head[i].Text)
+		}
+	}
+	return t
 }
 
 // sideOf names the way that an item moved.
@@ -143,6 +164,20 @@ func (a scale) x(value float64) float64 { return tenths(plotLeft + plotWidth*a.s
 func (a scale) y(value float64) float64 { return tenths(plotTop + plotHeight*(1-a.share(value))) }
 
 func tenths(x float64) float64 { return math.Round(x*10) / 10 }
+
+// roundUp returns the least of 1, 2 or 5 times a power of ten that is at least x, or 1 for 0.
+func roundUp(x float64) float64 {
+	if x == 0 {
+		return 1
+	}
+	power := math.Pow10(int(math.Floor(math.Log10(x))))
+	for _, step := range []float64{1, 2, 5, 10} {
+		if end := step * power; end >= x && !math.IsInf(end, 0) {
+			return end
+		}
+	}
+	return x
+}
 
 // ticks marks round values within the range, or else its ends.
 func (a scale) ticks() (ticks []tick) {
@@ -197,6 +232,17 @@ func scatter(m *metric, rows []ask.Point) plot {
 	return drawn
 }
 
+// Moved returns the distributions that differ, or that of the main metric, and Unmoved the others.
+func (c *candidate) Moved() []plot { return ask.Where(c.Distributions, plot.moved) }
+
+func (c *candidate) Unmoved() []plot {
+	return ask.Where(c.Distributions, func(p plot) bool { return !p.moved() })
+}
+
+func (p plot) moved() bool {
+	return p.Leads() || p.Verdict != ask.Inconclusive && p.Verdict != ask.Same
+}
+
 // LabelX puts a corner's count beside it, towards the middle.
 func (p point) LabelX() float64 {
 	return p.X + math.Copysign(p.Radius+4, plotLeft+plotWidth/2-p.X)
@@ -221,7 +267,7 @@ func histograms(m *metric, rows []ask.Bin) plot {
 			b.Y = tenths(barMiddle - 1 - b.Height)
 		}
 		drawn.Bars = append(drawn.Bars, b)
-		if legend := (side{"in the " + name, name, r.SideItems}); !slices.Contains(drawn.Sides, legend) {
+		if legend := (side{"in " + map[string]string{"baseline": m.Baseline + ", above", "candidate": m.Candidate + ", below"}[name], name, r.SideItems}); !slices.Contains(drawn.Sides, legend) {
 			drawn.Sides = append(drawn.Sides, legend)
 		}
 	}

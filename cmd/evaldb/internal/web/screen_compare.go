@@ -1,32 +1,60 @@
 package web
 
 import (
-	"strings"
+	"slices"
 
 	"evaldb/cmd/evaldb/internal/ask"
 )
 
-var compareScreens = []screen{{path: "compare", tab: compareTab, template: "compare", bar: fullBar, show: showComparison}}
+// What takes further passes over the items comes later, so that the first page costs little more than the comparison, which the pool keeps.
+var compareScreens = []screen{
+	{path: "compare", tab: compareTab, template: "compare", bar: fullBar, show: showComparison},
+	comparisonPart("groups", (*comparison).addGroups),
+	comparisonPart("ranking", (*comparison).addRanking),
+	comparisonPart("confusion", (*comparison).addConfusion),
+	comparisonPart("plots", (*comparison).addPlots),
+}
 
 type comparisonScreen struct {
 	*comparison
-	Fields  []ask.Field
-	Metrics []string
-	Views   []view
-	// CanLabel says that the page is about plain runs, for which a sample can be drawn.
-	CanLabel bool
+	Again again
 }
 
+func (v *visit) comparison() *comparison { return &comparison{Quoting: true, visit: v, units: v.Units} }
+
 func showComparison(v *visit, a *ask.Asker) error {
-	q, c := v.question(), &comparison{Quoting: true}
-	c.linkItem = func(candidate string, m *metric, p ask.Point) string {
-		return v.With("item", "candidate", candidate, "metric", m.Metric, "ids", idsOf(p.ItemRef))
+	c := v.comparison()
+	err := c.build(a, v.question(), c.addCounts, c.addDecisions, c.addProfiles, c.addProvenance)
+	if err == nil && c.Alone() {
+		err = c.addRanking(a)
 	}
-	if err := c.build(a, q, c.addDecisions, c.addRanking, c.addPlots, c.addProfiles, c.addProvenance); err != nil {
+	if err != nil {
 		return err
 	}
-	fields, err := a.Fields(c.Baseline)
-	v.Title = list(c.Names) + " against " + c.Baseline
-	v.Body = comparisonScreen{c, fields, a.Choices("metric"), c.viewsUsed(), !v.ReadOnly() && !strings.Contains(c.Baseline, "*")}
-	return err
+	if v.Title = list(c.Names) + " against " + c.Baseline; c.Alone() {
+		v.Title = c.Baseline
+	}
+	v.Body = comparisonScreen{c, againOf(c.answer.Result.Source, c.command())}
+	return nil
+}
+
+func comparisonPart(name string, add func(*comparison, *ask.Asker) error) screen {
+	return screen{path: "compare-" + name, template: "later " + name, show: func(v *visit, a *ask.Asker) error {
+		c := v.comparison()
+		err := c.build(a, v.question(), func(a *ask.Asker) error { return add(c, a) })
+		if err == nil {
+			v.Body = c
+		}
+		return err
+	}}
+}
+
+// Has reports whether a later part has something to show.
+func (s comparisonScreen) Has(part string) bool {
+	return map[string]bool{
+		"groups":    slices.ContainsFunc(s.Candidates, (*candidate).CanSearch),
+		"ranking":   s.Several() && s.CanRank(),
+		"confusion": slices.ContainsFunc(s.Candidates, (*candidate).Classifies),
+		"plots":     !s.Alone() && (s.hasPairs() || s.hasDistributions()),
+	}[part]
 }

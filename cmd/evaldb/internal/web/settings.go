@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rogpeppe/go-internal/diff"
+
 	"evaldb/cmd/evaldb/internal/ask"
 	"evaldb/internal/tabular"
 )
@@ -39,7 +41,6 @@ func (c *comparison) addSettings(a *ask.Asker, runs map[string][]int64) error {
 func (c *comparison) mayShow(s ask.Setting) bool { return c.Quoting || !s.Private }
 
 func (c *comparison) addDifferences(one *candidate, baseline, own ask.Settings) {
-	rows := &tabular.Table{Columns: []string{"name", "baseline", "candidate"}}
 	for _, name := range slices.DeleteFunc(baseline.Names(own), isNoSetting) {
 		before, after := baseline[name], own[name]
 		switch likeness := baseline.Compare(own, name); {
@@ -47,15 +48,52 @@ func (c *comparison) addDifferences(one *candidate, baseline, own ask.Settings) 
 			one.SettingsUnknown = true
 		case likeness == ask.SameSetting:
 		case c.mayShow(before) && c.mayShow(after):
-			rows.Add([]tabular.Cell{text(name), text(cmp.Or(before.Value, "(not set)")), text(cmp.Or(after.Value, "(not set)"))})
+			one.Differences = append(one.Differences, differenceOf(name, before.Value, after.Value))
 		default:
 			one.SettingsLeftOut = true
 		}
 	}
 	// A changed program, prompt file or variable shows only in the hashes.
-	one.ProducersDiffer = len(rows.Rows) == 0 && !one.SettingsLeftOut && baseline.Compare(own, "producer") == ask.DifferentSetting
-	one.Differences = tableOf(rows)
+	one.ProducersDiffer = len(one.Differences) == 0 && !one.SettingsLeftOut && baseline.Compare(own, "producer") == ask.DifferentSetting
 }
+
+// difference is a setting of two runs. One of several lines, such as a prompt, has Lines in place of its values.
+type difference struct {
+	Name, Before, After string
+	Lines               []diffLine
+	Removed, Added      int
+}
+
+// diffLine is a line of a unified diff, whose Sign is "-", "+", " " or, where lines are skipped, "@".
+type diffLine struct{ Sign, Text string }
+
+const longestInlineSetting = 60
+
+func differenceOf(name, before, after string) difference {
+	if !strings.Contains(before+after, "\n") && max(len(before), len(after)) <= longestInlineSetting {
+		return difference{Name: name, Before: cmp.Or(before, "(not set)"), After: cmp.Or(after, "(not set)")}
+	}
+	lines := func(text string) []byte {
+		if text == "" {
+			return nil
+		}
+		return []byte(text + "\n")
+	}
+	const headingLines = 4 // with the first hunk's
+	d, unified := difference{Name: name}, slices.Collect(strings.Lines(string(diff.Diff("", lines(before), "", lines(after)))))
+	for _, line := range unified[min(headingLines, len(unified)):] {
+		d.Lines = append(d.Lines, diffLine{line[:1], strings.TrimSuffix(line[1:], "\n")})
+		if line[0] == '-' {
+			d.Removed++
+		} else if line[0] == '+' {
+			d.Added++
+		}
+	}
+	return d
+}
+
+// Changed is how many lines differ.
+func (d difference) Changed() int { return max(d.Removed, d.Added) }
 
 // isNoSetting reports hashes and ids, which say nothing to a reader, and conditions, which have notes.
 // The input is named among the steps, since equal runs share the params of the first.

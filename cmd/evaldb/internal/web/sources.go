@@ -18,6 +18,9 @@ type source struct {
 // cite has each query that is asked from now on cited in a section, so that no table can lack its SQL.
 // Commands name runs as NAME@N, so that they print the same figures after newer runs are recorded.
 func (c *comparison) cite(a *ask.Asker, section string) {
+	if c.visit != nil {
+		return // the viewer has "Ask it again"
+	}
 	a.Asked = func(s ask.Source) {
 		s.Args = maps.Clone(s.Args)
 		for _, param := range []string{"baseline", "candidate", "run"} {
@@ -29,7 +32,7 @@ func (c *comparison) cite(a *ask.Asker, section string) {
 		}
 		s.Args.Set("where", c.conditions(s.Args["where"])...)
 		cited := source{Name: s.Query.Name, Command: s.Command(), SQL: s.Query.Show(), Views: s.Query.Views()}
-		if section != "" && s.Query.Name != "item_details" {
+		if section != "" && s.Query.Name != "item_details" && !slices.ContainsFunc(c.Sources[section], func(other source) bool { return other.Command == cited.Command }) {
 			c.Sources[section] = append(c.Sources[section], cited)
 		}
 		if c.asked != nil {

@@ -1,126 +1,105 @@
 package web
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
 	"evaldb/cmd/evaldb/internal/ask"
 	"evaldb/cmd/evaldb/internal/render"
-	"evaldb/internal/notes"
 )
-
-// summary is a candidate's verdicts in a sentence and a few lists.
-type summary struct {
-	Word, Tone, Sentence string
-	Sizes                []string // the difference and its interval, for the metrics that matter most
-	Groups               []verdictGroup
-	Notes                []string
-}
-
-type verdictGroup struct {
-	Verdict, Tone string
-	Metrics       []string
-}
 
 // verdictOrder puts first the verdicts that a reader should see first.
 var verdictOrder = []ask.Verdict{ask.Worse, ask.LeansWorse, ask.Incomplete, ask.Better, ask.LeansBetter, ask.Changed, ask.Inconclusive, ask.Same, ask.Untested}
 
-const sizesShown = 3
+// claims word each verdict before the baseline's name, and without it.
+var claims = map[ask.Verdict]struct{ against, short string }{
+	ask.Better:       {"is better than", "is better"},
+	ask.Worse:        {"is worse than", "is worse"},
+	ask.LeansBetter:  {"leans better than", "leans better"},
+	ask.LeansWorse:   {"leans worse than", "leans worse"},
+	ask.Changed:      {"differs from", "differs"},
+	ask.Same:         {"scores the same as", "scores the same"},
+	ask.Inconclusive: {"is not shown to be better or worse than", "is not shown to differ"},
+	ask.Incomplete:   {"cannot be judged against", "cannot be judged for errors"},
+	ask.Untested:     {"could not be tested against", "could not be tested"},
+}
 
-func (c *candidate) summarize(baseline string) {
-	s, titles, worseSlices := &c.Summary, map[ask.Verdict][]string{}, []string{}
-	for _, m := range c.metrics {
-		title := m.Title
+// headline claims no more than the verdicts do. It gives the main metric's, and then the strongest gain and loss among the others.
+func (c *candidate) headline() string {
+	if c.Page.Alone() {
+		return c.Name + " on its own"
+	}
+	titles := map[ask.Verdict][]string{}
+	for _, m := range slices.Compact(append([]*metric{c.Main}, c.whole()...)) {
 		if m.Slice != "" {
-			if m.Verdict == ask.Worse || m.Verdict == ask.LeansWorse {
-				worseSlices = append(worseSlices, m.Slice+" ("+title+" "+render.Signed(m.Delta, 3)+")")
-			}
-			continue
-		}
-		if m.byOverlap() && m.Verdict != ask.Inconclusive {
-			title += " (by interval overlap alone)"
-		}
-		titles[m.Verdict] = append(titles[m.Verdict], title)
-		if !m.Low.IsNull() && m.Verdict != ask.Same && len(s.Sizes) < sizesShown {
-			s.Sizes = append(s.Sizes, fmt.Sprintf("%s %s (%s)", title, render.Signed(m.Delta, 4), render.Range(m.Low, m.High)))
+			titles[m.Verdict] = append(titles[m.Verdict], m.Title+" in "+m.Slice)
+		} else if m.byOverlap() && m.Verdict != ask.Inconclusive {
+			titles[m.Verdict] = append(titles[m.Verdict], m.Title+" (by interval overlap alone)")
+		} else {
+			titles[m.Verdict] = append(titles[m.Verdict], m.Title)
 		}
 	}
-	for _, verdict := range verdictOrder {
-		if names := titles[verdict]; len(names) > 0 {
-			if verdict == ask.Untested && len(names) > 6 {
-				names = append(names[:4:4], "and others")
-			}
-			s.Groups = append(s.Groups, verdictGroup{string(verdict), toneOf(string(verdict)), names})
-		}
-	}
-	s.Word, s.Sentence = headline(c.Name, baseline, titles)
-	if len(worseSlices) > 0 {
-		s.Groups = append(s.Groups, verdictGroup{"worse in", "bad", worseSlices})
-		if s.Word == string(ask.Better) || s.Word == string(ask.LeansBetter) {
-			s.Word, s.Sentence = "mixed", s.Sentence+" overall, and worse in "+render.Count(len(worseSlices), "part")
-		}
-	}
-	s.Tone, s.Notes = toneOf(s.Word), c.liftNotes()
-	if c.Unlike() {
-		s.Word, s.Tone, s.Sentence = "not like for like", "warn", "On different inputs, "+s.Sentence
-	}
-}
-
-// headline claims no more than the verdicts do: it names the metrics, or says "some".
-func headline(name, baseline string, titles map[ask.Verdict][]string) (word, sentence string) {
-	on := func(verdict ask.Verdict, many string) string {
-		if names := titles[verdict]; len(names) <= 2 {
+	on := func(verdict ask.Verdict) string {
+		switch names := titles[verdict]; {
+		case len(names) <= 2:
 			return " on " + list(names)
-		} else if len(titles) == 1 {
-			return " on every metric"
+		case len(titles) > 1:
+			return " on " + names[0] + " and " + render.Count(len(names)-1, "other metric")
+		case verdict == ask.Inconclusive || verdict == ask.Untested:
+			return " on any metric"
 		}
-		return " on " + many
+		return " on every metric"
 	}
-	first := func(verdicts ...ask.Verdict) ask.Verdict {
-		return append(ask.Where(verdicts, func(v ask.Verdict) bool { return len(titles[v]) > 0 }), "")[0]
+	main := c.Main.Verdict
+	sentence := c.Name + " " + claims[main].against + " " + c.Page.Baseline + on(main)
+	if main == ask.Incomplete {
+		sentence += ", since the verdict hangs on items that errored"
 	}
-	claims := map[ask.Verdict]string{ask.Better: "is better than", ask.Worse: "is worse than", ask.LeansBetter: "leans better than",
-		ask.LeansWorse: "leans worse than", ask.Changed: "differs from", ask.Same: "scores the same as"}
-	good, bad := first(ask.Better, ask.LeansBetter), first(ask.Worse, ask.LeansWorse)
-	switch verdict := first(verdictOrder...); {
-	case good != "" && bad != "":
-		return "mixed", name + " " + claims[good] + " " + baseline + on(good, "some metrics") + ", and " + strings.ReplaceAll(string(bad), "-", " ") + on(bad, "several others")
-	case verdict == ask.Incomplete:
-		return string(verdict), name + " cannot be judged against " + baseline + on(verdict, "some metrics") + ", since the verdict hangs on items that errored"
-	case claims[verdict] != "":
-		return string(verdict), name + " " + claims[verdict] + " " + baseline + on(verdict, "some metrics")
-	case verdict == ask.Inconclusive:
-		return string(verdict), name + " is not shown to be better or worse than " + baseline
+	var others []string
+	for _, alike := range [][]ask.Verdict{{ask.Worse, ask.LeansWorse}, {ask.Better, ask.LeansBetter}} {
+		if at := slices.IndexFunc(alike, func(v ask.Verdict) bool { return len(titles[v]) > 0 }); at >= 0 && alike[at] != main {
+			others = append(others, claims[alike[at]].short+on(alike[at]))
+		}
 	}
-	return string(ask.Untested), name + " could not be tested against " + baseline
+	if len(others) > 0 {
+		sentence += ", but " + strings.Join(others, ", and ")
+	}
+	if c.Unlike() {
+		return "Not like for like: " + sentence
+	}
+	return sentence
 }
 
-// liftNotes moves up to the verdict the notes that all tested rows share. It repeats there
-// why none was conclusive, and that items were left out, which a verdict must not hide.
-func (c *candidate) liftNotes() []string {
-	tested := ask.Where(c.whole(), (*metric).Tested)
-	lifted, incomplete := sharedNotes(tested), false
-	for _, m := range tested {
-		incomplete = incomplete || slices.ContainsFunc(m.Notes, func(n notes.Note) bool {
-			return slices.Contains(notes.LeftOut, n.Code) && !slices.Contains(lifted, n.String())
-		})
-		m.Remarks = slices.DeleteFunc(m.Remarks, func(note string) bool { return slices.Contains(lifted, note) })
+// Sentence is what a page opens on. For several candidates it gives their verdicts on the main metric.
+func (c *comparison) Sentence() string {
+	first := c.Candidates[0]
+	if !c.Several() {
+		return first.Sentence
 	}
-	if c.Summary.Word == string(ask.Inconclusive) {
-		lifted = append(lifted, sharedNotes(ask.Where(tested, func(m *metric) bool { return m.Verdict != ask.Same }))...)
+	var clauses []string
+	for _, one := range c.Candidates {
+		clause := one.Name + " " + claims[one.Main.Verdict].short
+		if one.Main.Title != first.Main.Title {
+			clause += " on " + one.Main.Title
+		}
+		if one.Unlike() {
+			clause += " (not like for like)"
+		}
+		clauses = append(clauses, clause)
 	}
-	if incomplete {
-		lifted = append(lifted, "some metrics leave out items that lack a value, as their rows say")
-	}
-	return lifted
+	return "Against " + c.Baseline + " on " + first.Main.Title + ", " + list(clauses)
 }
 
-func sharedNotes(metrics []*metric) []string {
-	if len(metrics) == 0 {
-		return nil
+// WorseParts are the tasks and slices that fell on a metric that as a whole did not.
+func (c *candidate) WorseParts() []*metric {
+	fallen := ask.Distinct(ask.Where(c.whole(), (*metric).fell), func(m *metric) string { return m.Title })
+	return ask.Where(c.metrics, func(m *metric) bool { return m.Slice != "" && m.fell() && !slices.Contains(fallen, m.Title) })
+}
+
+// Size spells how large a difference is, without a sign. It is empty for none.
+func (u unit) Size(c ask.Number) string {
+	if number(c) <= 0 {
+		return ""
 	}
-	return slices.DeleteFunc(slices.Clone(metrics[0].Remarks), func(note string) bool {
-		return slices.ContainsFunc(metrics, func(m *metric) bool { return !slices.Contains(m.Remarks, note) })
-	})
+	return strings.TrimPrefix(u.Change(c), "+")
 }

@@ -77,7 +77,7 @@ func (m *metric) Tone() string { return toneOf(string(m.Verdict)) }
 // Leads reports a row of the main metric.
 func (m *metric) Leads() bool { return m.Title == m.of.Main.Title }
 
-func (m *metric) byOverlap() bool { return m.Method == "interval-overlap" }
+func (m *metric) ByOverlap() bool { return m.Method == "interval-overlap" }
 
 func (m *metric) fell() bool { return m.Verdict == ask.Worse || m.Verdict == ask.LeansWorse }
 
@@ -173,6 +173,13 @@ func (c *comparison) candidateOf(rows ask.Rows) *candidate {
 	isNamed := func(m *metric) bool { return len(c.question.Metrics) > 0 && m.Metric == c.question.Metrics[0] }
 	one.Main = slices.Concat(ask.Where(one.whole(), func(m *metric) bool { return isNamed(m) && m.IsMain }), ask.Where(one.whole(), isNamed),
 		ask.Where(one.whole(), func(m *metric) bool { return m.IsMain }), one.whole(), one.metrics)[0]
+	// A profile has no main metric, so the verdict that is most pressing leads.
+	if one.Inputs == "independent" && len(c.question.Metrics) == 0 && len(one.whole()) > 0 {
+		unplotted := func(m *metric) int { return map[bool]int{true: 1}[m.Low.IsNull()] }
+		one.Main = slices.MinFunc(one.whole(), func(a, b *metric) int {
+			return cmp.Or(slices.Index(verdictOrder, a.Verdict)-slices.Index(verdictOrder, b.Verdict), unplotted(a)-unplotted(b))
+		})
+	}
 	urgency := map[string]int{}
 	for _, m := range one.whole() {
 		urgency[m.Title] = slices.Index(verdictOrder, m.Verdict) - len(verdictOrder)

@@ -35,7 +35,9 @@ const mostClassColumns = 14
 
 // classMetric is a row whose items have classes, or nil.
 func (c *candidate) classMetric() *metric {
-	ofClasses := ask.Where(c.whole(), func(m *metric) bool { return statistic.Name(m.Metric).HasClasses() && m.Paired() })
+	ofClasses := ask.Where(c.whole(), func(m *metric) bool {
+		return statistic.Name(m.Metric).HasClasses() && statistic.Name(m.Metric) != statistic.AUC && m.Paired()
+	})
 	if len(ofClasses) == 0 || isSuite(c.Name) || c.Page.question.Unchanged {
 		return nil
 	}

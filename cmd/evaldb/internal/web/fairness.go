@@ -103,7 +103,7 @@ func (c *candidate) errorFacts() (facts []fact) {
 	return facts
 }
 
-// labelFacts say whether people's labels check a judge. A score that was imported may be a judge's too, so it gets the offer without the warning.
+// labelFacts say whether people's labels check a judge. A score that evaldb did not compute may be a judge's too, so it gets the offer without the warning.
 func (c *comparison) labelFacts(definitions *tabular.Table) []fact {
 	main := c.Candidates[0].Main
 	judged := definitions.Having("scored_by", "judge").Where(func(r tabular.Record) bool { return r.Text("better") != "neither" }).Distinct("metric")
@@ -123,7 +123,7 @@ func (c *comparison) labelFacts(definitions *tabular.Table) []fact {
 			Remedy: option{Text: "Correct it", Link: c.asking("compare", "metric", judge, "corrected_by", labels[0])}}}
 	case len(labels) == 0 && len(judged) > 0:
 		return []fact{{Tone: "warn", Text: "No labels check the judge yet", Detail: some(judged), Remedy: sample}}
-	case len(labels) == 0 && sample.Link != "":
+	case len(labels) == 0 && sample.Link != "" && len(definitions.Having("scored_by", "evaldb").Having("metric", main.Metric).Rows) == 0:
 		return []fact{{Tone: "plain", Text: "No labels check these scores", Remedy: sample}}
 	}
 	return nil

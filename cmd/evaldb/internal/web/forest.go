@@ -16,6 +16,7 @@ import (
 // forest is the table of all metrics. Those that decide nothing are folded.
 type forest struct {
 	Shown, Folded []forestMetric
+	Overlap       string // what it means, if any row was judged by it
 	FoldedKinds   string
 	Shared        []remark // the notes of every tested metric, which the rows leave out
 }
@@ -52,9 +53,12 @@ func (c *comparison) Forest() forest {
 	for _, one := range c.Candidates {
 		all = append(all, one.metrics...)
 	}
+	for _, m := range all {
+		f.Overlap = cmp.Or(f.Overlap, notes.List(ask.Where(m.Notes, func(n notes.Note) bool { return n.Code == notes.Overlap })).Public())
+	}
 	var shared notes.List
 	if tested := ask.Where(all, func(m *metric) bool { return m.Slice == "" && m.Tested() }); len(tested) > 1 {
-		shared = ask.Where(tested[0].Notes.Without(notes.NoDirection), func(n notes.Note) bool {
+		shared = ask.Where(tested[0].Notes.Without(notes.NoDirection, notes.Overlap), func(n notes.Note) bool {
 			return !slices.ContainsFunc(tested, func(m *metric) bool { return !slices.Contains(m.Notes.Sentences(), n.String()) })
 		})
 		f.Shared = tested[0].remarksOf(shared)
@@ -103,9 +107,9 @@ func (c *comparison) forestMetricOf(rows []*metric, said []string) forestMetric 
 		var block forestBlock
 		for _, m := range own {
 			row := forestRow{metric: m, Page: c, Label: m.Slice}
-			if row.Remarks = m.Remarks(); m.Slice == "" && m.Tested() {
-				row.Remarks = m.remarksOf(ask.Where(m.Notes.Without(notes.NoDirection), func(n notes.Note) bool { return !slices.Contains(said, n.String()) }))
-			}
+			row.Remarks = m.remarksOf(ask.Where(m.Notes.Without(notes.NoDirection, notes.Overlap), func(n notes.Note) bool {
+				return m.Slice != "" || !m.Tested() || !slices.Contains(said, n.String())
+			}))
 			// On a scale of its own, a difference without an interval would always look large.
 			if !m.Low.IsNull() {
 				row.Interval = new(along.draw(m.Delta, m.Low, m.High, m.Tone(), m.Unit.Change(m.Delta)+", from "+m.Unit.Changes(m.Low, m.High)))

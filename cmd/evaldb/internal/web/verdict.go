@@ -33,7 +33,7 @@ func (c *candidate) headline() string {
 	for _, m := range slices.Compact(append([]*metric{c.Main}, c.whole()...)) {
 		if m.Slice != "" {
 			titles[m.Verdict] = append(titles[m.Verdict], m.Title+" in "+m.Slice)
-		} else if m.byOverlap() && m.Verdict != ask.Inconclusive {
+		} else if m.ByOverlap() && m.Verdict != ask.Inconclusive {
 			titles[m.Verdict] = append(titles[m.Verdict], m.Title+" (by interval overlap alone)")
 		} else {
 			titles[m.Verdict] = append(titles[m.Verdict], m.Title)
@@ -43,6 +43,8 @@ func (c *candidate) headline() string {
 		switch names := titles[verdict]; {
 		case len(names) <= 2:
 			return " on " + list(names)
+		case len(titles) > 1 && (verdict == ask.Inconclusive || verdict == ask.Untested):
+			return " on " + names[0]
 		case len(titles) > 1:
 			return " on " + names[0] + " and " + render.Count(len(names)-1, "other metric")
 		case verdict == ask.Inconclusive || verdict == ask.Untested:

@@ -1,12 +1,15 @@
 -- All that there is to read about some items: a row for each text, score, remark and label.
 -- internal
--- param: items  json  a JSON array of [baseline step, candidate step, item id]
-WITH chosen AS MATERIALIZED (SELECT key AS place, value ->> 0 AS baseline_id, value ->> 1 AS candidate_id, value ->> 2 AS item_id FROM json_each(:items)),
+-- param: items  json  a JSON array of [item id, baseline step, candidate step, and those of any further runs]
+WITH chosen AS MATERIALIZED (SELECT key AS place, value ->> 0 AS item_id, value AS ids FROM json_each(:items)),
 sides AS MATERIALIZED (
-  SELECT c.place, c.item_id, j.key AS side, j.value AS run_id, (SELECT dataset_id FROM runs WHERE step_id = j.value) AS dataset_id
-  FROM chosen c, json_each(json_array(c.baseline_id, c.candidate_id)) j WHERE j.key = 1 OR c.baseline_id != c.candidate_id)
+  SELECT c.place, c.item_id, j.key - 1 AS side, j.value AS run_id, (SELECT dataset_id FROM runs WHERE step_id = j.value) AS dataset_id
+  FROM chosen c, json_each(c.ids) j WHERE j.key > 1 OR j.key = 1 AND j.value != c.ids ->> 2)
 SELECT c.place, NULL AS side, 'key' AS kind, NULL AS name, 0 AS repeat, i.key AS text, NULL AS state, NULL AS value
 FROM chosen c JOIN items i ON i.id = c.item_id
+UNION ALL
+SELECT s.place, s.side, 'run', r.role, 0, lower(hex(p.digest)), NULL, EXISTS (SELECT 1 FROM series x JOIN steps y ON y.id = x.step_id WHERE x.run_id = s.run_id AND y.kind = 'match')
+FROM sides s CROSS JOIN runs r ON r.step_id = s.run_id CROSS JOIN steps p ON p.id = s.run_id
 UNION ALL
 SELECT s.place, s.side, 'input', (SELECT params ->> 'format' FROM steps WHERE id = s.run_id), 0, t.text, t.state, NULL
 FROM sides s CROSS JOIN members m ON m.step_id = s.run_id AND m.item_id = s.item_id LEFT JOIN text_values t ON t.id = m.input_id

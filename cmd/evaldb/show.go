@@ -16,7 +16,7 @@ type showCmd struct {
 	Worse     string `help:"Only the items on which this metric fell or, in one run, is not at its best." placeholder:"METRIC" xor:"only"`
 	Better    string `help:"Only those on which it rose or, in one run, is at its best." placeholder:"METRIC" xor:"only"`
 	Failed    bool   `help:"Only those with an error or without a value." xor:"only"`
-	Grep      string `help:"Only those with this in their key, input, fields, outputs or conversations, in any letter case." placeholder:"TEXT"`
+	Grep      string `help:"Only those with this in their key, input, fields' values, reference, outputs, conversations, remarks or labels, in any letter case." placeholder:"TEXT"`
 	Limit     uint   `short:"n" help:"How many items to print. The default is 10, and 0 prints all." default:"10" placeholder:"N"`
 	Full      bool   `help:"Print whole texts, every turn and the conversation of every repeat."`
 	scopeFlags
@@ -36,7 +36,10 @@ func (c *showCmd) Run(a *app) error {
 	if err != nil {
 		return err
 	}
-	s := ask.Selection{Question: c.question([]string{c.Baseline}, []string{cmp.Or(c.Candidate, c.Baseline)}), Grep: c.Grep, BestFirst: c.Better != ""}
+	s := ask.Selection{Question: c.question([]string{c.Baseline}, []string{cmp.Or(c.Candidate, c.Baseline)}), Order: ask.Order{Reversed: c.Better != ""}}
+	if c.Grep != "" {
+		s.Grep = []string{c.Grep}
+	}
 	switch {
 	case c.Worse != "":
 		s.Only, s.Metrics = ask.OnlyFell, []string{c.Worse}

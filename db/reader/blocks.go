@@ -17,7 +17,6 @@ type block struct {
 	slice             string
 	field             string // that it is a slice of
 	inOverall, inMain bool
-	fates             map[fate]int // nil until its items are counted
 }
 
 func (r *Reader) newBlock(c *comparison, items *items) *block {

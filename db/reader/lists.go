@@ -2,16 +2,16 @@ package reader
 
 import (
 	"cmp"
-	"math"
 	"slices"
 )
 
 // Selection chooses among the items of a request. The first metric that it names decides, or else the main one.
 type Selection struct {
 	Request
-	Slice string // only the items with this value of the field
-	Only  string // a fate, or one of fell, rose, changed and failed, which overlap
-	Grep  string // only the items with this in their key or a text
+	Slice  string // only the items with this value of the field, or of this task
+	Only   string // a fate, or one of fell, rose, changed and failed, which overlap
+	Grep   Names  // only the items that have each of these in their key or some text
+	AlsoIn Names  // further runs or suites whose texts count
 }
 
 // Select returns blocks of the chosen items. They are listed and tested like any others.
@@ -26,7 +26,7 @@ func (r *Reader) Select(q Selection) Blocks {
 			keeps := r.filterOf(c, q)
 			for _, among := range append(p.slices, p.all)[:max(len(p.slices), 1)] {
 				// Without a slice's name, the first field's slices cover every item once.
-				if among != nil && (q.Slice != "" && among.slice != q.Slice || q.Slice == "" && len(p.slices) > 0 && among.field != p.slices[0].field) {
+				if whole := q.Slice == "" || q.Slice == p.task; whole && len(p.slices) > 0 && among.field != p.slices[0].field || !whole && (among == nil || among.slice != q.Slice) {
 					continue
 				}
 				if keeps != nil {
@@ -61,17 +61,7 @@ func (r *Reader) filterOf(c *comparison, q Selection) func(item) bool {
 	}
 	var matching, failedBefore, failedAfter map[uint32]bool
 	if q.Grep != "" {
-		// A text that many conversations hold, such as a system prompt, is read once.
-		matching = r.itemSet(`WITH said AS MATERIALIZED (
-			  SELECT t.id FROM main.texts t
-			  WHERE t.id IN (SELECT text_id FROM main.parts WHERE step_id IN (?1, ?2) UNION ALL SELECT tool_id FROM main.parts WHERE step_id IN (?1, ?2))
-			    AND holds_text(`+textOf+`, ?3))
-			SELECT m.item_id FROM main.members m WHERE m.step_id IN (?1, ?2) AND (
-			holds_text((SELECT key FROM main.items WHERE id = m.item_id), ?3) OR EXISTS (
-			  SELECT 1 FROM (SELECT 1) LEFT JOIN main.outputs o ON o.step_id = m.step_id AND o.item_id = m.item_id
-			  CROSS JOIN main.texts t ON t.id IN (m.input_id, m.metadata_id, o.output_id, o.error_id, o.metadata_id) WHERE holds_text(`+textOf+`, ?3)))
-			UNION ALL SELECT DISTINCT item_id FROM main.parts WHERE step_id IN (?1, ?2) AND (+text_id IN said OR +tool_id IN said)`,
-			c.baseline.id, c.candidate.id, q.Grep)
+		matching = r.itemsHolding(r.namesIn(q.Grep), r.runsSearched(c, q.AlsoIn))
 	}
 	if q.Only == "failed" {
 		failedBefore, failedAfter = r.failedItemsOf(c.baseline), r.failedItemsOf(c.candidate)
@@ -157,6 +147,7 @@ type Item struct {
 	CandidateID    ID      `sql:"candidate_id"`
 	ItemID         ID      `sql:"item_id"`
 	Slice          string  `sql:"slice"`
+	Task           string  `sql:"task"`
 	Metric         string  `sql:"metric"`
 	Plan           Plan    `sql:"plan"`
 	BaselineValue  float64 `sql:"baseline_value"`
@@ -165,50 +156,7 @@ type Item struct {
 }
 
 func (b *block) item(id uint32, before, after value) Item {
-	return Item{ID(b.baseline.id), ID(b.candidate.id), ID(id), b.slice, b.metric, b.plan, before.weighed(), after.weighed(), b.gain(before, after)}
-}
-
-// Page is a part of the list of some blocks' items, which has those that lost the most first, and those without a gain last.
-type Page struct {
-	Blocks        Blocks
-	BestFirst     bool
-	Limit, Offset int
-}
-
-// Items lists a page of items.
-func (r *Reader) Items(q Page) (rows []Item) {
-	type entry struct {
-		order         float64
-		before, after value
-		id            uint32
-		*block
-	}
-	compare := func(a, b entry) int {
-		return cmp.Or(cmp.Compare(a.order, b.order), cmp.Compare(a.baseline.id, b.baseline.id), cmp.Compare(a.id, b.id), cmp.Compare(a.handle, b.handle))
-	}
-	// Only the first entries are kept, so that a page of a long list needs no sorting of it all.
-	var first []entry
-	wanted, isTrimmed := q.Offset+q.Limit, false
-	trim := func() {
-		slices.SortFunc(first, compare)
-		first, isTrimmed = first[:min(len(first), wanted)], true
-	}
-	for _, b := range r.blocksOf(q.Blocks) {
-		r.eachItem(b.comparison, r.listOf(b), func(id uint32, _ int32, before, after value) {
-			gain := b.gain(before, after) * float64(1-2*oneIf(q.BestFirst))
-			e := entry{or(gain, math.Inf(1)), before, after, id, b}
-			if wanted > 0 && (!isTrimmed || compare(e, first[wanted-1]) < 0) {
-				if first = append(first, e); len(first) > 2*wanted {
-					trim()
-				}
-			}
-		})
-	}
-	trim()
-	for _, e := range first[min(max(q.Offset, 0), len(first)):] {
-		rows = append(rows, e.item(e.id, e.before, e.after))
-	}
-	return rows
+	return Item{ID(b.baseline.id), ID(b.candidate.id), ID(id), b.slice, b.task, b.metric, b.plan, before.weighed(), after.weighed(), b.gain(before, after)}
 }
 
 // listOf returns a block's items, whether or not they have values.
@@ -223,24 +171,46 @@ func (r *Reader) listOf(b *block) *items {
 	return r.itemsOf(b.part)
 }
 
-// CountItems counts the items of some blocks that have one fate, or else all, whether or not they have values.
-func (r *Reader) CountItems(q struct {
-	Blocks Blocks
-	Fate   fate
-}) (count int) {
-	for _, b := range r.blocksOf(q.Blocks) {
-		if q.Fate == "" {
-			count += b.size()
-			continue
+// Tally counts the items of some blocks, whether or not they have values. Its fates add up to Items.
+type Tally struct {
+	Items     int `sql:"items"`
+	Better    int `sql:"better"`
+	Worse     int `sql:"worse"`
+	Unchanged int `sql:"unchanged"`
+	Errored   int `sql:"errored"`
+	NotRun    int `sql:"not_run"`
+	// Metric is main where tasks go by different ones.
+	Metric string `sql:"metric"`
+	// ArePairs is false where items of two runs have nothing in common but, at most, their keys.
+	ArePairs bool `sql:"are_pairs"`
+}
+
+// TallyItems returns one row.
+func (r *Reader) TallyItems(q struct{ Blocks Blocks }) []Tally {
+	blocks := r.blocksOf(q.Blocks)
+	t := Tally{ArePairs: len(blocks) == 0}
+	for _, b := range blocks {
+		if t.Metric = cmp.Or(t.Metric, b.metric); differ(t.Metric, b.metric) {
+			t.Metric = mainMetric
 		}
-		if b.fates == nil {
-			b.fates = map[fate]int{}
-			fateOf := r.fatesIn(b.comparison)
-			r.eachState(b, func(it item) { b.fates[fateOf(it)]++ })
-		}
-		count += b.fates[q.Fate]
+		t.Items, t.ArePairs = t.Items+b.size(), t.ArePairs || b.check.isPairable() || b.baseline.id == b.candidate.id
+		fateOf := r.fatesIn(b.comparison)
+		r.eachState(b, func(it item) {
+			switch fateOf(it) {
+			case unchanged:
+				t.Unchanged++
+			case better:
+				t.Better++
+			case worse:
+				t.Worse++
+			case inError:
+				t.Errored++
+			case notRun:
+				t.NotRun++
+			}
+		})
 	}
-	return count
+	return []Tally{t}
 }
 
 // Moved lists the items of some paired blocks on which the baseline has a value, and the candidate another or an error.

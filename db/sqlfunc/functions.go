@@ -173,7 +173,6 @@ func (s *Connection) scalars() map[string]scalar {
 		"_part_figure":     scalarOf(s, (*reader.Reader).PartFigure),
 		"_share_items":     scalarOf(s, (*reader.Reader).ShareItems),
 		"_select":          scalarOf(s, (*reader.Reader).Select),
-		"_count_items":     scalarOf(s, (*reader.Reader).CountItems),
 		"_public_key":      strict(1, func(a arguments) (driver.Value, error) { return content.PublicKey(a.text(0)), nil }),
 		"_is_count":        strict(1, func(a arguments) (driver.Value, error) { return conversation.IsCount(a.text(0)), nil }),
 		"_usual_rank":      strict(1, func(a arguments) (driver.Value, error) { return int64(content.UsualRank(a.text(0))), nil }),

@@ -35,6 +35,7 @@ func (s *Connection) tables() map[string]*table {
 		"_short_items":  tableOf(s, (*reader.Reader).ShortItems),
 		"_fields":       tableOf(s, (*reader.Reader).Fields),
 		"_items":        tableOf(s, (*reader.Reader).Items),
+		"_tally":        tableOf(s, (*reader.Reader).TallyItems),
 		"_values":       tableOf(s, (*reader.Reader).Values),
 		"_moved":        tableOf(s, (*reader.Reader).Moved),
 		"_confusion":    tableOf(s, (*reader.Reader).Confusion),

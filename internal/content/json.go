@@ -54,3 +54,24 @@ func spelling(value jsontext.Value) string {
 	}
 	return text
 }
+
+// ValuesIn gives the strings, numbers and booleans of a JSON object a line each, without their names. Any other text stays as it is.
+func ValuesIn(text string) string {
+	if !strings.HasPrefix(text, "{") {
+		return text
+	}
+	var values strings.Builder
+	decoder := jsontext.NewDecoder(strings.NewReader(text), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	for {
+		token, err := decoder.ReadToken()
+		if err != nil {
+			return text
+		} else if decoder.StackDepth() == 0 {
+			return values.String()
+		}
+		within, read := decoder.StackIndex(decoder.StackDepth())
+		if isName := within == '{' && read%2 == 1; !isName && strings.ContainsRune(`"0tf`, rune(token.Kind())) {
+			values.WriteString(token.String() + "\n")
+		}
+	}
+}

@@ -67,11 +67,16 @@ func (a *Asker) Query(name string, args queries.Args) (Result, error) {
 	return a.run(query, args)
 }
 
-func (a *Asker) run(query *queries.Query, args queries.Args) (Result, error) {
+func sourceOf(query *queries.Query, args queries.Args) Source {
 	source := Source{query, queries.Args{}}
 	for _, p := range query.Params {
 		source.Args.Set(p.Name, args[p.Name]...)
 	}
+	return source
+}
+
+func (a *Asker) run(query *queries.Query, args queries.Args) (Result, error) {
+	source := sourceOf(query, args)
 	rows, err := a.memo.recall(source.Command(), func() (*tabular.Table, error) {
 		rows := &tabular.Table{}
 		return rows, query.Run(a.ctx, a.db, source.Args, rows)

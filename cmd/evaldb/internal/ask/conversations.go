@@ -67,7 +67,7 @@ func (a *Asker) ReadConversations(items []Item, grep string) error {
 	var ids [][2]int64
 	for _, item := range items {
 		for i := range item.Sides {
-			sides, ids = append(sides, &item.Sides[i]), append(ids, [2]int64{[]int64{item.BaselineID, item.CandidateID}[i], item.ItemID})
+			sides, ids = append(sides, &item.Sides[i]), append(ids, [2]int64{item.Sides[i].RunID, item.ItemID})
 		}
 	}
 	rows, err := rowsOf[partRow](a, "item_conversations", queries.Args{}.Set("items", string(db.JSON(ids))))
@@ -122,12 +122,14 @@ func (item *Item) chooseConversations(grep string) {
 	var worst, best []*Attempt
 	for _, side := range item.Sides {
 		if attempts := side.conversing(grep); len(attempts) > 0 {
-			byStanding := func(a, b *Attempt) int { return cmp.Compare(a.standing(item.Metric), b.standing(item.Metric)) }
+			byStanding := func(a, b *Attempt) int {
+				return cmp.Compare(standing(a.Scores, item.Metric), standing(b.Scores, item.Metric))
+			}
 			worst, best = append(worst, slices.MinFunc(attempts, byStanding)), append(best, slices.MaxFunc(attempts, byStanding))
 		}
 	}
-	telling := worst
-	switch gain, known := item.Gain.Number(); {
+	telling := worst[:min(len(worst), 2)]
+	switch gain, known := item.gain(); {
 	case len(worst) == 1 && len(item.Sides) == 1:
 		telling = slices.Compact([]*Attempt{best[0], worst[0]})
 	case len(worst) < 2:
@@ -142,6 +144,15 @@ func (item *Item) chooseConversations(grep string) {
 	for _, attempt := range telling {
 		attempt.Conversation.Telling = true
 	}
+}
+
+// gain is the list's or, for an item that was read without one, that between its first two sides.
+func (item *Item) gain() (float64, bool) {
+	if item.Plan != "" || len(item.Sides) < 2 {
+		return item.Gain.Number()
+	}
+	gain := standing(item.Sides[1].Scores, item.Metric) - standing(item.Sides[0].Scores, item.Metric)
+	return gain, !math.IsNaN(gain)
 }
 
 // conversing lists the attempts that have a conversation or, if any has one with some text in lower case, only those.
@@ -168,13 +179,14 @@ func Holds(turn []Part, text string) bool {
 	})
 }
 
-// standing is higher for a better attempt. One without a value is the worst.
-func (a *Attempt) standing(metric string) float64 {
-	if len(a.Scores) == 0 || a.Scores[0].Name != metric {
+// standing is higher for better scores. Those without a value are the worst.
+func standing(scores []Detail, metric string) float64 {
+	at := slices.IndexFunc(scores, func(d Detail) bool { return d.Name == metric })
+	if at < 0 {
 		return math.Inf(-1)
 	}
-	value, _ := a.Scores[0].Value.Number()
-	if a.Scores[0].Text == string(db.Lower) {
+	value, _ := scores[at].Value.Number()
+	if scores[at].Text == string(db.Lower) {
 		return -value
 	}
 	return value

@@ -3,7 +3,6 @@ package ask
 import (
 	"cmp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"evaldb/cmd/evaldb/internal/render"
@@ -12,99 +11,13 @@ import (
 	"evaldb/queries"
 )
 
-// Selection chooses among the items of a comparison. To read one run, compare it with itself.
-type Selection struct {
-	Question
-	Slice     string // a value of By
-	Only      Only
-	Grep      string
-	BestFirst bool
-}
-
-// Only keeps the items that moved one way on the first metric.
-type Only string
-
-// Each item is in just one of these. Within one run, the better items have its best value. Where a metric has no direction, better is higher.
-const (
-	OnlyWorse     Only = "worse"
-	OnlyBetter    Only = "better"
-	OnlyUnchanged Only = "unchanged"
-	OnlyErrored   Only = "errored"
-	OnlyNotRun    Only = "not_run"
-)
-
-// These also take items that errored. An item fell if the candidate lost its value.
-const (
-	OnlyFell    Only = "fell"
-	OnlyRose    Only = "rose"
-	OnlyChanged Only = "changed"
-	OnlyFailed  Only = "failed"
-)
-
-func (s Selection) args() queries.Args {
-	return s.Question.Args().Set("slice", s.Slice).Set("only", string(s.Only)).Set("grep", s.Grep).Set("best_first", strconv.FormatBool(s.BestFirst))
-}
-
-// ItemRef identifies an item of two runs.
-type ItemRef struct {
-	BaselineID  int64 `column:"baseline_id"`
-	CandidateID int64 `column:"candidate_id"`
-	ItemID      int64 `column:"item_id"`
-}
-
-// Listed is an item with its values on the metric that orders a list.
-type Listed struct {
-	ItemRef
-	Slice          string `column:"slice"`
-	Metric         string `column:"metric"`
-	BaselineValue  Number `column:"baseline_value"`
-	CandidateValue Number `column:"candidate_value"`
-	Gain           Number `column:"gain"`
-	Plan           string `column:"plan"`
-}
-
-// MayBeRefused reports an item whose runs were not paired, which Check may refuse.
-func (l Listed) MayBeRefused() bool { return l.Plan != "paired" }
-
-// List returns some of the selected items, those that lost the most first.
-func (a *Asker) List(s Selection, offset, limit int) ([]Listed, error) {
-	return rowsOf[Listed](a, "item_list", s.args().Set("offset", strconv.Itoa(offset)).Set("limit", strconv.Itoa(limit)))
-}
-
-// Selected is how many items a Selection has, and the difference on them. It is exploratory, and no test.
-type Selected struct {
-	Items int `column:"items"`
-	// These add up to Items.
-	Better    int `column:"better"`
-	Worse     int `column:"worse"`
-	Unchanged int `column:"unchanged"`
-	Errored   int `column:"errored"`
-	NotRun    int `column:"not_run"`
-
-	Plan           string `column:"plan"`
-	GoodSign       int    `column:"good_sign"`
-	Paired         Number `column:"paired"`
-	BaselineValue  Number `column:"baseline_value"`
-	CandidateValue Number `column:"candidate_value"`
-	Delta          Number `column:"delta"`
-	Low            Number `column:"ci_low"`
-	High           Number `column:"ci_high"`
-}
-
-// Summarize counts a selection's items.
-func (a *Asker) Summarize(s Selection) (Selected, error) {
-	rows, err := rowsOf[Selected](a, "item_selection", s.args())
-	return append(rows, Selected{})[0], err
-}
-
 // Item is all that there is to read about an item.
 type Item struct {
 	Listed
-	Key string
 	// Inputs has one entry, unless the runs were given different ones.
 	Inputs     []Input
 	References []Detail
-	// Sides are the baseline and the candidate, or one run alone.
+	// Sides are the baseline, the candidate and any further runs, or one run alone.
 	Sides []Side
 	// Pair is set by ReadConversations, where there are two to compare.
 	Pair *Pair
@@ -118,6 +31,11 @@ type Input struct {
 
 // Side is what one run made of an item.
 type Side struct {
+	RunID int64
+	// Digest identifies the run for good. The id of a forgotten run may go to another.
+	Digest                            string
+	HasItem, IsProfile, ProposesEdits bool
+
 	Outputs, Scores, Remarks, Labels []Detail
 	// Input is its place in the item's Inputs, or -1.
 	Input int
@@ -143,6 +61,11 @@ type Detail struct {
 // Failed reports an output that is an error.
 func (d Detail) Failed() bool { return d.Kind == "error" }
 
+// GoodSign is 1 for a score of which more is better, -1 if less is, and otherwise 0.
+func (d Detail) GoodSign() int {
+	return map[db.Direction]int{db.Higher: 1, db.Lower: -1}[db.Direction(d.Text)]
+}
+
 // IsMetadata reports a remark that is an answer's metadata.
 func (d Detail) IsMetadata() bool { return strings.HasPrefix(d.Name, string(db.RemarkMetadata)) }
 
@@ -159,16 +82,19 @@ func absent(state string) string {
 	return state
 }
 
-// Read fetches the texts, scores, remarks and labels of some items.
-func (a *Asker) Read(listed []Listed) ([]Item, error) {
-	items, ids := make([]Item, len(listed)), make([][3]int64, len(listed))
+// Read fetches the texts, scores, remarks and labels of some items, in their two runs and any further ones.
+func (a *Asker) Read(listed []Listed, further ...int64) ([]Item, error) {
+	items, ids := make([]Item, len(listed)), make([][]int64, len(listed))
 	for i, l := range listed {
-		items[i], ids[i] = Item{Listed: l, Sides: make([]Side, 2)}, [3]int64{l.BaselineID, l.CandidateID, l.ItemID}
+		items[i], ids[i] = Item{Listed: l}, append([]int64{l.ItemID, l.BaselineID, l.CandidateID}, further...)
+		for _, run := range ids[i][1:] {
+			items[i].Sides = append(items[i].Sides, Side{RunID: run})
+		}
 	}
 	details, err := rowsOf[Detail](a, "item_details", queries.Args{}.Set("items", string(db.JSON(ids))))
 	for _, d := range details {
 		// The list's own metric shows the values that the list went by, which may be pass@k.
-		if own := [2]Number{listed[d.Place].BaselineValue, listed[d.Place].CandidateValue}[d.Side]; d.Kind == "score" && d.Name == listed[d.Place].Metric && !own.IsNull() {
+		if own := [3]Number{listed[d.Place].BaselineValue, listed[d.Place].CandidateValue}[min(d.Side, 2)]; d.Kind == "score" && d.Name == listed[d.Place].Metric && !own.IsNull() {
 			d.Value = own
 		}
 		items[d.Place].add(d)
@@ -186,8 +112,11 @@ func (item *Item) add(d Detail) {
 	switch side := &item.Sides[d.Side]; d.Kind {
 	case "key":
 		item.Key = d.Text
+	case "run":
+		matched, _ := d.Value.Number()
+		side.Digest, side.IsProfile, side.ProposesEdits = d.Text, d.Name == "profile", matched != 0
 	case "input":
-		side.stored.input = d
+		side.stored.input, side.HasItem = d, true
 	case "dataset fields":
 		side.stored.ofDataset = d
 	case "run fields":
@@ -226,8 +155,9 @@ func (item Item) Changes(arrow string) (changes []string) {
 
 // Score is an item's values on one metric, one for each side.
 type Score struct {
-	Metric string
-	Values []Number
+	Metric   string
+	GoodSign int
+	Values   []Number
 }
 
 // Scores sets the sides' values beside each other, with the list's own metric first.
@@ -242,7 +172,7 @@ func (item Item) Scores() (scores []Score) {
 				if at = len(scores); d.Name == item.Metric {
 					at = 0
 				}
-				scores = slices.Insert(scores, at, Score{d.Name, make([]Number, len(item.Sides))})
+				scores = slices.Insert(scores, at, Score{d.Name, d.GoodSign(), make([]Number, len(item.Sides))})
 			}
 			scores[at].Values[i] = d.Value
 		}

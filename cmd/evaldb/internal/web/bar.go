@@ -176,7 +176,7 @@ func showFilters(v *visit, a *ask.Asker) error {
 // onScreen is the visit to the screen that a menu or form belongs to.
 func (v *visit) onScreen() *visit {
 	from := &visit{Path: "compare", Query: v.Kept("on", "field", "operator", "value")}
-	if on := v.Query.Get("on"); on == "items" || on == "item" {
+	if on := v.Query.Get("on"); on == "items" {
 		from.Path = "items"
 	}
 	return from

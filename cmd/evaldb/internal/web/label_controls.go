@@ -15,7 +15,7 @@ func (v *visit) LabelControls(o shownOutput) labelControls {
 	own := ask.Where(o.Labels, func(l ask.Detail) bool { return l.State == v.Labeller() })
 	c := labelControls{shownOutput: o, Withdrawable: ask.Distinct(own, func(l ask.Detail) string { return l.Name })}
 	if !v.ReadOnly() {
-		c.Action = v.With("item", "ids", idsOf(o.ItemRef))
+		c.Action = v.With("item", "key", o.Key)
 	}
 	return c
 }

@@ -21,37 +21,6 @@ var labelScreens = []screen{
 // The metrics that the buttons give, unless a form names another.
 const passMetric, ratingMetric = "human", "rating"
 
-// labelForm labels one output of an item.
-type labelForm struct {
-	Title  string
-	Side   int
-	Repeat int64
-	Keys   bool // the keys act on this one
-}
-
-func labelFormsOf(shown item) (forms []labelForm) {
-	for side, run := range shown.Runs {
-		for _, o := range run.Texts {
-			title := run.Run
-			if len(run.Texts) > 1 {
-				title += ", repeat " + strconv.FormatInt(o.Repeat, 10)
-			}
-			forms = append(forms, labelForm{title, side, o.Repeat, false})
-		}
-		if len(run.Texts) == 0 { // a profile's episodes have no output
-			forms = append(forms, labelForm{Title: run.Run, Side: side})
-		}
-	}
-	forms[slices.IndexFunc(forms, func(f labelForm) bool { return f.Side == len(shown.Runs)-1 })].Keys = true
-	return forms
-}
-
-// Withdrawable names what a labeller can take back on the form's output. Their notes go together.
-func (f labelForm) Withdrawable(labels []ask.Detail, labeller string) []string {
-	own := ask.Where(labels, func(l ask.Detail) bool { return l.State == labeller && l.Repeat == f.Repeat })
-	return ask.Distinct(own, func(l ask.Detail) string { return l.Name })
-}
-
 // postedLabels reads what a form says: a value under the name pass or rating, and any note and tags.
 func (v *visit) postedLabels(tx *db.Tx, metric string) (given label.Given, err error) {
 	given.Directions, given.AddsNotes = map[string]db.Direction{}, true
@@ -115,23 +84,15 @@ func (v *visit) saveLabels(d *db.DB, metric string, outputs []ask.Sampled) error
 	return err
 }
 
-func afterItem(v *visit) string  { return v.With("item", "as", strings.TrimSpace(v.form.Get("as"))) }
+func afterItem(v *visit) string  { return v.With("items", "as", strings.TrimSpace(v.form.Get("as"))) }
 func afterBlind(v *visit) string { return v.With("label", "at", "") }
 
 func labelItem(v *visit, d *db.DB) (next string, err error) {
-	a := ask.New(v.ctx, d)
-	read, err := v.readItem(a)
-	if err != nil {
-		return "", err
-	}
-	side := slices.Index(a.DigestsOf(read.ItemRef), v.form.Get("run"))
-	if side < 0 {
+	output := ask.Sampled{Item: v.form.Get("about")}
+	if d.ScanRow("SELECT id FROM steps WHERE digest = unhex(?)", []any{v.form.Get("run")}, &output.CandidateID) != nil {
 		return "", fault.New("the run was forgotten after this page was opened").WithHint("Choose one from the list of runs")
 	}
-	output := ask.Sampled{ItemRef: read.ItemRef, Item: read.Key}
-	if output.Repeat, _ = strconv.ParseInt(v.form.Get("repeat"), 10, 64); side == 0 {
-		output.CandidateID = read.BaselineID
-	}
+	output.Repeat, _ = strconv.ParseInt(v.form.Get("repeat"), 10, 64)
 	return afterItem(v), v.saveLabels(d, strings.TrimSpace(v.form.Get("as")), []ask.Sampled{output})
 }
 

@@ -27,6 +27,7 @@ type Viewer struct {
 	oneTimeUsed    atomic.Bool
 	decided        atomic.Int64
 	saves          saveQueue
+	held           heldLists
 }
 
 // NewViewer prepares to serve on a loopback listener. note tells the terminal of saves that fail or are left waiting.

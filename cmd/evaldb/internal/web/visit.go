@@ -90,7 +90,7 @@ func (v *visit) changing(name string, values ...string) string {
 }
 
 // placeInList names the state that no longer holds once the question changes.
-var placeInList = []string{"at", "ids", "slice"}
+var placeInList = []string{"at", "slice", "key", "task", "held", "alone", "against", "sort", "reversed"}
 
 // questionNames are those that question reads.
 var questionNames = strings.Fields("baseline candidate metric where by reference split reduce corrected_by alpha worst pooled best_effort unchanged equal_slices")

@@ -1,0 +1,55 @@
+// Opens an item beside its list, which stays as it is, and keeps the address in step.
+if (document.getElementById("pane")) {
+const pane = document.getElementById("pane"), screen = pane.closest(".items"), list = document.getElementById("list");
+const rows = [...list?.tBodies[0].rows ?? []], current = () => rows.find(row => row.ariaCurrent), first = current();
+
+// Scrolls the pane no further than it must to show the first match.
+function showMatch() {
+  pane.scrollTop = 0;
+  [...pane.querySelectorAll("mark")].find(mark => mark.checkVisibility())?.scrollIntoView({block: "nearest"});
+  if (pane.scrollTop) pane.scrollTop += pane.clientHeight / 3;
+}
+
+async function open(row) {
+  pane.dispatchEvent(new Event("leave", {bubbles: true}));
+  const hadFocus = list.contains(document.activeElement);
+  for (const other of rows) other.ariaCurrent = other === row ? "true" : null;
+  if (hadFocus) row.querySelector("a").focus();
+  row.scrollIntoView({block: "nearest"});
+  await fetchPart(pane, pane.dataset.address = row.dataset.pane);
+  showMatch();
+}
+
+// A click adds to the history, so that Back returns to the list on a phone. A step does not.
+function choose(row, method) {
+  history[method](null, "", row.querySelector("a").href);
+  screen.classList.add("reading");
+  if (!list.checkVisibility()) scrollTo(0, 0);
+  open(row);
+}
+
+list?.tBodies[0].addEventListener("click", event => {
+  if (event.ctrlKey || event.metaKey || event.shiftKey) return;
+  event.preventDefault();
+  choose(event.target.closest("tr"), "pushState");
+});
+
+for (const button of screen.querySelectorAll("[data-step]")) {
+  button.hidden = !list;
+  button.addEventListener("click", () => {
+    const step = Number(button.dataset.step), row = rows[rows.indexOf(current()) + step], beyond = list?.dataset[step > 0 ? "after" : "before"];
+    if (row) choose(row, "replaceState");
+    else if (beyond) location.assign(beyond);
+  });
+}
+
+const start = location.href;
+addEventListener("popstate", () => {
+  const row = location.href === start ? first : rows.find(row => row.querySelector("a").href === location.href);
+  screen.classList.toggle("reading", new URLSearchParams(location.search).has("key"));
+  row ? open(row) : location.reload();
+});
+
+first?.scrollIntoView({block: "nearest"});
+showMatch();
+}

@@ -1,0 +1,6 @@
+-- param: equal_slices bool=false   count the slices of by equally
+-- param: by           texts?       a type, split or field to show for each item
+-- param: slice        text?        only the items with this value of it, or of this task
+-- param: only         text?        worse, better, unchanged, errored or not_run; or fell, rose, changed or failed
+-- param: grep         json?        only the items that have each of these somewhere, such as ["refund", "order 17"]
+-- param: also_in      suites?      further runs whose texts are searched

@@ -117,13 +117,25 @@ func (p *plan) forSQLite() db.Query {
 	return db.Query{Setup: texts[:last], Select: texts[last]}
 }
 
-// Mistake is an error about some bytes of a query's script.
+// Mistake is an error about some bytes of the SQL that was typed.
 type Mistake struct {
 	error
 	Start, End int
 }
 
 func (m *Mistake) Unwrap() error { return m.error }
+
+// placed makes a Mistake of an error at an offset in a statement, if that was typed and is run as it was planned, unlike in a dry run.
+func (p *plan) placed(err error, at, offset int) error {
+	q, s, written := p.query, p.statements[at], p.written[at]
+	if !q.typed || q.depth > 0 || s.line <= 0 || s.text != scan(written.sql).edited(written.edits) {
+		return err
+	}
+	fromItsLine := strings.SplitN(q.script, "\n", s.line)[s.line-1]
+	start := len(q.script) - len(fromItsLine) + strings.Index(fromItsLine, written.sql) + min(written.offsetOf(offset), len(written.sql)-1)
+	token, _ := scanToken(q.script, start)
+	return &Mistake{err, start, token.end}
+}
 
 // explain adds a place and a way out to what SQLite says of a statement.
 func (p *plan) explain(d *db.DB, err error) error {
@@ -146,10 +158,8 @@ func (p *plan) explain(d *db.DB, err error) error {
 	if !slices.Contains(known, complaint.Name) {
 		hint = suggest.Hint(complaint.Name, known)
 	}
-	if written := p.written[at]; place >= 0 && p.statements[at].line > 0 && strings.Contains(p.query.script, written.sql) {
-		start := strings.Index(p.query.script, written.sql) + written.offsetOf(t.all[place].start)
-		token, _ := scanToken(p.query.script, start)
-		err = &Mistake{err, start, token.end}
+	if place >= 0 {
+		err = p.placed(err, at, t.all[place].start)
 	}
 	explained := fault.At(p.query.place(p.statements[at].line, t, max(place, 0)), "%w%s", err, hint)
 	if place < 0 && explained.Place != "" {

@@ -20,7 +20,10 @@ type View struct {
 	Columns           []string
 }
 
-// Views lists those that .tables does, by name.
+// firstViews answer most questions.
+var firstViews = []string{"summaries", "scores", "results", "run_details", "run_settings", "run_labels", "turns", "tool_calls"}
+
+// Views lists those that .tables does, the most useful first and the others by name.
 func (a *Asker) Views() (views []View, err error) {
 	columns, err := a.memo.recall("columns of views", a.columnsOfViews)
 	if err != nil {
@@ -37,7 +40,7 @@ func (a *Asker) columnsOfViews() (*tabular.Table, error) {
 	stored, err := a.db.Relations()
 	names := append(slices.DeleteFunc(stored, db.IsPrivate), queries.ViewNames()...)
 	all := &tabular.Table{Columns: []string{"view", "column"}}
-	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
+	for _, name := range Distinct(slices.Concat(firstViews, slices.Sorted(slices.Values(names))), func(name string) string { return name }) {
 		// An analyst's own view may not compile here, and then has no columns to offer.
 		columns, _ := new(queries.Session).Columns(a.ctx, a.db, queries.Identifier(name))
 		for _, column := range columns {

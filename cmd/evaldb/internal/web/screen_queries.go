@@ -2,6 +2,7 @@ package web
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"net/url"
 	"slices"
@@ -101,6 +102,11 @@ func showWorkbench(v *visit, a *ask.Asker) (err error) {
 	if err != nil {
 		return err
 	}
+	if name := v.Query.Get(unsavedAs); name != "" {
+		_, w.NotSaved = savable(v.ctx, a.DB(), w.SQL, name, false)
+		taken, _ := errors.AsType[queries.TakenError](w.NotSaved)
+		w.Replaces = taken.Name
+	}
 	source, err := v.source(a)
 	if w.Runs = w.SQL != "" && v.Query.Get(notToRun) == ""; err != nil && v.Query.Get(queryName) == "" {
 		return nil // the rows say what is wrong with typed SQL
@@ -109,11 +115,6 @@ func showWorkbench(v *visit, a *ask.Asker) (err error) {
 	}
 	if w.Query, w.IsSaved = source.Query, v.Query.Get(queryName) != ""; w.IsSaved {
 		v.Title, w.Again, w.Copy = w.Query.Name, againOf(source, ""), v.CopyOf(w.Query)
-	}
-	if name := v.Query.Get(unsavedAs); name != "" {
-		w.NotSaved = cmp.Or(w.Query.CheckSave(v.ctx, a.DB(), name), w.Query.CheckName(a.DB(), name))
-		taken, _ := errors.AsType[queries.TakenError](w.NotSaved)
-		w.Replaces = taken.Name
 	}
 	for _, name := range w.Query.Calls(a.DB()) {
 		if called, err := a.Find(name); err == nil {
@@ -145,18 +146,29 @@ func (v *visit) Carried(fields []formField) url.Values {
 	return carried
 }
 
+// longestRedirect is below the most that a browser takes in a response's headers.
+const longestRedirect = 200_000
+
+func savable(ctx context.Context, d *db.DB, sql, name string, replaces bool) (*queries.Query, error) {
+	query, err := typedQuery(sql)
+	if err == nil {
+		err = query.CheckSave(ctx, d, name)
+	}
+	if err == nil && !replaces {
+		err = query.CheckName(d, name)
+	}
+	return query, err
+}
+
 // saveQuery leads back to the editor if the name or the SQL will not do. That page says why.
 func saveQuery(v *visit, d *db.DB) (next string, err error) {
 	sql, name, replaced := v.form.Get("sql"), strings.TrimSpace(v.form.Get("name")), v.form.Get("replace")
-	query, err := typedQuery(sql)
-	if err != nil {
+	name = cmp.Or(replaced, name)
+	query, err := savable(v.ctx, d, sql, name, replaced != "")
+	if back := v.Asking("sql", "sql", sql, unsavedAs, name); err != nil && name != "" && len(back) < longestRedirect {
+		return back, nil
+	} else if err != nil {
 		return "", err
-	}
-	if replaced != "" {
-		name = replaced
-	}
-	if query.CheckSave(v.ctx, d, name) != nil || replaced == "" && query.CheckName(d, name) != nil {
-		return v.Asking("sql", "sql", sql, unsavedAs, cmp.Or(name, " ")), nil
 	} else if replaced != "" {
 		_, err = query.Save(v.ctx, d, name)
 	} else {

@@ -67,7 +67,10 @@ if (document.querySelector(".workbench")) {
     const menu = target.closest(".menu"), summary = menu?.querySelector("summary");
     if (menu) summary.textContent = [...menu.querySelectorAll("input:checked, input:not([type])")].map(input => input.value).filter(Boolean).join(", ") || summary.dataset.unset;
   });
-  document.getElementById("save")?.addEventListener("formdata", ({formData}) => formData.set("sql", editor.value));
+  document.getElementById("save")?.addEventListener("submit", event => {
+    event.target.elements.sql.value = editor.value;
+    event.stopPropagation(); // it is posted as a form, unlike a label
+  });
 
   catalog.addEventListener("click", ({target}) => {
     const text = target.closest("[data-insert]")?.dataset.insert;
@@ -86,7 +89,7 @@ if (document.querySelector(".workbench")) {
     for (const group of catalog.querySelectorAll(":scope > details")) {
       for (const entry of group.querySelectorAll(".entry")) entry.hidden = !entry.textContent.toLowerCase().includes(sought);
       group.hidden = !group.querySelector(".entry:not([hidden])");
-      group.open = sought !== "" || group.matches(".views");
+      group.open = sought !== "" || group.matches(".relations");
     }
   });
   editor?.setSelectionRange(editor.value.length, editor.value.length);

@@ -14,16 +14,20 @@ type example struct{ Title, SQL, Link string }
 var exampleTexts = [][2]string{
 	{"Every run's figures", "SELECT run, metric, value, ci_low, ci_high, n\nFROM summaries\nORDER BY metric, value DESC"},
 	{"The lowest scores, with their texts", `SELECT run, item, s.value, r.input, r.output, r.reference
-FROM (SELECT * FROM scores WHERE run = $run AND metric = $metric
+FROM (SELECT * FROM scores
+      WHERE run = $run AND metric = $metric
       ORDER BY value LIMIT 20) s
 LEFT JOIN results r USING (run, item)`},
-	{"Items on which two runs differ", `SELECT item, b.run AS baseline, c.run AS candidate, b.value AS was, c.value AS now
+	{"Items on which two runs differ", `SELECT item, b.run AS baseline, c.run AS candidate,
+       b.value AS was, c.value AS now
 FROM scores b JOIN scores c USING (item, metric)
-WHERE b.run = $baseline AND c.run = $run AND metric = $metric
+WHERE b.run = $baseline AND c.run = $run
+  AND metric = $metric
   AND b.reference IS c.reference AND b.value != c.value
 ORDER BY now - was`},
 	{"A tested comparison", "SELECT metric, delta, ci_low, ci_high, p_adjusted, verdict\nFROM compare($baseline, $run)"},
-	{"How a metric's values are spread", `SELECT run, reference, count(*) AS items, min(value), median(value), max(value)
+	{"How a metric's values are spread", `SELECT run, reference, count(*) AS items,
+       min(value), median(value), max(value)
 FROM scores
 WHERE metric = $metric
 GROUP BY run, reference`},

@@ -126,6 +126,10 @@ func (shown *answer) fill(a *ask.Asker, source ask.Source, preview *ask.Preview)
 	}
 	existing, err := a.Existing(mentioned)
 	runs := a.Choices("run")
+	// Runs that the query compared only by a switch need it on their items' page too.
+	switched := func(name string) string {
+		return map[bool]string{true: "true"}[slices.Contains(source.Args[name], "true")]
+	}
 	linkOf := func(column string, c tabular.Cell, r tabular.Record) string {
 		switch column {
 		case "run", "baseline", "candidate":
@@ -139,7 +143,7 @@ func (shown *answer) fill(a *ask.Asker, source ask.Source, preview *ask.Preview)
 		case "item":
 			of := runsIn(r, source)
 			if len(of) > 0 && c == r.Get("item") && !slices.ContainsFunc(of, func(run string) bool { return !existing[ask.RunItem{Run: run, Item: c.Text}] }) {
-				return link("items", "baseline", of[0], "candidate", strings.Join(of[1:], ""), "key", c.Text)
+				return link("items", "baseline", of[0], "candidate", strings.Join(of[1:], ""), "key", c.Text, "best_effort", switched("best_effort"), "unchanged", switched("unchanged"))
 			}
 		}
 		return ""

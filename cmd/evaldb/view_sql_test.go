@@ -88,6 +88,9 @@ func TestTheWorkbenchShowsExactValuesAndKeepsItsSQL(t *testing.T) {
 	b.expect("links", `[...document.querySelectorAll("#result a")].map(a => a.pathname.split("/")[2] + " " + [...new URLSearchParams(a.search).keys()])`,
 		`["trace run","items baseline,key","trace step","trace run"]`)
 	b.inspect(sqlPage(address, "sql", "select nope -- "+planted))
+	b.follow(`document.querySelector("textarea").value = "select unfinished"; document.querySelector(".catalog a").click()`)
+	b.follow("history.back()")
+	b.shows("textarea", "select unfinished")
 }
 
 func TestASlowQueryHoldsNothingUp(t *testing.T) {

@@ -36,7 +36,7 @@ type workbench struct {
 	SQL       string
 	Query     *queries.Query // nil if there is none, or it cannot be read
 	IsSaved   bool
-	Fields    []formField
+	Fields    formFields
 	Missing   []string
 	Called    []*queries.Query
 	Again     again
@@ -136,7 +136,7 @@ func (v *visit) CopyOf(q *queries.Query) string {
 }
 
 // Carried is the part of the question that a workbench's form has no field for.
-func (v *visit) Carried(fields []formField) url.Values {
+func (v *visit) Carried(fields formFields) url.Values {
 	carried := url.Values{}
 	for _, name := range questionNames {
 		if !slices.ContainsFunc(fields, func(f formField) bool { return f.Name == name }) {

@@ -4,6 +4,8 @@ if (document.querySelector(".workbench")) {
   const editor = form.querySelector("textarea"), catalog = document.querySelector(".catalog");
   const longestAddress = 1_000_000; // the server reads no more than a megabyte of one
   const tell = message => answer.replaceChildren(Object.assign(document.createElement("p"), {className: "card stopped", textContent: message}));
+  const typed = () => "?" + new URLSearchParams([...new FormData(form)].filter(([, value]) => value));
+  const inAddress = name => new URLSearchParams(location.search).get(name)?.replaceAll("\r\n", "\n") ?? "";
   let clock, asked = location.search;
 
   function settle() {
@@ -36,13 +38,13 @@ if (document.querySelector(".workbench")) {
   answer.addEventListener("part", () => {
     settle();
     const place = answer.querySelector("[data-from]")?.dataset;
-    if (place && editor?.value === new URLSearchParams(location.search).get("sql").replaceAll("\r\n", "\n")) editor.setSelectionRange(place.from, place.to);
+    if (place && editor?.value === inAddress("sql")) editor.setSelectionRange(place.from, place.to);
   });
   if (document.getElementById("rows")) run();
 
   // Staying on the page keeps the editor's cursor and its undo. Parameters need their form drawn again.
   form.addEventListener("submit", event => {
-    const query = "?" + new URLSearchParams([...new FormData(form)].filter(([, value]) => value));
+    const query = typed();
     event.preventDefault();
     if (query.length > longestAddress) {
       halt();
@@ -57,10 +59,15 @@ if (document.querySelector(".workbench")) {
   });
   addEventListener("popstate", () => {
     if (!editor || location.search === asked) return;
-    const sql = new URLSearchParams(location.search).get("sql");
-    if (!sql) return location.reload();
-    editor.value = sql;
+    if (!inAddress("sql") || inAddress("-form")) return location.reload();
+    editor.value = inAddress("sql");
     run();
+  });
+  // Back returns to SQL that was typed and not yet run.
+  document.addEventListener("click", ({target}) => {
+    if (target.closest("a:not(.skip, [href^='./csv'])") && editor?.value.trim() && editor.value !== inAddress("sql") && typed().length < longestAddress) {
+      history.pushState(null, "", `sql${typed()}&-form=1`);
+    }
   });
 
   form.addEventListener("change", ({target}) => {
@@ -92,5 +99,6 @@ if (document.querySelector(".workbench")) {
       group.open = sought !== "" || group.matches(".relations");
     }
   });
+  catalog.scrollTop = (catalog.querySelector("[aria-current]")?.offsetTop ?? 0) - catalog.clientHeight / 2;
   editor?.setSelectionRange(editor.value.length, editor.value.length);
 }

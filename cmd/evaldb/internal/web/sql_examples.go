@@ -13,11 +13,12 @@ type example struct{ Title, SQL, Link string }
 // exampleTexts name the runs and the metric that they need as $baseline, $run and $metric.
 var exampleTexts = [][2]string{
 	{"Every run's figures", "SELECT run, metric, value, ci_low, ci_high, n\nFROM summaries\nORDER BY metric, value DESC"},
-	{"The lowest scores, with their texts", `SELECT run, item, s.value, r.input, r.output, r.reference
-FROM (SELECT * FROM scores
-      WHERE run = $run AND metric = $metric
-      ORDER BY value LIMIT 20) s
-LEFT JOIN results r USING (run, item)`},
+	{"The lowest scores, with their texts", `WITH low AS (SELECT run, item, value FROM scores
+  WHERE run = $run AND metric = $metric
+  ORDER BY value LIMIT 20)
+SELECT low.*, input, output, reference FROM low
+LEFT JOIN (SELECT * FROM low CROSS JOIN results
+           USING (run, item)) USING (item)`},
 	{"Items on which two runs differ", `SELECT item, b.run AS baseline, c.run AS candidate,
        b.value AS was, c.value AS now
 FROM scores b JOIN scores c USING (item, metric)

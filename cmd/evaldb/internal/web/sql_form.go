@@ -21,7 +21,20 @@ type formField struct {
 func (f formField) IsSwitch() bool { return f.Type == "bool" && f.Default == "false" }
 func (f formField) Value() string  { return strings.Join(f.Given, ", ") }
 
-func (v *visit) fieldsOf(a *ask.Asker, source ask.Source) (fields []formField, err error) {
+// formFields of a long form are folded unless they are needed, given, or among the usual ones.
+type formFields []formField
+
+func (all formFields) Shown() formFields {
+	return ask.Where(all, func(f formField) bool { return !all.folds(f) })
+}
+
+func (all formFields) Folded() formFields { return ask.Where(all, all.folds) }
+
+func (all formFields) folds(f formField) bool {
+	return len(all) > 4 && f.Optional && len(f.Given) == 0 && !slices.Contains([]string{"run", "metric", "where"}, f.Name)
+}
+
+func (v *visit) fieldsOf(a *ask.Asker, source ask.Source) (fields formFields, err error) {
 	if source.Query.Params == nil {
 		return nil, nil
 	}

@@ -17,8 +17,8 @@ var exampleTexts = [][2]string{
   WHERE run = $run AND metric = $metric
   ORDER BY value LIMIT 20)
 SELECT low.*, input, output, reference FROM low
-LEFT JOIN (SELECT * FROM low CROSS JOIN results
-           USING (run, item)) USING (item)`},
+LEFT JOIN (SELECT * FROM results WHERE run = $run
+  AND item IN (SELECT item FROM low)) USING (item)`},
 	{"Items on which two runs differ", `SELECT item, b.run AS baseline, c.run AS candidate,
        b.value AS was, c.value AS now
 FROM scores b JOIN scores c USING (item, metric)

@@ -58,7 +58,7 @@ func (v *visit) fieldsOf(a *ask.Asker, source ask.Source) (fields formFields, er
 			f.More = v.With("fields", "sql", "", "-for", p.Name, "-type", p.Type)
 		}
 		if v.Query.Get(notToRun) != "" {
-			f.Given = v.inHand(p, choices)
+			f.Given = v.inHand(p)
 		}
 		// An optional name that the file has none of gets no field.
 		isChosen := f.More != "" || choices != nil || slices.Contains([]string{"reference", "experiment", "split"}, p.Name)
@@ -76,14 +76,13 @@ func (v *visit) fieldsOf(a *ask.Asker, source ask.Source) (fields formFields, er
 }
 
 // inHand is what the question that the reader came with says of a parameter, as far as the parameter can take it.
-func (v *visit) inHand(p queries.Param, choices []string) []string {
+func (v *visit) inHand(p queries.Param) []string {
 	values := v.Query[p.Name]
 	if p.Name == "run" && values == nil && !p.Optional {
 		values = []string{cmp.Or(v.Query.Get("candidate"), v.Query.Get("baseline"))}
 	}
-	if choices != nil {
-		values = ask.Where(values, func(value string) bool { return slices.Contains(choices, value) })
-	}
+	takesOnlyRuns := p.Type == "run" || p.Type == "runs"
+	values = ask.Where(values, func(value string) bool { return value != "" && !(takesOnlyRuns && isSuite(value)) })
 	if !p.TakesSeveral() {
 		return values[:min(1, len(values))]
 	}

@@ -26,8 +26,8 @@ var claims = map[ask.Verdict]struct{ against, short string }{
 
 // headline claims no more than the verdicts do. It gives the main metric's, and then the strongest gain and loss among the others.
 func (c *candidate) headline() string {
-	if c.Page.Alone() {
-		return c.Name + " on its own"
+	if value := c.Main.Unit.Value(c.Main.CandidateValue); c.Page.Alone() && value != "" {
+		return c.Name + " scores " + value + " on " + strings.TrimSuffix(c.Main.Title+" in "+c.Main.Slice, " in ")
 	}
 	titles := map[ask.Verdict][]string{}
 	for _, m := range slices.Compact(append([]*metric{c.Main}, c.whole()...)) {

@@ -95,6 +95,14 @@ func (c *comparison) Several() bool { return len(c.Candidates) > 1 }
 // Alone reports a page about one run.
 func (c *comparison) Alone() bool { return slices.Equal(c.Names, []string{c.Baseline}) }
 
+// Heads name the two columns of figures: by their runs, if those are two with short names.
+func (c *comparison) Heads() [2]string {
+	if c.Several() || max(len(c.Baseline), len(c.Names[0])) > 12 {
+		return [2]string{"Baseline", "Candidate"}
+	}
+	return [2]string{c.Baseline, c.Names[0]}
+}
+
 // Corrected reports whether labels were asked to correct a judge.
 func (c *comparison) Corrected() bool { return c.question.CorrectedBy != "" }
 
@@ -163,7 +171,8 @@ func (c *comparison) scopeOf(q ask.Question) (scope string) {
 }
 
 func (c *comparison) candidateOf(rows ask.Rows) *candidate {
-	whole := append(rows.Whole(), rows...)[0]
+	// One metric that was scored differently marks them all.
+	whole := slices.Concat(ask.Where(rows.Whole(), ask.Row.Unlike), rows.Whole(), rows)[0]
 	one := &candidate{Page: c, Name: whole.Candidate, Inputs: whole.Inputs, InputsNote: list(c.sentences(whole.InputsNotes))}
 	for _, r := range rows {
 		r.Slice = c.key(r.Slice)

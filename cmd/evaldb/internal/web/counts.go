@@ -18,7 +18,11 @@ func (c *comparison) addCounts(a *ask.Asker) error {
 	c.cite(a, "counts")
 	for _, one := range c.Candidates {
 		if m := one.Main; m.Paired() {
-			selected, err := a.Summarize(ask.Selection{Question: m.question(), Slice: m.Slice})
+			s := ask.Selection{Question: m.question(), Slice: m.Slice}
+			if m.IsMain && m.Slice == "" && len(c.question.Metrics) == 0 {
+				s = mainItems(c.question, one.Name)
+			}
+			selected, err := a.Summarize(s)
 			if err != nil {
 				return err
 			}
@@ -26,6 +30,14 @@ func (c *comparison) addCounts(a *ask.Asker) error {
 		}
 	}
 	return nil
+}
+
+// mainItems selects a candidate's items on the first metric that is named, or else the main one, which need not be known yet.
+func mainItems(q ask.Question, candidate string) ask.Selection {
+	if q.Candidates = []string{candidate}; !q.EqualSlices {
+		q.By = nil
+	}
+	return ask.Selection{Question: q}
 }
 
 func (m *metric) countsOf(s ask.Selected) []itemCount {

@@ -64,16 +64,19 @@ func (c *comparison) decisionOf(r ask.Ruling, d ask.Decision, checks []ask.Check
 
 func (c *comparison) place(d *decision) {
 	at := slices.Index(c.Names, d.Run)
-	switch {
-	case at < 0:
+	if at < 0 {
 		c.Rulings = append(c.Rulings, d)
-	case d.Baseline == c.Baseline:
-		c.Candidates[at].Decision = d
-	default:
-		one := c.Candidates[at]
-		if one.Elsewhere = d; d.Tone == "bad" {
-			one.Sentence = "The stored rules reject " + d.Run + ". Without them, " + one.Sentence
-		}
+		return
+	}
+	one := c.Candidates[at]
+	if d.Baseline == c.Baseline {
+		one.Decision = d
+	} else {
+		one.Elsewhere = d
+	}
+	// A rule may reject a run that is better on every metric here.
+	if d.Tone == "bad" {
+		one.Sentence += ". The stored rules reject it"
 	}
 }
 

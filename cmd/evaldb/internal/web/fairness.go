@@ -73,7 +73,7 @@ func (c *candidate) scoringFacts(definitions *tabular.Table) (facts []fact) {
 	switch unlike := c.titlesWith("redefined", "rescored", "rescaled", "regrouped"); {
 	case len(unlike) > 0:
 		return append(facts, fact{Tone: "warn", Text: "Scored differently, and so not tested", Detail: some(unlike)})
-	case c.Page.Alone() || c.Unlike() || c.Page.question.BestEffort || !c.Main.Tested():
+	case c.Page.Alone() || c.Unlike() || !c.Main.Tested():
 		return facts
 	case len(definitions.Having("scored_by", "source").Having("metric", c.Main.Metric).Rows) > 0 || c.Main.Metric == queries.MainMetric:
 		return append(facts, fact{Tone: "plain", Text: "No sign of different scoring", Detail: "the scores are as each run reported them"})

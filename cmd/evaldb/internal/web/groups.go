@@ -1,7 +1,9 @@
 package web
 
 import (
+	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"evaldb/cmd/evaldb/internal/ask"
@@ -86,7 +88,7 @@ func (c *comparison) searchOf(m *metric, found ask.Explanation) *search {
 	if s.Rows = s.Groups; !c.Alone() {
 		s.Rows = append(s.Rows, all)
 	}
-	if s.Notes = c.searchNotes(found.Notes); len(found.Groups) > 0 {
+	if s.Notes = c.searchNotes(inUnits(found.Notes, m.Unit)); len(found.Groups) > 0 {
 		s.Notes = append(s.Notes, c.sentences(ask.Where(found.Groups[0].Notes, func(n notes.Note) bool { return n.Code == "found_by_search" }))...)
 	}
 	for _, h := range found.Habits {
@@ -107,6 +109,24 @@ func (c *comparison) searchOf(m *metric, found ask.Explanation) *search {
 		}
 	}
 	return s
+}
+
+// inUnits restates how large a group a search could have found in the reader's units.
+func inUnits(all notes.List, u unit) (restated notes.List) {
+	for _, n := range all {
+		var sizes []string
+		for _, reach := range n.Inner("reach") {
+			difference, _ := strconv.ParseFloat(reach.Text("difference"), 64)
+			sizes = append(sizes, reach.Text("items")+" items that differ from the rest by about "+u.Size(tabular.RealCell(difference)))
+		}
+		if sizes == nil {
+			restated = append(restated, n)
+			continue
+		}
+		restated.Add(notes.OwnWords, fmt.Sprintf("no group stands out among %s by field or length and %s by word. The search would mostly have found %s",
+			n.Text("fields"), n.Text("words"), strings.Join(sizes, ", or ")))
+	}
+	return restated
 }
 
 // searchNotes leaves out what the page says of the inputs elsewhere and, unless it may quote, the notes that name fields.

@@ -2,13 +2,14 @@ package web
 
 import (
 	"slices"
+	"sync"
 
 	"evaldb/cmd/evaldb/internal/ask"
 )
 
 // What takes further passes over the items comes later, so that the first page costs little more than the comparison, which the pool keeps.
 var compareScreens = []screen{
-	{path: "compare", tab: compareTab, template: "compare", bar: fullBar, show: showComparison},
+	{path: "compare", tab: compareTab, template: "compare", bar: fullBar, prepare: prepareComparison, show: showComparison},
 	comparisonPart("groups", (*comparison).addGroups),
 	comparisonPart("ranking", (*comparison).addRanking),
 	comparisonPart("confusion", (*comparison).addConfusion),
@@ -21,6 +22,23 @@ type comparisonScreen struct {
 }
 
 func (v *visit) comparison() *comparison { return &comparison{Quoting: true, visit: v, units: v.Units} }
+
+// prepareComparison counts the items beside the comparison. The pool keeps both, and showComparison reports any error.
+func prepareComparison(v *visit) {
+	var both sync.WaitGroup
+	q := v.question()
+	both.Go(func() {
+		v.viewer.pool.Read(v.ctx, func(a *ask.Asker) error {
+			_, err := a.Summarize(mainItems(q, q.Candidates[0]))
+			return err
+		})
+	})
+	v.viewer.pool.Read(v.ctx, func(a *ask.Asker) error {
+		_, err := a.Compare(q)
+		return err
+	})
+	both.Wait()
+}
 
 func showComparison(v *visit, a *ask.Asker) error {
 	c := v.comparison()

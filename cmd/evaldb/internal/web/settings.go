@@ -95,9 +95,9 @@ func differenceOf(name, before, after string) difference {
 // Changed is how many lines differ.
 func (d difference) Changed() int { return max(d.Removed, d.Added) }
 
-// isNoSetting reports hashes and ids, which say nothing to a reader, and conditions, which have notes.
+// isNoSetting reports hashes, ids and times, which say nothing to a reader, and conditions, which have notes.
 // The input is named among the steps, since equal runs share the params of the first.
 func isNoSetting(name string) bool {
-	return slices.Contains([]string{"producer", "input", "declared_commit", "log.id", "log.state"}, name) ||
+	return slices.Contains([]string{"producer", "input", "declared_commit", "log.id", "log.state", "date"}, name) ||
 		strings.HasPrefix(name, "fingerprint.") || strings.HasPrefix(name, "conditions.") || strings.HasSuffix(name, "sha256")
 }

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -86,6 +87,9 @@ func (c *comparison) Sentence() string {
 		}
 		if one.Unlike() {
 			clause += " (not like for like)"
+		}
+		if d := cmp.Or(one.Decision, one.Elsewhere); d != nil && d.Tone == "bad" {
+			clause += " (but the stored rules reject it)"
 		}
 		clauses = append(clauses, clause)
 	}

@@ -57,7 +57,7 @@ func TestReportInABrowser(t *testing.T) {
 
 	// The policy lets the page's own style through. Paper is white whatever the screen is.
 	for _, c := range []struct{ media, scheme, paper string }{
-		{"screen", "light", "255, 255, 255"}, {"screen", "dark", "18, 21, 27"}, {"print", "dark", "255, 255, 255"},
+		{"screen", "light", "246, 247, 249"}, {"screen", "dark", "16, 18, 22"}, {"print", "dark", "255, 255, 255"},
 	} {
 		b.call("Emulation.setEmulatedMedia", `{"media": %q, "features": [{"name": "prefers-color-scheme", "value": %q}]}`, c.media, c.scheme)
 		b.expect(c.media+" "+c.scheme, "getComputedStyle(document.body).backgroundColor", `"rgb(`+c.paper+`)"`)
@@ -76,4 +76,26 @@ func TestReportInABrowser(t *testing.T) {
 	if b.expect("an image without the policy", loadImage, "1"); hits.Load() == 0 {
 		t.Error("the server cannot be reached at all, so the check above shows nothing")
 	}
+}
+
+func TestALongReportIsFoldedAndPrintsInFull(t *testing.T) {
+	t.Parallel()
+	b, p, tables := startBrowser(t), newProject(t), map[string]string{}
+	for side, run := range []string{"old", "new"} {
+		tables[run] = "id,input,target,output,correct\n"
+		for i := range 300 {
+			tables[run] += fmt.Sprintf("q%d,Question %[1]d,\"%send\",Answer %d,%[3]d\n", i, strings.Repeat("A step\n", 30), 1-side)
+		}
+	}
+	importTables(p, tables)
+	p.run("report", "old", "new", "--with-text")
+	b.call("Emulation.setDeviceMetricsOverride", `{"width": 390, "height": 800, "deviceScaleFactor": 1, "mobile": false}`)
+	b.open("file://" + filepath.Join(p.dir, "report.html"))
+	const visible = `[...document.querySelectorAll("#texts article")].filter(item => item.checkVisibility()).length`
+	b.expect("items that show", visible, "3")
+	b.expect("a short page", "document.documentElement.scrollHeight < 8000", "true")
+	b.expect("clipped texts", `[...document.querySelectorAll("#texts article *")].filter(e => getComputedStyle(e).overflowY != "visible" && e.scrollHeight > e.clientHeight + 1 && !e.matches(".unseen")).length`, "0")
+	b.expect("sections that the contents lack", `[...document.querySelectorAll("main section[id]")].filter(s => !document.querySelector("nav [href='#" + s.id + "']")).length`, "0")
+	b.call("Emulation.setEmulatedMedia", `{"media": "print"}`)
+	b.expect("items on paper", visible, "300")
 }

@@ -1,0 +1,154 @@
+//go:build unix
+
+package main
+
+import (
+	"fmt"
+	"net/url"
+	"strings"
+	"testing"
+)
+
+// linksTo checks some names and values of a link's address.
+func (b *browser) linksTo(selector string, pairs ...string) {
+	b.t.Helper()
+	for i := 0; i < len(pairs); i += 2 {
+		b.expect(selector+" "+pairs[i], fmt.Sprintf(`new URL(document.querySelector(%q).href).searchParams.getAll(%q).join()`, selector, pairs[i]), fmt.Sprintf("%q", pairs[i+1]))
+	}
+}
+
+func TestCompareOpensOnTheVerdictAndItsCounts(t *testing.T) {
+	t.Parallel()
+	b, p := startBrowser(t), twoRuns(t, planted)
+	address, _ := p.view()
+	const pair = "compare?baseline=old&candidate=new"
+	b.inspect(address + pair + "&by=topic")
+	b.shows("h1", "new is worse than old on correct, but is better on cost_usd")
+	b.shows(".figures", "100% → 66.7% −33.3 points")
+	b.shows(".counts", "0 better 20 worse 40 unchanged 0 errored 0 not run")
+	b.linksTo(".counts [href]", "metric", "correct", "only", "worse")
+	b.linksTo("#metrics .badge.good", "metric", "cost_usd", "only", "better")
+	b.linksTo("#metrics .parts tr:last-child th a", "by", "topic", "slice", "t1"+planted)
+	b.linksTo(".figures a", "run", "old", "metric", "correct")
+	b.shows("#fairness", "The same inputs")
+	b.shows(".again", "evaldb compare old new --by topic")
+	b.shows("#regressions", "correct: worse on 20 of 60 items")
+
+	b.inspect(address + pair + "&metric=cost_usd&where=" + url.QueryEscape("topic=t0"+planted))
+	b.shows(".figures", "$0.0200 → $0.0167")
+	b.shows(".counts", "10 better 0 worse 20 unchanged")
+	b.linksTo(".counts [href]", "metric", "cost_usd", "where", "topic=t0"+planted)
+
+	b.inspect(address + "compare?baseline=new")
+	b.shows("h1", "new scores 66.7% on correct")
+	b.shows(".counts", "40 right 20 wrong")
+}
+
+func TestCompareCountsItemsAndOffersWhatANoteAdvises(t *testing.T) {
+	t.Parallel()
+	b, p := startBrowser(t), newProject(t)
+	// Of 60 items in 15 clusters, new gains on 40, loses on 4, fails on 3 and lacks 2.
+	p.writeLines("old.csv", "id,input,cluster,quality,error", 60, func(i int) string { return fmt.Sprintf("q%d,Ask %[1]d,c%d,%d,", i, i%15, 20+i%7) })
+	for _, run := range []string{"new", "other"} {
+		lines := "id,input,cluster,quality,error\n"
+		for line := range strings.Lines(strings.SplitN(p.read("old.csv"), "\n", 2)[1]) {
+			cells, i := strings.Split(line, ","), strings.Count(lines, "\n")
+			switch {
+			case i > 58:
+				continue
+			case i <= 40:
+				cells[3] = "30"
+			case i <= 44:
+				cells[3] = "19"
+			case i <= 47:
+				cells[3], cells[4] = "", "timeout\n"
+			}
+			cells[1] += map[string]string{"other": " again"}[run]
+			lines += strings.Join(cells, ",")
+		}
+		p.write(run+".csv", lines)
+	}
+	p.runLine("import old.csv new.csv other.csv --higher-is-better quality --cluster-column cluster")
+	address, _ := p.view()
+	b.inspect(address + "compare?baseline=old&candidate=new")
+	b.shows("h1", "new cannot be judged against old on quality")
+	b.shows(".counts", "40 better 4 worse 11 unchanged 3 errored 2 not run")
+	b.shows("#fairness", "new errored on 3 items")
+	b.follow(`(field => { field.value = 15; field.form.submit() })(document.querySelector(".verdict [name=worst]"))`)
+	b.shows("h1", "new is better than old on quality")
+	b.shows(".again", "--worst quality=15")
+
+	b.inspect(address + "compare?baseline=old&candidate=new&candidate=other&best_effort=true")
+	b.shows("h1", "other cannot be judged for errors (not like for like)")
+	b.shows(".one + .one h2", "Not like for like: other")
+	b.shows("#fairness", "Not like for like. for other")
+}
+
+func TestCompareLeadsToTheTaskThatFell(t *testing.T) {
+	t.Parallel()
+	b, p := startBrowser(t), newProject(t)
+	// Both tasks have items that were lost. The first rises all the same, and the second falls.
+	for run, isRight := range map[string]func(int) bool{
+		"a.code": func(i int) bool { return i < 30 }, "b.code": func(i int) bool { return i > 8 },
+		"a.law": func(i int) bool { return i < 80 }, "b.law": func(i int) bool { return i < 55 },
+	} {
+		p.writeLines(run+".csv", "id,input,correct", 100, func(i int) string { return fmt.Sprintf("%d,Ask %s %[1]d,%[3]t", i, run[2:], isRight(i)) })
+		p.run("import", run+".csv", "--name", run)
+	}
+	address, _ := p.view()
+	b.inspect(address + "compare?baseline=a.*&candidate=b.*")
+	b.shows("h1", "b.* is better than a.* on correct")
+	b.shows(".verdict > .but", "It is worse in law (−25.0 points)")
+	b.shows(".losing", "It lost ground where task = law")
+	b.linksTo(".losing a", "where", "task=law", "only", "worse", "metric", "correct")
+	b.linksTo("#metrics .parts tr:last-child th a", "slice", "law")
+	b.linksTo("#metrics .parts td a", "run", "a.code")
+	b.expect("the tasks of the worst regressions", `[...document.querySelectorAll("#regressions [data-column=task]")].map(cell => cell.textContent).join()`, `"law,law,law,law,law"`)
+	b.linksTo("#regressions td a", "slice", "law", "only", "worse")
+	b.follow(`document.querySelector(".verdict .remark a").click()`)
+	b.shows(".again", "--pooled")
+}
+
+func TestCompareShowsClassesEpisodesAndPrompts(t *testing.T) {
+	t.Parallel()
+	b, p := startBrowser(t), newProject(t)
+	for run, cats := range map[string]int{"old": 18, "new": 12} {
+		lines := "id,y_true,y_pred\n"
+		for i := range 40 {
+			class := map[bool]string{true: "cat" + planted, false: "dog"}
+			lines += fmt.Sprintf("%d,%s,%s\n", i, class[i < 20], class[i < cats])
+		}
+		p.write(run+".csv", lines)
+	}
+	p.runLine("import old.csv new.csv")
+	p.write("texts.csv", "id,input\n1,One two three.\n2,Four five six.\n")
+	p.runLine("import texts.csv")
+	for run, tone := range map[string]string{"brief": "Be brief.", "kind": "Be kind."} {
+		p.write(run+".yaml", fmt.Sprintf("id: %s\ndata: {materialization_id: texts}\nbackend: {type: lead}\nparams: {prompt: %q}\n", run, "Sum this up.\n"+tone+"\n"+planted))
+		p.run("run", run+".yaml")
+	}
+	p.runLine("score brief kind --metric truncation")
+	p.runLine("share copy.db")
+	p.runLine("demo robot")
+
+	address, _ := p.view()
+	b.inspect(address + "compare?baseline=old&candidate=new")
+	b.expect("the cats' row", `[...document.querySelectorAll(".confusion tbody tr:first-child td")].map(cell => cell.textContent).join()`, `"12 −6,8 +6,60.0%,100%,mistakes →"`)
+	b.linksTo(".confusion td + td a", "baseline", "new", "candidate", "", "where", "reference=cat"+planted, "only", "worse")
+	b.inspect(address + "compare?baseline=brief&candidate=kind")
+	b.shows("#settings summary", "params.prompt 1 line changed")
+	b.shows(".diff del", "Be brief.")
+	b.shows(".diff ins", "Be kind.")
+
+	address, _ = p.view("--db", "copy.db")
+	b.inspect(address + "compare?baseline=old&candidate=new")
+	b.shows(".confusion", "60.0%")
+	b.expect("links to classes that a copy cannot select", `document.querySelectorAll(".confusion [href]").length`, "0")
+
+	address, _ = p.view("--db", "evaldb-demo/eval.db")
+	b.inspect(address + "compare?baseline=trusted&candidate=this-week")
+	b.shows("h1", "this-week is worse than trusted on jerk_spike_rate and 2 other metrics")
+	b.shows("#distributions", "ldlj")
+	b.expect("episodes shown as pairs", `document.querySelectorAll(".counts, #regressions, main a[href^='./items'][href*='candidate=']").length`, "0")
+	b.linksTo("#outliers td a", "baseline", "this-week", "key", "24")
+}

@@ -48,18 +48,18 @@ func TestCompareCountsItemsAndOffersWhatANoteAdvises(t *testing.T) {
 	t.Parallel()
 	b, p := startBrowser(t), newProject(t)
 	// Of 60 items in 15 clusters, new gains on 40, loses on 4, fails on 3 and lacks 2.
-	p.writeLines("old.csv", "id,input,cluster,quality,error", 60, func(i int) string { return fmt.Sprintf("q%d,Ask %[1]d,c%d,%d,", i, i%15, 20+i%7) })
+	p.writeLines("old.csv", "id,input,cluster,latency_ms,error", 60, func(i int) string { return fmt.Sprintf("q%d,Ask %[1]d,c%d,%d,", i, i%15, 20+i%7) })
 	for _, run := range []string{"new", "other"} {
-		lines := "id,input,cluster,quality,error\n"
+		lines := "id,input,cluster,latency_ms,error\n"
 		for line := range strings.Lines(strings.SplitN(p.read("old.csv"), "\n", 2)[1]) {
 			cells, i := strings.Split(line, ","), strings.Count(lines, "\n")
 			switch {
 			case i > 58:
 				continue
 			case i <= 40:
-				cells[3] = "30"
+				cells[3] = "5"
 			case i <= 44:
-				cells[3] = "19"
+				cells[3] = "27"
 			case i <= 47:
 				cells[3], cells[4] = "", "timeout\n"
 			}
@@ -68,15 +68,15 @@ func TestCompareCountsItemsAndOffersWhatANoteAdvises(t *testing.T) {
 		}
 		p.write(run+".csv", lines)
 	}
-	p.runLine("import old.csv new.csv other.csv --higher-is-better quality --cluster-column cluster")
+	p.runLine("import old.csv new.csv other.csv --cluster-column cluster")
 	address, _ := p.view()
 	b.inspect(address + "compare?baseline=old&candidate=new")
-	b.shows("h1", "new cannot be judged against old on quality")
+	b.shows("h1", "new cannot be judged against old on latency_ms")
 	b.shows(".counts", "40 better 4 worse 11 unchanged 3 errored 2 not run")
 	b.shows("#fairness", "new errored on 3 items")
-	b.follow(`(field => { field.value = 15; field.form.submit() })(document.querySelector(".verdict [name=worst]"))`)
-	b.shows("h1", "new is better than old on quality")
-	b.shows(".again", "--worst quality=15")
+	b.follow(`(field => { field.value = 30; field.form.submit() })(document.querySelector(".verdict [name=worst]"))`)
+	b.shows("h1", "new is better than old on latency_ms")
+	b.shows(".again", "--worst latency_ms=30")
 
 	b.inspect(address + "compare?baseline=old&candidate=new&candidate=other&best_effort=true")
 	b.shows("h1", "other cannot be judged for errors (not like for like)")
@@ -87,9 +87,10 @@ func TestCompareCountsItemsAndOffersWhatANoteAdvises(t *testing.T) {
 func TestCompareLeadsToTheTaskThatFell(t *testing.T) {
 	t.Parallel()
 	b, p := startBrowser(t), newProject(t)
-	// Both tasks have items that were lost. The first rises all the same, and the second falls.
+	// Every task has items that were lost, but only law falls.
 	for run, isRight := range map[string]func(int) bool{
 		"a.code": func(i int) bool { return i < 30 }, "b.code": func(i int) bool { return i > 8 },
+		"a.art": func(i int) bool { return i < 30 }, "b.art": func(i int) bool { return i > 8 },
 		"a.law": func(i int) bool { return i < 80 }, "b.law": func(i int) bool { return i < 55 },
 	} {
 		p.writeLines(run+".csv", "id,input,correct", 100, func(i int) string { return fmt.Sprintf("%d,Ask %s %[1]d,%[3]t", i, run[2:], isRight(i)) })
@@ -102,7 +103,7 @@ func TestCompareLeadsToTheTaskThatFell(t *testing.T) {
 	b.shows(".losing", "It lost ground where task = law")
 	b.linksTo(".losing a", "where", "task=law", "only", "worse", "metric", "correct")
 	b.linksTo("#metrics .parts tr:last-child th a", "slice", "law")
-	b.linksTo("#metrics .parts td a", "run", "a.code")
+	b.linksTo("#metrics .parts td a", "run", "a.art")
 	b.expect("the tasks of the worst regressions", `[...document.querySelectorAll("#regressions [data-column=task]")].map(cell => cell.textContent).join()`, `"law,law,law,law,law"`)
 	b.linksTo("#regressions td a", "slice", "law", "only", "worse")
 	b.follow(`document.querySelector(".verdict .remark a").click()`)
@@ -121,6 +122,7 @@ func TestCompareShowsClassesEpisodesAndPrompts(t *testing.T) {
 		p.write(run+".csv", lines)
 	}
 	p.runLine("import old.csv new.csv")
+	p.runLine("score")
 	p.write("texts.csv", "id,input\n1,One two three.\n2,Four five six.\n")
 	p.runLine("import texts.csv")
 	for run, tone := range map[string]string{"brief": "Be brief.", "kind": "Be kind."} {

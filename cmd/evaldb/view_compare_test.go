@@ -103,7 +103,7 @@ func TestCompareLeadsToTheTaskThatFell(t *testing.T) {
 	b.shows(".losing", "It lost ground where task = law")
 	b.linksTo(".losing a", "where", "task=law", "only", "worse", "metric", "correct")
 	b.linksTo("#metrics .parts tr:last-child th a", "slice", "law")
-	b.linksTo("#metrics .parts td a", "run", "a.art")
+	b.linksTo("#metrics .parts .number a", "run", "a.art")
 	b.expect("the tasks of the worst regressions", `[...document.querySelectorAll("#regressions [data-column=task]")].map(cell => cell.textContent).join()`, `"law,law,law,law,law"`)
 	b.linksTo("#regressions td a", "slice", "law", "only", "worse")
 	b.follow(`document.querySelector(".verdict .remark a").click()`)
@@ -135,7 +135,7 @@ func TestCompareShowsClassesEpisodesAndPrompts(t *testing.T) {
 
 	address, _ := p.view()
 	b.inspect(address + "compare?baseline=old&candidate=new")
-	b.expect("the cats' row", `[...document.querySelectorAll(".confusion tbody tr:first-child td")].map(cell => cell.textContent).join()`, `"12 −6,8 +6,60.0%,100%,mistakes →"`)
+	b.expect("the cats' row", `[...document.querySelectorAll(".confusion tbody tr:first-child td")].map(cell => cell.textContent).join() == "12 −6,8 +6,60.0%,100%,mistakes →"`, "true")
 	b.linksTo(".confusion td + td a", "baseline", "new", "candidate", "", "where", "reference=cat"+planted, "only", "worse")
 	b.inspect(address + "compare?baseline=brief&candidate=kind")
 	b.shows("#settings summary", "params.prompt 1 line changed")

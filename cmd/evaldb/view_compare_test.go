@@ -154,3 +154,26 @@ func TestCompareShowsClassesEpisodesAndPrompts(t *testing.T) {
 	b.expect("episodes shown as pairs", `document.querySelectorAll(".counts, #regressions, main a[href^='./items'][href*='candidate=']").length`, "0")
 	b.linksTo("#outliers td a", "baseline", "this-week", "key", "24")
 }
+
+func TestCompareOffersToCorrectAJudge(t *testing.T) {
+	t.Parallel()
+	b, p := startBrowser(t), twoRuns(t, "")
+	p.runLine("export labels old new sheet.csv --metric human --sample 30")
+	var sheet strings.Builder
+	for line := range strings.Lines(p.read("sheet.csv")) {
+		if line = strings.TrimRight(line, "\r\n"); strings.HasSuffix(line, ",") {
+			line += map[bool]string{true: "1", false: "0"}[strings.Contains(line, "It is right")]
+		}
+		sheet.WriteString(line + "\n")
+	}
+	p.write("sheet.csv", sheet.String())
+	p.runLine("import sheet.csv")
+	address, _ := p.view()
+	b.open(address + "compare?baseline=old&candidate=new")
+	b.shows("#fairness", "correct is not corrected by the human labels")
+	b.follow(`document.querySelector("#fairness a[href*=corrected_by]").click()`)
+	b.shows("#fairness", "The human labels correct the judge")
+	b.shows(".verdict .remark", "the judge's bias is taken out with the human labels of 30 sampled items")
+	b.shows(".counts", "by the uncorrected scores")
+	b.expect("a search of uncorrected scores", `document.querySelectorAll("[href*=compare-groups], #groups").length`, "0")
+}

@@ -175,20 +175,12 @@ func (c *comparison) candidateOf(rows ask.Rows) *candidate {
 	whole := slices.Concat(ask.Where(rows.Whole(), ask.Row.Unlike), rows.Whole(), rows)[0]
 	one := &candidate{Page: c, Name: whole.Candidate, Inputs: whole.Inputs, InputsNote: list(c.sentences(whole.InputsNotes))}
 	for _, r := range rows {
-		r.Slice = c.key(r.Slice)
+		if r.Slice = c.key(r.Slice); c.Alone() {
+			r.Notes = r.Notes.Without(notes.Overlap, "figures_only") // nothing is tested
+		}
 		one.metrics = append(one.metrics, &metric{r, cmp.Or(c.answer.Rows.Title(r), "(no metric)"), c.unitOf(r, rows), one})
 	}
-	// As in a list of items, the first metric that is named leads.
-	isNamed := func(m *metric) bool { return len(c.question.Metrics) > 0 && m.Metric == c.question.Metrics[0] }
-	one.Main = slices.Concat(ask.Where(one.whole(), func(m *metric) bool { return isNamed(m) && m.IsMain }), ask.Where(one.whole(), isNamed),
-		ask.Where(one.whole(), func(m *metric) bool { return m.IsMain }), one.whole(), one.metrics)[0]
-	// A profile has no main metric, so the verdict that is most pressing leads.
-	if one.Inputs == "independent" && len(c.question.Metrics) == 0 && len(one.whole()) > 0 {
-		unplotted := func(m *metric) int { return map[bool]int{true: 1}[m.Low.IsNull()] }
-		one.Main = slices.MinFunc(one.whole(), func(a, b *metric) int {
-			return cmp.Or(slices.Index(verdictOrder, a.Verdict)-slices.Index(verdictOrder, b.Verdict), unplotted(a)-unplotted(b))
-		})
-	}
+	one.Main = one.mainMetric()
 	urgency := map[string]int{}
 	for _, m := range one.whole() {
 		urgency[m.Title] = slices.Index(verdictOrder, m.Verdict) - len(verdictOrder)
@@ -197,6 +189,23 @@ func (c *comparison) candidateOf(rows ask.Rows) *candidate {
 	slices.SortStableFunc(one.metrics, func(a, b *metric) int { return urgency[a.Title] - urgency[b.Title] })
 	one.Sentence = one.headline()
 	return one
+}
+
+// mainMetric is the row that the page opens on.
+func (c *candidate) mainMetric() *metric {
+	named, whole := c.Page.question.Metrics, c.whole()
+	// A profile has no main metric, so the most pressing verdict leads, and one with an interval before one without.
+	if c.Inputs == "independent" && len(named) == 0 && len(whole) > 0 {
+		return slices.MinFunc(slices.Concat(ask.Where(whole, func(m *metric) bool { return !m.Low.IsNull() }), whole), func(a, b *metric) int {
+			return slices.Index(verdictOrder, a.Verdict) - slices.Index(verdictOrder, b.Verdict)
+		})
+	}
+	// As in a list of items, the first metric that is named leads. To ask for a correction is to name the judge.
+	chosen := ask.Where(whole, func(m *metric) bool {
+		return len(named) == 0 && m.Notes.Has("corrected") || len(named) > 0 && m.Metric == named[0]
+	})
+	isMain := func(m *metric) bool { return m.IsMain }
+	return slices.Concat(ask.Where(chosen, isMain), chosen, ask.Where(whole, isMain), whole, c.metrics)[0]
 }
 
 // unitOf gives the mean of tasks' own main metrics their unit, if they share one.

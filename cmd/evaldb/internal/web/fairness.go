@@ -8,7 +8,6 @@ import (
 	"evaldb/cmd/evaldb/internal/render"
 	"evaldb/internal/notes"
 	"evaldb/internal/tabular"
-	"evaldb/queries"
 )
 
 // fact is one answer to whether a comparison is fair.
@@ -75,8 +74,10 @@ func (c *candidate) scoringFacts(definitions *tabular.Table) (facts []fact) {
 		return append(facts, fact{Tone: "warn", Text: "Scored differently, and so not tested", Detail: some(unlike)})
 	case c.Page.Alone() || c.Unlike() || !c.Main.Tested():
 		return facts
-	case len(definitions.Having("scored_by", "source").Having("metric", c.Main.Metric).Rows) > 0 || c.Main.Metric == queries.MainMetric:
-		return append(facts, fact{Tone: "plain", Text: "No sign of different scoring", Detail: "the scores are as each run reported them"})
+	}
+	// Only what evaldb scored itself is known to be scored alike.
+	if by := definitions.Having("metric", c.Main.Metric).Distinct("scored_by"); len(by) == 0 || slices.Contains(by, "source") || slices.Contains(by, "labels") {
+		return append(facts, fact{Tone: "plain", Text: "No sign of different scoring"})
 	}
 	return append(facts, fact{Tone: "good", Text: "The same scorer"})
 }
@@ -98,7 +99,7 @@ func (c *candidate) errorFacts() (facts []fact) {
 	if partial := c.titlesWith(notes.LeftOut...); len(partial) > 0 {
 		return append(facts, fact{Tone: "warn", Text: "Some items are left out of the test", Detail: some(partial)})
 	} else if len(facts) == 0 && m.Paired() && !m.ErroredCandidate.IsNull() {
-		return []fact{{Tone: "good", Text: "No item errored or is missing"}}
+		return []fact{{Tone: "good", Text: "No item errored"}}
 	}
 	return facts
 }
@@ -112,13 +113,17 @@ func (c *comparison) labelFacts(definitions *tabular.Table) []fact {
 		labels = c.visit.Bar.Labels
 	}
 	sample := option{Text: "Label a sample", Link: c.linkIf(!isSuite(c.Baseline) && main.Paired(), c.asking("labels"))}
-	judge := append(judged, main.Metric)[0]
+	scores := ask.Where(c.Candidates[0].whole(), func(m *metric) bool { return m.Paired() && m.GoodSign != 0 && !slices.Contains(labels, m.Metric) })
+	if len(scores) == 0 || c.Flags != nil {
+		return nil // there are only labels, or it is a profile
+	}
+	judge := append(judged, scores[0].Metric)[0]
 	switch corrected := ask.Distinct(ask.Where(c.answer.Rows, func(r ask.Row) bool { return r.Notes.Has("corrected") }), c.answer.Rows.Title); {
 	case len(corrected) > 0:
 		return []fact{{Tone: "good", Text: "The " + c.question.CorrectedBy + " labels correct the judge", Detail: some(corrected)}}
 	case c.question.CorrectedBy != "":
 		return []fact{{Tone: "warn", Text: "The " + c.question.CorrectedBy + " labels correct no metric here", Remedy: sample}}
-	case len(labels) > 0 && !slices.Contains(labels, judge) && !c.Alone():
+	case len(labels) > 0 && !c.Alone():
 		return []fact{{Tone: map[bool]string{true: "warn", false: "plain"}[len(judged) > 0], Text: judge + " is not corrected by the " + labels[0] + " labels",
 			Remedy: option{Text: "Correct it", Link: c.asking("compare", "metric", judge, "corrected_by", labels[0])}}}
 	case len(labels) == 0 && len(judged) > 0:

@@ -519,7 +519,7 @@ JOIN item_values x ON x.id BETWEEN s.id << 32 AND (s.id << 32) + 0xffffffff
 JOIN items i ON i.id = x.id & 0xffffffff AND x.id = (s.id << 32) + i.id;
 
 CREATE VIEW scores AS
--- A rate with no denominator is stored with weight 0, and is no value.
+-- Each item's value on each metric of each run. A rate with no denominator is stored with weight 0, and is no value.
 SELECT v.label AS run, x.item, s.metric, s.reference, x.value, x.value_high, x.weight,
        s.step_id AS step
 FROM versions v
@@ -528,6 +528,7 @@ CROSS JOIN measurements x ON x.series_id = s.series_id
 WHERE v.kind = 'run' AND x.weight > 0;
 
 CREATE VIEW repeat_scores AS
+-- Each repeat's own value, where an item was run several times.
 SELECT v.label AS run, i.key AS item, x.repeat, s.metric, s.reference, x.value, x.weight,
        s.step_id AS step
 FROM versions v
@@ -537,12 +538,14 @@ JOIN items i ON i.id = x.item_id
 WHERE v.kind = 'run' AND x.weight > 0;
 
 CREATE VIEW summaries AS
+-- Each run's figure on each metric, with its interval.
 SELECT v.label AS run, s.metric, s.reference, s.value, s.value_high, s.n, s.ci_low, s.ci_high,
        s.ci_method, s.origin, s.direction, s.step_id AS step, coalesce(s.statistic, 'mean') AS statistic
 FROM versions v CROSS JOIN current_series s ON s.run_id = v.step_id
 WHERE v.kind = 'run';
 
 CREATE VIEW inputs AS
+-- The items of each dataset and materialization, with the hashes of their inputs.
 SELECT v.label AS materialization, i.key AS item, nullif(lower(hex(t.sha256)), '') AS sha256,
        m.type, m.cluster, m.source, m.revision, v.step_id AS step
 FROM versions v
@@ -565,6 +568,7 @@ LEFT JOIN texts t ON t.id = m.input_id
 WHERE v.kind = 'run';
 
 CREATE VIEW splits AS
+-- The split that each item of a dataset is in.
 SELECT v.label AS dataset, i.key AS item, a.split, v.step_id AS step
 FROM versions v
 CROSS JOIN assignments a ON a.step_id = v.step_id
@@ -580,6 +584,7 @@ CROSS JOIN steps p ON p.id = s.step_id AND p.kind = 'match'
 WHERE v.kind = 'run';
 
 CREATE VIEW suggestions AS
+-- Each replacement within each edit that a run proposed.
 SELECT c.run, i.key AS item, 'proposal:v1:' || lower(hex(r.record)) AS proposal_id, m.position,
        'suggestion:v1:' || lower(hex(m.suggestion)) AS suggestion_id, m.start_byte, m.end_byte,
        iif(r.line IS NULL, 'unchecked', 'checked') AS spans, c.step_id AS step
@@ -589,6 +594,7 @@ CROSS JOIN matched_members m ON m.step_id = r.step_id AND m.item_id = r.item_id 
 JOIN items i ON i.id = r.item_id;
 
 CREATE VIEW outcomes AS
+-- What became of each edit that a run proposed.
 SELECT c.run, i.key AS item, 'proposal:v1:' || lower(hex(r.record)) AS proposal_id, r.outcome, r.basis, r.reason,
        r.contradicted, 'proposal:v1:' || nullif(lower(hex(r.decided_as)), '') AS decided_as, r.seconds AS review_seconds,
        iif(r.line IS NULL, 'unchecked', 'checked') AS spans, c.step_id AS step
@@ -597,6 +603,7 @@ CROSS JOIN matched_records r ON r.step_id = c.step_id AND r.kind = 'proposal'
 JOIN items i ON i.id = r.item_id;
 
 CREATE VIEW findings AS
+-- Each span that a run flagged without proposing an edit, and what became of it.
 SELECT c.run, i.key AS item, 'finding:v1:' || lower(hex(r.record)) AS finding_id, r.start_byte, r.end_byte,
        r.outcome, r.basis, r.reason, iif(r.line IS NULL, 'unchecked', 'checked') AS spans, c.step_id AS step
 FROM current_matches c

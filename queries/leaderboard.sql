@@ -14,7 +14,7 @@
 -- param: alpha      rate=0.05    the chance of wrongly calling any run on a board worse
 -- heading: metric, reference, slice, scope, adjustment
 -- detail: board, n, p, method, inputs, rank_low, rank_high
--- data: notes
+-- data: notes, tier, good_sign
 
 -- _boards has each run's figure, on a board with the runs that saw the same items and inputs.
 -- A run's standing is its figure with the items that it errored on at the worst value.
@@ -87,13 +87,20 @@ WITH placed AS (
   LEFT JOIN verdicts v ON v.pair = e.place
   -- A test of some tasks says nothing of the whole suite.
   LEFT JOIN verdicts t ON t.rowid = v.rowid AND v.lost_tasks IS NULL
-  LEFT JOIN allowed_ranks r USING (sample))
+  LEFT JOIN allowed_ranks r USING (sample)),
+-- A tier ends after the first k runs only where none of them could rank below k.
+ended AS (
+  SELECT *, max(rank_high) OVER above = count(rank_high) OVER above AS follows_end
+  FROM placed WINDOW above AS (PARTITION BY board, rank_high IS NULL ORDER BY rank
+                               GROUPS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING))
 SELECT :metric AS metric, reference, board, scope,
        iif(best IS NOT NULL AND board_runs > 2, words(note('best_picked_late'))) AS adjustment,
        iif(set_aside, NULL, rank) AS rank,
        iif(rank_low < rank_high, rank_low || '-' || rank_high, CAST(rank_low AS TEXT)) AS ranks,
        run, n, value, ci_low, ci_high, delta, p, min(1.0, p_adjusted * selection) AS p_adjusted,
        verdict, method, inputs, words(notes) AS note, slice, rank_low, rank_high,
-       iif(max(errored) OVER (PARTITION BY board) > 0, errored) AS errored, notes
-FROM placed
+       iif(max(errored) OVER (PARTITION BY board) > 0, errored) AS errored, notes,
+       iif(rank_high IS NOT NULL, 1 + count(*) FILTER (WHERE follows_end)
+                                      OVER (PARTITION BY board ORDER BY rank)) AS tier, good_sign
+FROM ended
 ORDER BY board, 6 NULLS LAST, run != best, standing * good_sign DESC, run;

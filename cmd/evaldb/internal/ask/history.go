@@ -2,7 +2,6 @@ package ask
 
 import (
 	"fmt"
-	"strings"
 
 	"evaldb/internal/fault"
 	"evaldb/internal/notes"
@@ -25,6 +24,10 @@ type Recording struct {
 	Change     Verdict    `column:"change"`
 	Delta      Number     `column:"delta"`
 	Notes      notes.List `column:"notes"`
+	// Run is this version's label. Earlier is that of the recording before, if it is another version and the two compare.
+	Run           string `column:"run"`
+	Earlier       string `column:"earlier"`
+	ReferenceName string `column:"reference_name"`
 }
 
 // ShortCommit words the commit so that one at which a file was only imported is not taken for its maker.
@@ -56,5 +59,5 @@ func (a *Asker) History(run string, metrics []string, alpha string) (History, er
 		return History{}, fault.New("no recording of %s has such a metric", run).WithHint("List its metrics with: evaldb trace %s", run)
 	}
 	rows, err := decode[Recording](result.Table)
-	return History{GroupBy(rows, func(r Recording) [2]string { return [2]string{r.Metric, strings.Split(r.Reference, "@")[0]} }), result}, err
+	return History{GroupBy(rows, func(r Recording) [2]string { return [2]string{r.Metric, r.ReferenceName} }), result}, err
 }

@@ -1,63 +1,118 @@
 package web
 
 import (
-	"fmt"
+	"cmp"
+	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"evaldb/cmd/evaldb/internal/ask"
-	"evaldb/internal/tabular"
+	"evaldb/cmd/evaldb/internal/render"
 )
 
 var historyScreens = []screen{{path: "history", tab: historyTab, template: "history", show: showHistory}}
 
-// timeline is one metric over a name's recordings.
+// latestRecordings is how many of a metric's recordings are listed, beside those at which it changed, until it is picked.
+const latestRecordings = 6
+
+type historyScreen struct {
+	Run           ask.Entrant
+	Runs, Metrics menu
+	Timelines     []timeline
+	Again         again
+}
+
+// timeline is one metric, against one reference, over a name's recordings.
 type timeline struct {
-	Metric  string
-	Chart   chart
-	Table   table
-	Omitted int
+	Metric, Reference string // the reference only where the metric has several
+	Unit              unit
+	Chart             chart
+	Rows              []recording // the latest first
+	Omitted           int
+}
+
+type recording struct {
+	ask.Recording
+	Place             int
+	Time              string
+	Comparison, Trace string
 }
 
 func showHistory(v *visit, a *ask.Asker) error {
-	name := v.Query.Get("run")
-	history, err := a.History(name, v.Query["metric"], v.Query.Get("alpha"))
-	var timelines []timeline
-	for _, recordings := range history.Metrics {
-		timelines = append(timelines, timelineOf(name, recordings))
+	entrants, err := a.Entrants("")
+	s := &historyScreen{}
+	if v.Title, v.Body = "History", s; err != nil || len(entrants) == 0 {
+		return err
 	}
-	v.Title, v.Body = "History of "+name, timelines
-	return err
+	s.Run = runForHistory(v, entrants)
+	s.Runs = menu{Label: "Run", Value: s.Run.Run}
+	for _, e := range entrants {
+		s.Runs.Options = append(s.Runs.Options, option{Text: e.Run, Detail: render.Count(e.Recordings, "recording"), Link: v.With("history", "run", e.Run), Chosen: e.Run == s.Run.Run})
+	}
+	if v.Title = "History of " + s.Run.Run; s.Run.Recordings > 0 && s.Run.Main == "" {
+		return nil
+	}
+	// The question in hand may be about a metric that this run lacks.
+	metrics := ask.Where(v.Query["metric"], func(metric string) bool { return slices.Contains(s.Run.Metrics, metric) })
+	s.Metrics = menuOf("Metric", cmp.Or(strings.Join(metrics, ", "), "all"), s.Run.Metrics, func(metric string) string { return v.With("history", "metric", metric) })
+	s.Metrics.Options = slices.Insert(s.Metrics.Options, 0, option{Text: "All", Link: v.With("history", "metric", ""), Chosen: metrics == nil})
+	history, err := a.History(s.Run.Run, metrics, v.Query.Get("alpha"))
+	if err != nil {
+		return err
+	}
+	for _, recordings := range history.Metrics {
+		t := timeline{Metric: recordings[0].Metric, Unit: v.Units.Of(recordings[0].Metric)}
+		if len(ask.Where(history.Metrics, func(other []ask.Recording) bool { return other[0].Metric == t.Metric })) > 1 {
+			t.Reference = recordings[0].ReferenceName
+		}
+		t.add(recordings, metrics != nil)
+		s.Timelines = append(s.Timelines, t)
+	}
+	s.Again = againOf(history.Result.Source, "")
+	return nil
 }
 
-func timelineOf(name string, recordings []ask.Recording) timeline {
-	rows := &tabular.Table{Columns: []string{"recording", "recorded_at", "commit", "version", "value", "ci_low", "ci_high", "change", "note"}}
-	var marks []mark
-	links := map[int64]string{}
-	for i, r := range recordings {
-		at := int64(i + 1)
-		if links[at] = link("items", "baseline", fmt.Sprint(name, "@", r.Version)); i > 0 {
-			links[at] = link("compare", "baseline", fmt.Sprint(name, "@", recordings[i-1].Version), "candidate", fmt.Sprint(name, "@", r.Version), "metric", r.Metric)
+// runForHistory takes the run that is named, else one of the question's, else the one with the longest history.
+func runForHistory(v *visit, entrants []ask.Entrant) ask.Entrant {
+	name := cmp.Or(v.Query.Get("run"), v.Query.Get("candidate"), v.Query.Get("baseline"))
+	bare, _, _ := strings.Cut(name, "@")
+	if isSuite(name) || name == "" {
+		if tasks := ask.TasksOf(name, entrants); tasks != nil {
+			entrants = tasks
 		}
-		rows.Add([]tabular.Cell{tabular.IntegerCell(at), text(fmt.Sprintf("%.16sZ", r.RecordedAt)), text(r.ShortCommit()), tabular.IntegerCell(int64(r.Version)),
-			r.Value, r.Low, r.High, text(string(r.Change)), text(strings.Join(r.Notes.Sentences(), "; "))})
-		if m := (mark{Link: links[at], Tone: toneOf(string(r.Change)), x: float64(at), y: number(r.Value), low: r.Low, high: r.High}); !r.Value.IsNull() {
-			if r.Change != "" {
-				m.Label = strings.TrimSpace(string(r.Change) + " " + r.ShortCommit())
-			}
-			marks = append(marks, m)
-		}
+		return slices.MaxFunc(entrants, func(a, b ask.Entrant) int { return a.Recordings - b.Recordings })
+	} else if at := slices.IndexFunc(entrants, func(e ask.Entrant) bool { return e.Run == bare }); at >= 0 {
+		return entrants[at]
 	}
-	slices.Reverse(rows.Rows)
-	t := timeline{Metric: recordings[0].Metric, Omitted: max(0, len(rows.Rows)-mostRows)}
-	t.Table = linkedTable(first(rows, mostRows), func(column string, r tabular.Record) string {
-		if column == "recorded_at" {
-			return links[r.Get("recording").Integer]
-		}
-		return ""
-	})
-	if len(marks) > 1 {
-		t.Chart = chartOf("recording", t.Metric, marks)
-	}
-	return t
+	return ask.Entrant{Run: name}
 }
+
+func (t *timeline) add(recordings []ask.Recording, listsAll bool) {
+	var marks []mark
+	for i, r := range recordings {
+		row := recording{Recording: r, Place: i + 1, Time: shortTime(r.RecordedAt), Trace: link("trace", "run", r.Run, "metric", r.Metric, "reference", t.Reference)}
+		if r.Earlier != "" {
+			row.Comparison = linkTo(r.Earlier, r.Run, r.Metric, t.Reference)
+		}
+		if listsAll || r.Change != "" || len(r.Notes) > 0 || i >= len(recordings)-latestRecordings {
+			t.Rows = append(t.Rows, row)
+		}
+		if !r.Value.IsNull() {
+			marks = append(marks, mark{Label: string(r.Change), Says: strings.TrimSpace(row.Time + ": " + t.Unit.Value(r.Value) + " " + string(r.Change)), Tone: toneOf(string(r.Change)),
+				Link: cmp.Or(row.Comparison, row.Trace), x: float64(row.Place), y: r.Value, low: r.Low, high: r.High, follows: marks != nil && !r.Notes.Has("series_breaks")})
+		}
+	}
+	slices.Reverse(t.Rows)
+	if t.Omitted = len(recordings) - len(t.Rows); len(marks) > 1 {
+		t.Chart = chartOf("recording", ruler{low: 1, high: float64(len(recordings))}, func(x float64) string {
+			if x != math.Trunc(x) {
+				return ""
+			}
+			return strconv.Itoa(int(x))
+		}, t.Metric, t.Unit, marks)
+	}
+}
+
+// shortTime spells a stored time to the minute.
+func shortTime(stamp string) string { return strings.Replace(stamp[:min(len(stamp), 16)], "T", " ", 1) }

@@ -2,95 +2,151 @@ package web
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
+	"strings"
 
 	"evaldb/cmd/evaldb/internal/ask"
-	"evaldb/internal/content"
 	"evaldb/internal/tabular"
 	"evaldb/queries"
 )
 
-var runScreens = []screen{{path: "", tab: runsTab, template: "runs", show: showRuns}}
+var runScreens = []screen{
+	{path: "", tab: runsTab, template: "runs", show: showRuns},
+	{path: "standings", template: "standings", show: showStandings},
+	{path: "costs", template: "costs", show: showCosts},
+	{path: "contents", template: "contents", show: showContents},
+}
 
 // mostRows is how many rows of a result a screen holds.
 const mostRows = 500
 
+// Up to these sizes, the leaderboards come with the page. Beyond them they follow it.
+const quickRuns, quickItems = 100, 50_000
+
 type runsScreen struct {
-	Contents, Samples table
-	Omitted           int
-	Runs, Metrics     []string
-	Metric            string
-	Boards            []titledTable
-	Costs             []chart
+	IsEmpty, IsSlow bool
+	Rules           ask.Rules
+	Advice          []advice
+	Boards          []*board
+	Alone           []entry // have no other run to be ranked with
+	Unscored        []ask.Entrant
+}
+
+// advice is what the stored rules say of one candidate.
+type advice struct {
+	Run, Word, Tone, Sentence, Link string
+	Reasons                         []string
 }
 
 func showRuns(v *visit, a *ask.Asker) error {
+	entrants, err := a.Entrants(v.Query.Get("metric"))
+	items := 0
+	for _, e := range entrants {
+		items += e.Items
+	}
+	s := &runsScreen{IsEmpty: err == nil && len(entrants) == 0, IsSlow: len(entrants) > quickRuns || items > quickItems}
+	if v.Title, v.Body = "Runs", s; err != nil || s.IsSlow {
+		return err
+	}
+	return s.addStandings(v, a)
+}
+
+func showStandings(v *visit, a *ask.Asker) error {
+	s := &runsScreen{}
+	v.Body = s
+	return s.addStandings(v, a)
+}
+
+func (s *runsScreen) addStandings(v *visit, a *ask.Asker) error {
+	entrants, err := a.Entrants(v.Query.Get("metric"))
+	if err != nil {
+		return err
+	}
+	if s.Rules, err = a.ProjectRules(); err != nil {
+		return err
+	}
+	// Rules that cannot be applied leave the boards to be shown.
+	return cmp.Or(s.addAdvice(a, entrants), s.addBoards(v, a, entrants))
+}
+
+func (s *runsScreen) addAdvice(a *ask.Asker, entrants []ask.Entrant) error {
+	if s.Rules.Step == 0 {
+		return nil
+	}
+	card, err := a.Scorecard("")
+	if err != nil {
+		return err
+	}
+	canCompare := func(name string) bool {
+		return isSuite(name) || slices.ContainsFunc(entrants, func(e ask.Entrant) bool { return e.Run == name && e.Main != "" })
+	}
+	for _, d := range card.Decisions {
+		word := string(d.Recommendation)
+		one := advice{Run: d.Candidate, Word: strings.ReplaceAll(word, "-", " "), Tone: toneOf(word), Reasons: d.Notes.Sentences(),
+			Sentence: fmt.Sprintf(decisionSentences[d.Recommendation], d.Candidate, d.Baseline)}
+		if d.Recommendation != ask.NotComparable && canCompare(d.Baseline) && canCompare(d.Candidate) {
+			one.Link = link("compare", "baseline", d.Baseline, "candidate", d.Candidate, "metric", s.Rules.Metric, "split", s.Rules.Split, "reference", s.Rules.Reference)
+		}
+		s.Advice = append(s.Advice, one)
+	}
+	return nil
+}
+
+type costsPart struct {
+	Chart     chart
+	AnyBeaten bool
+}
+
+// showCosts draws one board's quality against its cost, if it has one.
+func showCosts(v *visit, a *ask.Asker) error {
+	metric, baseline := v.Query.Get("metric"), v.Query.Get("baseline")
+	costs, err := a.Costs(metric, v.whole("board"))
+	if len(costs) < 2 {
+		return err
+	}
+	quality, cost := v.Units.Of(metric), v.Units.Of(costs[0].CostMetric)
+	task := sharedTask(ask.Distinct(costs, func(c ask.Costed) string { return c.Run }))
+	var marks []mark
+	for _, c := range costs {
+		m := mark{Label: strings.TrimSuffix(c.Run, "."+task), Tone: "candidate", x: number(c.Cost), y: c.Value, low: c.Low, high: c.High,
+			Link: linkTo(baseline, c.Run, metric, v.Query.Get("reference")), Says: c.Run + ": " + quality.Value(c.Value) + " at " + cost.Value(c.Cost)}
+		if m.IsHollow = c.BeatenBy != ""; m.IsHollow {
+			m.Tone, m.Says = "plain", m.Says+", beaten by "+c.BeatenBy
+		}
+		marks = append(marks, m)
+	}
+	v.Body = costsPart{chartOf(costs[0].CostMetric+" per item", costScale(marks), cost.Tick, metric, quality, marks),
+		slices.ContainsFunc(marks, func(m mark) bool { return m.IsHollow })}
+	return err
+}
+
+type contentsPart struct {
+	Table   table
+	Omitted int
+	Again   again
+}
+
+// showContents lists all that has a name.
+func showContents(v *visit, a *ask.Asker) error {
 	contents, err := a.Query("ls", queries.Args{}.Set("match", v.Query.Get("match")))
 	if err != nil {
 		return err
 	}
-	samples, err := a.Query("samples", nil)
-	if err != nil {
-		return err
-	}
-	s := &runsScreen{Runs: a.Choices("run"), Metrics: a.Choices("metric"), Omitted: max(0, len(contents.Rows)-mostRows)}
-	v.Title, v.Body = "Runs", s
-	s.Contents = linkedTable(first(contents.Table, mostRows), func(column string, r tabular.Record) string {
-		switch isRun := slices.Contains([]string{"run", "reference", "profile"}, r.Text("kind")); {
-		case isRun && column == "name":
-			return link("items", "baseline", r.Text("name"))
-		case isRun && column == "version":
-			return link("history", "run", r.Text("name"))
-		case isRun && column == "step":
-			return link("trace", "run", r.Text("name"))
-		}
-		return stepLink(column, r)
-	})
-	s.Samples = linkedTable(samples.Table, func(column string, r tabular.Record) string {
-		if column == "sample" {
-			return link("label", "sample", r.Text("sample"))
-		}
-		return stepLink(column, r)
-	})
-	if len(s.Metrics) == 0 {
-		return nil
-	}
-	s.Metric = cmp.Or(v.Query.Get("metric"), slices.MinFunc(s.Metrics, func(a, b string) int { return content.UsualRank(a) - content.UsualRank(b) }))
-	return s.addRankings(a)
-}
-
-func (s *runsScreen) addRankings(a *ask.Asker) error {
-	args := queries.Args{}.Set("metric", s.Metric)
-	ranked, err := a.Query("leaderboard", args)
-	if err != nil {
-		return err
-	}
-	for _, board := range ranked.GroupBy("board") {
-		best := board.Records()[0]
-		shown := first(board.Select("rank", "ranks", "run", "n", "value", "ci_low", "ci_high", "verdict", "note"), mostRows)
-		s.Boards = append(s.Boards, titledTable{best.Text("scope"), linkedTable(shown, func(column string, r tabular.Record) string {
-			if column == "run" && r.Text("run") != best.Text("run") {
-				return link("compare", "baseline", best.Text("run"), "candidate", r.Text("run"))
+	v.Body = contentsPart{Omitted: max(0, len(contents.Rows)-mostRows), Again: againOf(contents.Source, ""),
+		Table: linkedTable(first(contents.Table, mostRows), func(column string, r tabular.Record) string {
+			switch isRun := r.Text("kind") == "run" || r.Text("kind") == "profile"; {
+			case isRun && column == "name":
+				return link("trace", "run", r.Text("name"))
+			case isRun && column == "items" && r.Get("items").Integer > 0:
+				return link("items", "baseline", r.Text("name"))
+			case isRun && column == "version":
+				return link("history", "run", r.Text("name"))
+			case column == "name":
+				return stepLink("step", r)
 			}
-			return ""
-		})})
-	}
-	costs, err := a.Query("cost", args)
-	if err != nil {
-		return err
-	}
-	for _, board := range costs.Where(func(r tabular.Record) bool { return r.Text("frontier") != "" }).GroupBy("board") {
-		var marks []mark
-		for _, r := range first(board, mostRows).Records() {
-			m := mark{Label: r.Text("run"), Link: link("items", "baseline", r.Text("run")), Tone: "candidate",
-				x: number(r.Get("cost")), y: number(r.Get("value")), low: r.Get("ci_low"), high: r.Get("ci_high")}
-			if r.Text("frontier") == "no" {
-				m.Tone, m.Label = "plain", m.Label+" (beaten)"
-			}
-			marks = append(marks, m)
-		}
-		s.Costs = append(s.Costs, chartOf(board.Records()[0].Text("cost_metric"), s.Metric, marks))
-	}
+			return stepLink(column, r)
+		})}
 	return nil
 }
 

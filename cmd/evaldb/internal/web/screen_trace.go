@@ -2,105 +2,164 @@ package web
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"evaldb/cmd/evaldb/internal/ask"
-	"evaldb/internal/tabular"
+	"evaldb/internal/fault"
 )
 
 var traceScreens = []screen{{path: "trace", tab: historyTab, template: "trace", show: showTrace}}
 
-// The room that each step takes in a graph. Its box is in plots.html.
-const nodeWidth, nodeHeight = 190, 84
+const tracedItemsOnAPage = 25
 
 type traceScreen struct {
-	Graph graph
-	Table table
+	ask.Traced
+	Figures []ask.Figure // all those of the run or step
+	Figure  *ask.Figure  // the one that is traced
+	// Steps starts with the one that is traced. Scorer is nil unless another step made the figure.
+	Steps          []tracedStep
+	Scorer         *tracedStep
+	Scores, Items  []ask.TraceRow
+	Texts          [][]ask.TraceRow
+	From, To       int
+	Previous, Next string
+	Graph          graph
+	Again          again
 }
 
-// graph has a row of steps for each distance from the sources.
-type graph struct {
-	Width, Height int
-	Nodes         []node
-	Edges         []edge
+type tracedStep struct {
+	ID                      int64
+	Kind, Name              string
+	Facts, Settings, Hashes []ask.TraceRow
 }
 
-type node struct {
-	ask.Link
-	X, Y    int
-	Address string
-	Current bool
-}
-
-// Short is as much of the name as fits in a box.
-func (n node) Short() string { return cut(n.Name, 21) }
-
-type edge struct{ Path, Role string }
-
-// showTrace follows a run, or any step by its number.
-func showTrace(v *visit, a *ask.Asker) error {
-	var s traceScreen
-	names := map[int64]string{} // equal records have several, and the trace says which this run used
-	run, step := v.Query.Get("run"), v.Query.Get("step")
-	if run != "" {
-		trace, err := a.Trace(run, v.Query.Get("item"), v.Query.Get("metric"))
-		if err != nil {
-			return err
-		}
-		s.Table = linkedTable(first(trace.Table, mostRows), func(column string, r tabular.Record) string {
-			if column == "name" && r.Text("section") == "figure" {
-				return v.With("trace", "metric", r.Text("name"))
-			}
-			return stepLink(column, r)
-		})
-		for _, r := range trace.Having("name", "name").Records() {
-			if slices.Contains([]string{"run", "reference", "profile", "materialization", "dataset"}, r.Text("section")) {
-				names[r.Get("step").Integer] = r.Text("value")
-			}
-		}
-		step = strconv.FormatInt(a.StepOf(run), 10)
+// showTrace follows a run, one of its figures or items, or any step by its number.
+func showTrace(v *visit, a *ask.Asker) (err error) {
+	get := v.Query.Get
+	s := &traceScreen{Traced: ask.Traced{Run: get("run"), Metric: get("metric"), Reference: get("reference"), Item: get("item")}}
+	if s.Run == "" {
+		s.Traced = ask.Traced{Step: get("step")}
 	}
-	links, err := a.Graph(step)
-	if err != nil {
+	if s.Run+s.Step == "" {
+		return fault.New("the address names no run or step to trace")
+	} else if s.Figures, err = a.Figures(s.Traced); err != nil {
 		return err
 	}
-	for i, l := range links {
-		links[i].Name = cmp.Or(names[l.Step], l.Name)
+	// A metric or item that the run lacks leaves the rest of its trace to be shown.
+	lack := s.chooseFigure()
+	rows, err := a.TracePage(s.Traced, v.whole("at"), tracedItemsOnAPage+1)
+	if err != nil {
+		return err
+	} else if s.Steps = stepsOf(rows); s.Steps == nil {
+		return fault.New("the file has no step %s", s.Step)
 	}
-	id, _ := strconv.ParseInt(step, 10, 64)
-	if run == "" {
-		settings, err := a.Settings([]int64{id})
-		if err != nil {
-			return err
-		}
-		rows := &tabular.Table{Columns: []string{"name", "value"}}
-		for _, name := range settings.Names() {
-			rows.Add([]tabular.Cell{text(name), text(settings[name].Value)})
-		}
-		s.Table = linkedTable(rows, stepLink)
+	s.addItems(v, rows)
+	if s.Item != "" && s.Texts == nil {
+		lack, s.Item = fault.New("%s has no item %q", s.Run, s.Item), ""
 	}
-	s.Graph = graphOf(links, id)
-	v.Title, v.Body = "Where "+cmp.Or(run, "step "+step)+" came from", s
-	return nil
+	if err := cmp.Or(s.addScorer(a), s.addGraph(a), s.addAgain(a)); err != nil {
+		return err
+	}
+	v.Title, v.Body = "Trace of "+s.Steps[0].Name, s
+	return lack
 }
 
-func graphOf(links []ask.Link, current int64) (g graph) {
-	placed, filled := map[int64]node{}, map[int]int{}
-	for _, inputs := range ask.GroupBy(links, func(l ask.Link) int64 { return l.Step }) {
-		n := node{Link: inputs[0], Address: link("trace", "step", strconv.FormatInt(inputs[0].Step, 10)), Current: inputs[0].Step == current}
-		inputs = ask.Where(inputs, func(l ask.Link) bool { return l.Input != 0 })
-		for _, l := range inputs {
-			n.Y = max(n.Y, placed[l.Input].Y+nodeHeight)
-		}
-		n.X, filled[n.Y] = filled[n.Y], filled[n.Y]+nodeWidth
-		for _, l := range inputs {
-			from := placed[l.Input]
-			g.Edges = append(g.Edges, edge{fmt.Sprintf("M%d %dC%[1]d %[3]d %[4]d %[5]d %[4]d %[6]d", from.X+88, from.Y+46, from.Y+70, n.X+88, n.Y-24, n.Y), l.Role})
-		}
-		placed[n.Step], g.Nodes = n, append(g.Nodes, n)
-		g.Width, g.Height = max(g.Width, n.X+nodeWidth), max(g.Height, n.Y+50)
+// chooseFigure takes the first of a metric's references, unless one is named.
+func (s *traceScreen) chooseFigure() (lack error) {
+	at := slices.IndexFunc(s.Figures, func(f ask.Figure) bool {
+		return f.Metric == s.Metric && (s.Reference == "" || f.Reference == "" || f.Reference == s.Reference)
+	})
+	if at >= 0 {
+		s.Figure, s.Reference = &s.Figures[at], s.Figures[at].Reference
+		return nil
+	} else if s.Metric != "" {
+		lack = fault.New("%s has no figure for %s", s.Run, strings.TrimSuffix(s.Metric+" against "+s.Reference, " against "))
 	}
-	return g
+	s.Metric, s.Reference = "", ""
+	return lack
+}
+
+func partOf(rows []ask.TraceRow, parts ...string) []ask.TraceRow {
+	return ask.Where(rows, func(r ask.TraceRow) bool { return slices.Contains(parts, r.Part) })
+}
+
+func stepsOf(rows []ask.TraceRow) (steps []tracedStep) {
+	for _, own := range ask.GroupBy(partOf(rows, "fact", "setting"), func(r ask.TraceRow) int64 { return r.Step }) {
+		step := tracedStep{ID: own[0].Step, Kind: own[0].Section, Name: own[0].Text, Facts: partOf(own[1:], "fact")}
+		for _, r := range partOf(own, "setting") {
+			if strings.HasPrefix(r.Text, "sha256:") {
+				step.Hashes = append(step.Hashes, r)
+			} else {
+				step.Settings = append(step.Settings, r)
+			}
+		}
+		steps = append(steps, step)
+	}
+	return steps
+}
+
+func (s *traceScreen) addItems(v *visit, rows []ask.TraceRow) {
+	s.Scores, s.Items = partOf(rows, "score"), partOf(rows, "item")
+	s.Texts = ask.GroupBy(partOf(rows, "text"), func(r ask.TraceRow) string { return r.Section })
+	at := v.whole("at")
+	if len(s.Items) > tracedItemsOnAPage {
+		s.Items, s.Next = s.Items[:tracedItemsOnAPage], v.With("trace", "at", strconv.Itoa(at+tracedItemsOnAPage))
+	}
+	if s.From, s.To = at+1, at+len(s.Items); at > 0 {
+		s.Previous = v.With("trace", "at", strconv.Itoa(max(0, at-tracedItemsOnAPage)))
+	}
+}
+
+func (s *traceScreen) addScorer(a *ask.Asker) error {
+	if s.Figure == nil || s.Figure.Step == s.Steps[0].ID {
+		return nil
+	}
+	rows, err := a.TracePage(ask.Traced{Step: strconv.FormatInt(s.Figure.Step, 10)}, 0, 0)
+	if err == nil {
+		s.Scorer = &stepsOf(rows)[0]
+	}
+	return err
+}
+
+func (s *traceScreen) addGraph(a *ask.Asker) error {
+	links, err := a.Graph(strconv.FormatInt(s.Steps[0].ID, 10))
+	// Equal records have several names, and the trace says which this run used.
+	for i, l := range links {
+		if at := slices.IndexFunc(s.Steps, func(step tracedStep) bool { return step.ID == l.Step }); at >= 0 {
+			links[i].Name = s.Steps[at].Name
+		}
+	}
+	s.Graph = graphOf(links, s.Steps[0].ID)
+	return err
+}
+
+// addAgain names the run's version, so that the command gives the same trace after the run is recorded again.
+func (s *traceScreen) addAgain(a *ask.Asker) error {
+	if s.Run == "" {
+		sql := "SELECT * FROM provenance WHERE step = " + strconv.FormatInt(s.Steps[0].ID, 10)
+		s.Again = again{Command: "evaldb sql " + ask.ShellWord(sql), SQL: link("sql", "sql", sql), CSV: link("csv", "sql", sql)}
+		return nil
+	}
+	pinned := s.Traced
+	pinned.Run = a.Pin(s.Run)
+	source, err := ask.TraceSource(pinned)
+	if err == nil {
+		s.Again = againOf(source, "")
+	}
+	return err
+}
+
+// Titled is the figure that a row of an item's scores belongs to.
+func (s *traceScreen) Titled(title string) ask.Figure {
+	return append(ask.Where(s.Figures, func(f ask.Figure) bool { return f.Title == title }), ask.Figure{})[0]
+}
+
+// OfItem spells one item's value. That of a right-or-wrong metric is no share, and stays 1 or 0.
+func (u unit) OfItem(value ask.Number) string {
+	if u.IsRightOrWrong {
+		u = units{}.Of("")
+	}
+	return cmp.Or(u.Value(value), "none")
 }

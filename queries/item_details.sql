@@ -11,6 +11,8 @@ UNION ALL
 SELECT s.place, s.side, 'run', r.role, 0, lower(hex(p.digest)), NULL, EXISTS (SELECT 1 FROM series x JOIN steps y ON y.id = x.step_id WHERE x.run_id = s.run_id AND y.kind = 'match')
 FROM sides s CROSS JOIN runs r ON r.step_id = s.run_id CROSS JOIN steps p ON p.id = s.run_id
 UNION ALL
+SELECT s.place, s.side, 'conversation', NULL, 0, NULL, NULL, NULL FROM sides s WHERE EXISTS (SELECT 1 FROM parts WHERE step_id = s.run_id AND item_id = s.item_id)
+UNION ALL
 SELECT s.place, s.side, 'input', (SELECT params ->> 'format' FROM steps WHERE id = s.run_id), 0, t.text, t.state, NULL
 FROM sides s CROSS JOIN members m ON m.step_id = s.run_id AND m.item_id = s.item_id LEFT JOIN text_values t ON t.id = m.input_id
 UNION ALL

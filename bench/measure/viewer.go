@@ -5,11 +5,13 @@ package main
 import (
 	"bufio"
 	"fmt"
+	"html"
 	"io"
 	"log"
 	"math/rand/v2"
 	"net/http"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -29,32 +31,43 @@ func viewer(b *bench) {
 	costs := b.medians(nil, b.ours("compare a b"), b.ours("report a b --force"))
 	within("Report on 100,000 items × 5 metrics", costs[1].seconds, "compare", costs[0].seconds, 2)
 
-	var first, next []float64
+	var first, next, afterLabel []float64
 	var server cost
 	var size int
-	for range b.rounds {
+	for round := range b.rounds {
 		cmd := b.command(b.ours("view --no-browser")...)
 		printed := must(cmd.StdoutPipe())
 		check(cmd.Start())
 		address := strings.TrimSpace(must(bufio.NewReader(printed).ReadString('\n')))
-		get := func(at int) float64 {
+		get := func(path string, seconds *[]float64) string {
 			started := time.Now()
-			response := must(http.Get(fmt.Sprint(address, "items?baseline=a&candidate=b&at=", at)))
+			response := must(http.Get(address + strings.TrimPrefix(html.UnescapeString(path), "./")))
 			defer response.Body.Close()
-			if size = len(must(io.ReadAll(response.Body))); response.StatusCode != http.StatusOK {
+			body := must(io.ReadAll(response.Body))
+			if *seconds = append(*seconds, time.Since(started).Seconds()); response.StatusCode != http.StatusOK {
 				log.Panic(response.Status)
 			}
-			return time.Since(started).Seconds()
+			return string(body)
 		}
-		first, next = append(first, get(0)), append(next, get(25))
+		page := get("items?baseline=a&candidate=b", &first)
+		// These are the requests that j makes. A browser makes each while the item before it is being read.
+		panes := paneAddress.FindAllStringSubmatch(page, -1)
+		for _, pane := range panes[1:6] {
+			get(pane[1], &next)
+		}
+		b.write("label.csv", func(w io.Writer) { fmt.Fprintf(w, "id,labeller,note\n%d,bench,read\n", round) })
+		b.do("import label.csv --onto b")
+		get(panes[6][1], &afterLabel)
 		check(cmd.Process.Signal(os.Interrupt))
 		check(cmd.Wait())
-		server = costOf(cmd)
+		server, size = costOf(cmd), len(page)
 	}
-	slices.Sort(first)
-	slices.Sort(next)
-	within("The viewer's first page of those items", first[len(first)/2], "compare", costs[0].seconds, 1)
-	within("Its next page", next[len(next)/2], "compare", costs[0].seconds, 0.1)
+	median := func(seconds []float64) float64 { return slices.Sorted(slices.Values(seconds))[len(seconds)/2] }
+	within("The viewer's first page of those items", median(first), "compare", costs[0].seconds, 1)
+	within("Serving the next item", median(next), "compare", costs[0].seconds, 0.1)
+	within("Serving it just after a label was saved", median(afterLabel), "compare", costs[0].seconds, 0.1)
 	row("The size of a page", fmt.Sprintf("%d kB", size/1000), "", "", "under 500 kB", size < 500_000)
 	memory("The viewer's server", server, 300)
 }
+
+var paneAddress = regexp.MustCompile(`data-pane="([^"]*)"`)

@@ -74,19 +74,17 @@ func (r *Reader) itemsHolding(words []string, runs []*run) map[uint32]bool {
 			}
 		}, of.id, int64(oneIf(content.IsHarness(r.formatOf(of.id)))))
 	}
-	// In order of id, each pack is read once.
-	r.each("SELECT t.id, "+textOf+" FROM json_each(?) j CROSS JOIN main.texts t ON t.id = j.value", func(row Row) {
-		text := row.Text(1)
+	r.eachText(slices.Collect(maps.Keys(uses)), func(id int64, text string) {
 		whole := wordsIn(text)
 		values := whole
 		// Without an escape, its values hold nothing that it does not.
-		if (whole != 0 || strings.Contains(text, `\`)) && slices.ContainsFunc(uses[row.Int(0)], func(u use) bool { return u.onlyValues }) {
+		if (whole != 0 || strings.Contains(text, `\`)) && slices.ContainsFunc(uses[id], func(u use) bool { return u.onlyValues }) {
 			values = wordsIn(content.ValuesIn(text))
 		}
-		for _, u := range uses[row.Int(0)] {
+		for _, u := range uses[id] {
 			found[u.item] |= [2]wordSet{whole, values}[oneIf(u.onlyValues)]
 		}
-	}, toJSON(slices.Sorted(maps.Keys(uses))))
+	})
 	holding := map[uint32]bool{}
 	for item, has := range found {
 		if has == 1<<len(words)-1 {
@@ -94,4 +92,10 @@ func (r *Reader) itemsHolding(words []string, runs []*run) map[uint32]bool {
 		}
 	}
 	return holding
+}
+
+// eachText reads texts in the order in which they are packed, so that each pack is unpacked once.
+func (r *Reader) eachText(ids []int64, visit func(id int64, text string)) {
+	slices.Sort(ids)
+	r.each("SELECT t.id, "+textOf+" FROM json_each(?) j CROSS JOIN main.texts t ON t.id = j.value", func(row Row) { visit(row.Int(0), row.Text(1)) }, toJSON(ids))
 }

@@ -138,21 +138,34 @@ func (r *Reader) sortingTexts(p *part, by string) map[uint32]string {
 		return nil
 	}
 	texts := map[uint32]string{}
-	for _, of := range slices.Compact([]int64{p.candidate.id, p.baseline.id}) {
-		if by == "key" {
+	for _, of := range []*run{p.baseline, p.candidate} {
+		// The candidate adds only what the baseline lacks.
+		if of != p.baseline && len(texts) == p.baseline.items && p.check.shared == of.items {
+			break
+		} else if by == "key" {
 			r.each("SELECT i.id, i.key FROM main.members m JOIN main.items i ON i.id = m.item_id WHERE m.step_id = ?", func(row Row) {
 				texts[uint32(row.Int(0))] = inNaturalOrder(row.Text(1))
-			}, of)
+			}, of.id)
 			continue
 		}
-		format := r.formatOf(of)
-		r.each(`SELECT m.item_id, (SELECT `+textOf+` FROM main.texts t WHERE t.id = m.input_id),
-			       iif(?2 OR m.input_id IS NULL, (SELECT `+textOf+` FROM main.texts t WHERE t.id = m.metadata_id))
-			FROM main.members m WHERE m.step_id = ?1`, func(row Row) {
-			if asked := content.SheetOf(format, row.Text(1), "", row.Text(2), nil).Asked; asked != "" {
-				texts[uint32(row.Int(0))] = inNaturalOrder(strings.TrimSpace(asked))
+		format, holders := r.formatOf(of.id), map[int64][]member{}
+		for _, m := range r.membersOf(of.id, of.items) {
+			text := int64(cmp.Or(m.input, m.metadata))
+			holders[text] = append(holders[text], m)
+		}
+		r.eachText(slices.Collect(maps.Keys(holders)), func(id int64, text string) {
+			for _, m := range holders[id] {
+				asked := text
+				if m.input == 0 {
+					asked = content.SheetOf(format, "", "", text, nil).Asked
+				} else if content.IsHarness(format) {
+					asked = content.SheetOf(format, text, "", "", nil).Asked
+				}
+				if texts[m.item] == "" {
+					texts[m.item] = inNaturalOrder(strings.TrimSpace(asked))
+				}
 			}
-		}, of, int64(oneIf(content.IsHarness(format))))
+		})
 	}
 	return texts
 }
@@ -166,7 +179,10 @@ func inNaturalOrder(text string) string {
 	const compared = 120
 	var spelled []byte
 	for text = strings.ToLower(text[:min(len(text), compared)]); text != ""; {
-		digits := len(text) - len(strings.TrimLeft(text, "0123456789"))
+		digits := 0
+		for digits < len(text) && '0' <= text[digits] && text[digits] <= '9' {
+			digits++
+		}
 		if digits > 0 {
 			spelled = append(spelled, '0', byte(digits))
 		}

@@ -59,7 +59,7 @@ func (r *Reader) namingOf(of *run, reference int64, target string, choices []str
 
 // describeAnswered visits some items by their places, each with a reference's answer, or else the target that it came with.
 func (r *Reader) describeAnswered(of *run, reference int64, ids []uint32, visit func(at int, d content.Description)) {
-	format := r.text("SELECT params ->> 'format' FROM main.steps WHERE id = ?", of.id)
+	format := r.formatOf(of.id)
 	r.each(`SELECT j.key, `+textWith("coalesce(m.input_id, d.input_id)")+`, `+textWith("coalesce(d.metadata_id, m.metadata_id, a.metadata_id)")+`,
 			`+textWith("(SELECT output_id FROM main.outputs WHERE step_id = ?4 AND item_id = j.value)")+`
 		FROM json_each(?1) j LEFT JOIN main.members m ON m.step_id = ?2 AND m.item_id = j.value

@@ -70,6 +70,9 @@ func (a *Asker) ReadConversations(items []Item, grep string) error {
 			sides, ids = append(sides, &item.Sides[i]), append(ids, [2]int64{item.Sides[i].RunID, item.ItemID})
 		}
 	}
+	if !slices.ContainsFunc(sides, func(s *Side) bool { return s.converses }) {
+		return nil
+	}
 	rows, err := rowsOf[partRow](a, "item_conversations", queries.Args{}.Set("items", string(db.JSON(ids))))
 	for _, ofAttempt := range GroupBy(rows, func(r partRow) [2]int64 { return [2]int64{int64(r.Place), r.Repeat} }) {
 		sides[ofAttempt[0].Place].attempt(ofAttempt[0].Repeat).Conversation = conversationOf(ofAttempt)

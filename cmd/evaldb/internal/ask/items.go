@@ -43,7 +43,8 @@ type Side struct {
 	Fields   []content.Field
 	Attempts []Attempt
 
-	stored storedItem
+	stored    storedItem
+	converses bool
 }
 
 // Detail is one text, score, remark or label.
@@ -115,6 +116,8 @@ func (item *Item) add(d Detail) {
 	case "run":
 		matched, _ := d.Value.Number()
 		side.Digest, side.IsProfile, side.ProposesEdits = d.Text, d.Name == "profile", matched != 0
+	case "conversation":
+		side.converses = true
 	case "input":
 		side.stored.input, side.HasItem = d, true
 	case "dataset fields":

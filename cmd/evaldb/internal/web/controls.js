@@ -41,15 +41,17 @@ document.addEventListener("toggle", ({target}) => {
 }, true);
 
 // fetchPart puts what an address gives into an element, and announces it with the event "part". An error comes as HTML too.
-// Of several requests for one element, the last one counts.
-async function fetchPart(element, address) {
+// Of several requests for one element, the last one counts. ahead is a request for that address that is already on its way.
+async function fetchPart(element, address, ahead) {
   element.request?.abort();
   const {signal} = element.request = new AbortController();
   element.ariaBusy = "true";
   try {
-    const response = await fetch(address, {signal});
+    const response = await (ahead ?? fetch(address, {signal}));
     if (response.status === 403) throw new Error("it is another viewer now");
-    element.innerHTML = await response.text();
+    const html = await response.text();
+    signal.throwIfAborted();
+    element.innerHTML = html;
   } catch {
     if (signal.aborted) return;
     element.textContent = "evaldb view has stopped. Start it again, and reload this page.";

@@ -10,35 +10,46 @@ function showMatch() {
   if (pane.scrollTop) pane.scrollTop += pane.clientHeight / 3;
 }
 
-async function open(row) {
+// The item that comes next is fetched while this one is read. Nothing given here can change it.
+let ahead = {};
+function fetchAhead(row) {
+  ahead = {row, request: row && fetch(row.dataset.pane)};
+  ahead.request?.catch(() => { ahead = {} });
+}
+
+async function open(row, step = 0) {
   pane.dispatchEvent(new Event("leave", {bubbles: true}));
   const hadFocus = list.contains(document.activeElement);
   for (const other of rows) other.ariaCurrent = other === row ? "true" : null;
   if (hadFocus) row.querySelector("a").focus();
   row.scrollIntoView({block: "nearest"});
-  await fetchPart(pane, pane.dataset.address = row.dataset.pane);
+  const request = ahead.row === row ? ahead.request : null;
+  ahead = {};
+  await fetchPart(pane, pane.dataset.address = row.dataset.pane, request);
+  if (row !== current()) return;
   showMatch();
+  if (step) fetchAhead(rows[rows.indexOf(row) + step]);
 }
 
 // A click adds to the history, so that Back returns to the list on a phone. A step does not.
-function choose(row, method) {
-  history[method](null, "", row.querySelector("a").href);
+function choose(row, step) {
+  history[step ? "replaceState" : "pushState"](null, "", row.querySelector("a").href);
   screen.classList.add("reading");
   if (!list.checkVisibility()) scrollTo(0, 0);
-  open(row);
+  open(row, step);
 }
 
 list?.tBodies[0].addEventListener("click", event => {
   if (event.ctrlKey || event.metaKey || event.shiftKey) return;
   event.preventDefault();
-  choose(event.target.closest("tr"), "pushState");
+  choose(event.target.closest("tr"));
 });
 
 for (const button of screen.querySelectorAll("[data-step]")) {
   button.hidden = !list;
   button.addEventListener("click", () => {
     const step = Number(button.dataset.step), row = rows[rows.indexOf(current()) + step], beyond = list?.dataset[step > 0 ? "after" : "before"];
-    if (row) choose(row, "replaceState");
+    if (row) choose(row, step);
     else if (beyond) location.assign(beyond);
   });
 }
@@ -50,6 +61,7 @@ addEventListener("popstate", () => {
   row ? open(row) : location.reload();
 });
 
+fetchAhead(rows[rows.indexOf(first) + 1]);
 first?.scrollIntoView({block: "nearest"});
 showMatch();
 }

@@ -118,7 +118,7 @@ func TestTheViewerAnswersOnlyItsOwnPages(t *testing.T) {
 		{"GET", address, "elsewhere.example", "", 403}, {"GET", address, "localhost.example:80", "", 403},
 		{"POST", address + draw, "", "http://elsewhere.example", 403}, {"POST", address + draw, "", "null", 403}, {"POST", address + draw, "", "http://127.0.0.1:1", 403},
 		{"POST", compressed + draw, "", "", 403}, {"POST", address + "sql", "", "", 405}, {"GET", address + draw, "", "", 404},
-		{"GET", address + "item?ids=9-9-999", "", "", 422}, {"GET", address + "compare?baseline=gone", "", "", 422}, {"GET", address + "trace", "", "", 422},
+		{"GET", address + "pane?baseline=old&ids=999+9+9&key=gone", "", "", 422}, {"GET", address + "compare?baseline=gone", "", "", 422}, {"GET", address + "trace", "", "", 422},
 		{"GET", address, "localhost:8080", "", 200}, {"GET", compressed + "items?baseline=old", "", "", 200},
 	} {
 		request, _ := http.NewRequest(c.method, c.address, strings.NewReader("size=5"))

@@ -74,7 +74,7 @@ func (r *Reader) itemsHolding(words []string, runs []*run) map[uint32]bool {
 			}
 		}, of.id, int64(oneIf(content.IsHarness(r.formatOf(of.id)))))
 	}
-	r.eachText(slices.Collect(maps.Keys(uses)), func(id int64, text string) {
+	r.eachTextWith(slices.Collect(maps.Keys(uses)), func(id int64, text string) {
 		whole := wordsIn(text)
 		values := whole
 		// Without an escape, its values hold nothing that it does not.
@@ -94,8 +94,8 @@ func (r *Reader) itemsHolding(words []string, runs []*run) map[uint32]bool {
 	return holding
 }
 
-// eachText reads texts in the order in which they are packed, so that each pack is unpacked once.
-func (r *Reader) eachText(ids []int64, visit func(id int64, text string)) {
+// eachTextWith reads texts in the order in which they are packed, so that each pack is unpacked once.
+func (r *Reader) eachTextWith(ids []int64, visit func(id int64, text string)) {
 	slices.Sort(ids)
 	r.each("SELECT t.id, "+textOf+" FROM json_each(?) j CROSS JOIN main.texts t ON t.id = j.value", func(row Row) { visit(row.Int(0), row.Text(1)) }, toJSON(ids))
 }

@@ -153,7 +153,7 @@ func (r *Reader) sortingTexts(p *part, by string) map[uint32]string {
 			text := int64(cmp.Or(m.input, m.metadata))
 			holders[text] = append(holders[text], m)
 		}
-		r.eachText(slices.Collect(maps.Keys(holders)), func(id int64, text string) {
+		r.eachTextWith(slices.Collect(maps.Keys(holders)), func(id int64, text string) {
 			for _, m := range holders[id] {
 				asked := text
 				if m.input == 0 {

@@ -3,6 +3,7 @@ package web
 import (
 	"crypto/rand"
 	"slices"
+	"strings"
 	"sync"
 
 	"evaldb/cmd/evaldb/internal/ask"
@@ -26,13 +27,15 @@ type heldList struct {
 const mostHeldLists, mostHeldItems = 16, 5000
 
 // page returns the items from one before a place to one after its page, and the length of the whole list.
-func (v *visit) page(a *ask.Asker, s ask.Selection, at, total int) ([]ask.Listed, int, error) {
-	from := max(at-1, 0)
-	if !slices.ContainsFunc(v.Bar.Labels, func(label string) bool { return goesBy(s, label) }) {
+func (v *visit) page(a *ask.Asker, s ask.Selection, of *itemsScreen, at int) ([]ask.Listed, int, error) {
+	from, total := max(at-1, 0), of.Total
+	if v.Query.Get("held") == "" && !v.goesByLabels(s, of.Metric) {
 		listed, err := a.List(s, from, at+pageItems+1-from)
 		return listed, total, err
 	}
-	lists, question := &v.viewer.held, string(db.JSON(s))
+	anyMetric := s // a label may have become the main one
+	anyMetric.Metrics = nil
+	lists, question := &v.viewer.held, string(db.JSON(anyMetric))
 	lists.Lock()
 	defer lists.Unlock()
 	held := lists.byName[v.Query.Get("held")+question]
@@ -52,9 +55,10 @@ func (v *visit) page(a *ask.Asker, s ask.Selection, at, total int) ([]ask.Listed
 	return listed, held.total, err
 }
 
-// goesBy reports whether a metric may decide which items a selection has, or their order. With none named, any may be the main one.
-func goesBy(s ask.Selection, metric string) bool {
-	return len(s.Metrics) == 0 || s.Metrics[0] == metric || s.ByMetric == metric || len(s.Where)+len(s.Grep) > 0
+// goesByLabels reports whether a label may decide which items a list has, or their order. One with no metric will go by the first that is given.
+func (v *visit) goesByLabels(s ask.Selection, metric string) bool {
+	deciding := strings.Join(append([]string{metric, s.ByMetric}, s.Where...), " ")
+	return metric == "" || slices.ContainsFunc(v.Bar.Labels, func(label string) bool { return strings.Contains(deciding, label) })
 }
 
 // placeOfKey finds where the page starts that has the item which the address names, if the list has it.

@@ -199,15 +199,20 @@ func (v *visit) addPage(a *ask.Asker, s *itemsScreen, selection ask.Selection) e
 		at = min(at, max(s.Total-1, 0)/pageItems*pageItems)
 	}
 	var listed []ask.Listed
-	if listed, s.Total, err = v.page(a, selection, at, s.Total); err != nil {
+	if listed, s.Total, err = v.page(a, selection, s, at); err != nil {
 		return err
 	}
+	// The other pages go by this one's metric, even if a label has become the main one by then.
+	paging := &visit{Query: v.Kept("key", "task")}
+	if len(selection.Metrics) == 0 && s.Metric != "" && s.Metric != "main" {
+		paging.Query.Set("metric", s.Metric)
+	}
 	if len(listed) > 0 && listed[0].Place < at {
-		s.Previous, s.Before = v.With("items", "at", strconv.Itoa(at-pageItems), "key", "", "task", ""), v.opening(listed[0])
+		s.Previous, s.Before = paging.With("items", "at", strconv.Itoa(at-pageItems)), paging.opening(listed[0])
 		listed = listed[1:]
 	}
 	if len(listed) > pageItems {
-		s.Next, s.After = v.With("items", "at", strconv.Itoa(at+pageItems), "key", "", "task", ""), v.opening(listed[pageItems])
+		s.Next, s.After = paging.With("items", "at", strconv.Itoa(at+pageItems)), paging.opening(listed[pageItems])
 		listed = listed[:pageItems]
 	}
 	s.From, s.To = at+1, at+len(listed)

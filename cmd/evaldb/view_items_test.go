@@ -55,8 +55,6 @@ func TestItemsAreListedSortedAndOpenedBesideTheList(t *testing.T) {
 	b.shows("#pane h2", "q46")
 	b.press("k")
 	b.shows("#list [aria-current]", "q44")
-	b.follow(`document.querySelector("#pane a.badge").click()`)
-	b.texts(itemTabs, "All 30|Worse 10|Better 0|Errored 0")
 
 	// A link finds its item's page, and opens one that the list lacks.
 	b.open(items + "&key=" + url.QueryEscape("q59"+planted))
@@ -126,6 +124,9 @@ func TestTheSearchFindsAllThatAnItemShows(t *testing.T) {
 	}
 	b.inspect(address + "items?baseline=run&grep=needle")
 	b.texts("#pane details[open] mark", "Needle")
+	b.open(address + "items?baseline=run&key=deep")
+	b.follow(`[...document.querySelectorAll("#pane a.badge")].find(tag => tag.textContent == "topic: law").click()`)
+	b.texts(itemTabs, "All 3|Wrong 0|Right 2|Errored 1")
 
 	p.run("share", "copy.db")
 	copied, _ := p.view("--db", "copy.db")
@@ -141,8 +142,8 @@ func TestTheOpenItemShowsChoicesRepeatsAndConversations(t *testing.T) {
 		p.write(run+".jsonl", fmt.Sprintf(`{"id":"a","question":"Fly?","correct":%t,"messages":[%s,{"role":"assistant","tool_calls":[{"id":"c","function":{"name":"book","arguments":"{\"day\":2,\"seat\":\"%s\"}"}}]},{"role":"tool","tool_call_id":"c","content":%q}]}`+"\n",
 			run == "old", chat, seat, planted))
 	}
-	p.write("quiz.jsonl", `{"id":"a","repeat":1,"passage":"Bern is small.","question":"Where?","choices":["Oz","Bern"],"answer":"Bern","output":"Oz","correct":0,"judge_reason":"No such place."}
-{"id":"a","repeat":2,"passage":"Bern is small.","question":"Where?","choices":["Oz","Bern"],"answer":"Bern","output":"Bern","correct":1,"judge_reason":"It is."}
+	p.write("quiz.jsonl", `{"id":"a","repeat":1,"passage":"Bern is small.","question":"Where?","choices":["Oz","Bern"],"target":"Bern","output":"Oz","correct":0,"judge_reason":"No such place."}
+{"id":"a","repeat":2,"passage":"Bern is small.","question":"Where?","choices":["Oz","Bern"],"target":"Bern","output":"Bern","correct":1,"judge_reason":"It is."}
 `)
 	for _, file := range []string{"old.jsonl", "new.jsonl", "quiz.jsonl"} {
 		p.run("import", file)

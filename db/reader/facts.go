@@ -81,6 +81,11 @@ func (r *Reader) eachText(all []listed, needsFacts func(listed) bool, visit func
 			}
 		}
 	}
+	r.eachTextWith(texts, visit)
+}
+
+// eachTextWith visits the texts that have some ids. In their order, each pack is unpacked once.
+func (r *Reader) eachTextWith(texts []int32, visit func(id int32, text []byte)) {
 	if slices.Sort(texts); len(texts) > 0 {
 		r.each("SELECT t.id, "+textOf+" FROM json_each(?) j CROSS JOIN main.texts t ON t.id = j.value", func(row Row) {
 			if text := row.Bytes(1); len(text) > 0 {

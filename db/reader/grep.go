@@ -61,20 +61,21 @@ func (r *Reader) itemsHolding(words []string, runs []*run) map[uint32]bool {
 		item       uint32
 		onlyValues bool
 	}
-	found, uses := map[uint32]wordSet{}, map[int64][]use{}
+	found, uses := map[uint32]wordSet{}, map[int32][]use{}
 	for _, of := range runs {
 		r.each(wordsOfRun, func(row Row) {
 			found[uint32(row.Int(0))] |= wordsIn(row.Text(1) + "\n" + content.ValuesIn(row.Text(2)))
 		}, of.id)
 		r.each(textsOfRun, func(row Row) {
 			for _, column := range []int{1, 3} {
-				if text := row.Int(column); text != 0 {
+				if text := int32(row.Int(column)); text != 0 {
 					uses[text] = append(uses[text], use{uint32(row.Int(0)), row.Int(column+1) != 0})
 				}
 			}
 		}, of.id, int64(oneIf(content.IsHarness(r.formatOf(of.id)))))
 	}
-	r.eachTextWith(slices.Collect(maps.Keys(uses)), func(id int64, text string) {
+	r.eachTextWith(slices.Collect(maps.Keys(uses)), func(id int32, stored []byte) {
+		text := string(stored)
 		whole := wordsIn(text)
 		values := whole
 		// Without an escape, its values hold nothing that it does not.
@@ -92,10 +93,4 @@ func (r *Reader) itemsHolding(words []string, runs []*run) map[uint32]bool {
 		}
 	}
 	return holding
-}
-
-// eachTextWith reads texts in the order in which they are packed, so that each pack is unpacked once.
-func (r *Reader) eachTextWith(ids []int64, visit func(id int64, text string)) {
-	slices.Sort(ids)
-	r.each("SELECT t.id, "+textOf+" FROM json_each(?) j CROSS JOIN main.texts t ON t.id = j.value", func(row Row) { visit(row.Int(0), row.Text(1)) }, toJSON(ids))
 }

@@ -148,12 +148,13 @@ func (r *Reader) sortingTexts(p *part, by string) map[uint32]string {
 			}, of.id)
 			continue
 		}
-		format, holders := r.formatOf(of.id), map[int64][]member{}
+		format, holders := r.formatOf(of.id), map[int32][]member{}
 		for _, m := range r.membersOf(of.id, of.items) {
-			text := int64(cmp.Or(m.input, m.metadata))
+			text := cmp.Or(m.input, m.metadata)
 			holders[text] = append(holders[text], m)
 		}
-		r.eachTextWith(slices.Collect(maps.Keys(holders)), func(id int64, text string) {
+		r.eachTextWith(slices.Collect(maps.Keys(holders)), func(id int32, stored []byte) {
+			text := string(stored)
 			for _, m := range holders[id] {
 				asked := text
 				if m.input == 0 {

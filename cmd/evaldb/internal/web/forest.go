@@ -24,8 +24,8 @@ type forest struct {
 // forestMetric is one metric's axis, which its candidates and slices share and no other metric does.
 type forestMetric struct {
 	*metric
-	Page   *comparison
-	Titled bool // no row bears its name
+	Head   forestHead // of its parts
+	Titled bool       // no row bears its name
 	Blocks []forestBlock
 }
 
@@ -79,6 +79,23 @@ func (c *comparison) Forest() forest {
 	return f
 }
 
+// forestHead heads some metrics.
+type forestHead struct {
+	*comparison
+	Axis string
+}
+
+// Head names the axis for what the metrics have in common.
+func (c *comparison) Head(metrics []forestMetric) forestHead {
+	switch directed := len(ask.Where(metrics, func(m forestMetric) bool { return m.GoodSign != 0 })); directed {
+	case len(metrics):
+		return forestHead{c, "Worse · better"}
+	case 0:
+		return forestHead{c, "Lower · higher"}
+	}
+	return forestHead{c, "Interval"}
+}
+
 // foldedAs says why a metric is folded. The main one never is, nor one that was asked for by name.
 func (c *comparison) foldedAs(rows []*metric) string {
 	every := func(verdicts ...ask.Verdict) bool {
@@ -102,7 +119,8 @@ func (c *comparison) forestMetricOf(rows []*metric, said []string) forestMetric 
 	for _, m := range ask.Where(rows, func(m *metric) bool { return !m.Low.IsNull() }) {
 		ends = append(ends, m.Delta, m.Low, m.High)
 	}
-	f, along := forestMetric{metric: rows[0], Page: c}, axisAround(rows[0].GoodSign, ends...)
+	f, along := forestMetric{metric: rows[0]}, axisAround(rows[0].GoodSign, ends...)
+	f.Head = c.Head([]forestMetric{f})
 	for _, own := range ask.GroupBy(rows, func(m *metric) string { return m.Candidate }) {
 		var block forestBlock
 		for _, m := range own {

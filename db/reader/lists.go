@@ -183,17 +183,22 @@ type Tally struct {
 	Metric string `sql:"metric"`
 	// ArePairs is false where items of two runs have nothing in common but, at most, their keys.
 	ArePairs bool `sql:"are_pairs"`
+	// RightOrWrong says that the runs have no value but 0 and 1, here or on any other item.
+	RightOrWrong bool `sql:"right_or_wrong"`
 }
 
 // TallyItems returns one row.
 func (r *Reader) TallyItems(q struct{ Blocks Blocks }) []Tally {
 	blocks := r.blocksOf(q.Blocks)
-	t := Tally{ArePairs: len(blocks) == 0}
+	t := Tally{ArePairs: len(blocks) == 0, RightOrWrong: len(blocks) > 0}
 	for _, b := range blocks {
 		if t.Metric = cmp.Or(t.Metric, b.metric); differ(t.Metric, b.metric) {
 			t.Metric = mainMetric
 		}
 		t.Items, t.ArePairs = t.Items+b.size(), t.ArePairs || b.check.isPairable() || b.baseline.id == b.candidate.id
+		for _, s := range []*series{b.before.series, b.after.series} {
+			t.RightOrWrong = t.RightOrWrong && !slices.ContainsFunc(r.valuesOf(s, b.reduce).scores, func(x float64) bool { return known(x) && x != 0 && x != 1 })
+		}
 		fateOf := r.fatesIn(b.comparison)
 		r.eachState(b, func(it item) {
 			switch fateOf(it) {

@@ -96,6 +96,14 @@ func (u unit) mark(value ask.Number, goodSign int) string {
 	return []string{"no", "yes"}[int(x)]
 }
 
+// markRightOrWrong takes the word of one who has read a metric's values, which the file's summary of a small or clustered run does not give.
+func (all units) markRightOrWrong(metric string) {
+	if r, stored := all[metric]; stored {
+		r.IsRightOrWrong = true
+		all[metric] = r
+	}
+}
+
 // toneOfMark colours only what is right or wrong.
 func toneOfMark(mark string) string {
 	return cmp.Or(map[string]string{"✓": "good", "✗": "bad"}[mark], "plain")
@@ -159,7 +167,9 @@ func (p pen) givenOf(shown *item, at int, runs []string) (g given) {
 		g.Passages = append(g.Passages, passage{"Input", input.Absent(), p.text(input.Asked)})
 	}
 	for _, f := range input.Fields {
-		if len(f.Text) > longestTag || strings.ContainsAny(f.Text, "\n[{") {
+		if len(f.Text) > longestTag && f.Text == input.Target {
+			continue
+		} else if len(f.Text) > longestTag || strings.ContainsAny(f.Text, "\n[{") {
 			g.Passages = append(g.Passages, passage{Name: f.Name, prose: p.fold(shownOfResult, span{Text: f.Text})})
 		} else if !slices.ContainsFunc(shown.Tags, func(t tag) bool { return t.Field == f }) {
 			shown.Tags = append(shown.Tags, tag{Field: f, Shown: p.mark(span{Text: f.Text})})

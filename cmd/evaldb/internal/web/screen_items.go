@@ -106,6 +106,9 @@ func showItems(v *visit, a *ask.Asker) (err error) {
 			return err
 		}
 	}
+	if s.RightOrWrong {
+		v.Units.markRightOrWrong(s.Metric)
+	}
 	s.IsAlone, s.Apart = selection.Baselines[0] == selection.Candidates[0], v.Query.Get("alone") == selection.Baselines[0]
 	s.LacksText = selection.Grep != nil && a.WithholdsText(slices.Concat(selection.Baselines, selection.Candidates))
 	s.Runs, s.Figure = v.runsMenu(s, selection), v.figureOf(s)

@@ -71,7 +71,7 @@ type spread struct {
 // paneOf is the address of an item's pane. It names the item by ids, so that no list need be made to open it.
 func (v *visit) paneOf(l ask.Listed, further []int64) string {
 	ids := strings.Trim(fmt.Sprint(append([]int64{l.ItemID, l.BaselineID, l.CandidateID}, further...)), "[]")
-	return v.With("pane", "key", l.Key, "task", l.Task, "ids", ids, "main", l.Metric)
+	return v.With("pane", "key", l.Key, "task", l.Task, "ids", ids, "main", l.Metric, "marks", strconv.FormatBool(v.Units.Of(l.Metric).IsRightOrWrong))
 }
 
 func showPane(v *visit, a *ask.Asker) error {
@@ -84,7 +84,10 @@ func showPane(v *visit, a *ask.Asker) error {
 		return errNoItem
 	}
 	l := ask.Listed{ItemRef: ask.ItemRef{ItemID: ids[0], BaselineID: ids[1], CandidateID: ids[2]}, Task: v.Query.Get("task"), Metric: v.Query.Get("main")}
-	v.Query = v.Kept("ids", "main")
+	if v.Query.Get("marks") == "true" {
+		v.Units.markRightOrWrong(l.Metric)
+	}
+	v.Query = v.Kept("ids", "main", "marks")
 	open, err := v.open(a, l, ids[3:])
 	if err == nil && open.Key != v.Query.Get("key") { // ids of what was forgotten go to other things
 		err = errNoItem

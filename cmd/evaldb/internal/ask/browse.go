@@ -1,7 +1,6 @@
 package ask
 
 import (
-	"fmt"
 
 	"evaldb/db"
 	"evaldb/queries"
@@ -50,27 +49,6 @@ func (a *Asker) DB() *db.DB { return a.db }
 func (a *Asker) StepOf(run string) int64 {
 	version, _ := a.db.Resolve(db.RunName, run)
 	return version.ID
-}
-
-// RunsOf names the runs that an item is of. Equal runs have several names, so each is called as it was asked for, which may be a suite's pattern.
-func (a *Asker) RunsOf(item ItemRef, baseline, candidate string) (labels []string) {
-	asked := []string{baseline, candidate}
-	for i, id := range []int64{item.BaselineID, item.CandidateID} {
-		label := fmt.Sprint("step ", id)
-		a.db.ScanRow("SELECT label FROM versions WHERE kind = 'run' AND step_id = ? ORDER BY ? IN (label, name || '@' || version) DESC, label GLOB ?2 DESC, is_current DESC",
-			[]any{id, asked[i]}, &label) // a run may have no name
-		labels = append(labels, label)
-	}
-	return labels
-}
-
-// DigestsOf identifies the runs on an item's two sides for good. The id of a forgotten run may go to another.
-func (a *Asker) DigestsOf(item ItemRef) []string {
-	digests := make([]string, 2)
-	for i, id := range []int64{item.BaselineID, item.CandidateID} {
-		a.db.ScanRow("SELECT lower(hex(digest)) FROM steps WHERE id = ?", []any{id}, &digests[i]) // it may be gone
-	}
-	return digests
 }
 
 // ProposesEdits reports whether a run has been matched, and so has edits to review.

@@ -89,9 +89,6 @@ type Listed struct {
 	Plan           string `column:"plan"`
 }
 
-// MayBeRefused reports an item whose runs were not paired, which Check may refuse.
-func (l Listed) MayBeRefused() bool { return l.Plan != "paired" }
-
 // List returns some of the selected items, those that lost the most first.
 func (a *Asker) List(s Selection, offset, limit int) ([]Listed, error) {
 	return rowsOf[Listed](a, "item_list", s.args().Set("offset", strconv.Itoa(offset)).Set("limit", strconv.Itoa(limit)))

@@ -3,6 +3,7 @@
 -- internal
 SELECT metric, max(coalesce(highest, value)) AS highest,
        min(coalesce(lowest, value, 0) >= 0 AND (coalesce(highest, value, 0) <= 1 OR metric IN ('wer', 'cer')))
-         AND max(direction = 'higher' OR ci_method = 'wilson' OR direction = 'lower' AND definition GLOB '*built-in v*') AS is_share,
+         AND max(direction = 'higher' OR ci_method IS 'wilson' OR direction = 'neither' AND lowest IS 0 AND highest IS 1
+                 OR direction = 'lower' AND definition GLOB '*built-in v*') AS is_share,
        min(coalesce(ci_method = 'wilson', 0)) AS is_right_or_wrong
 FROM current_series GROUP BY metric;

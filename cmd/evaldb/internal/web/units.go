@@ -51,6 +51,9 @@ func (all units) Of(metric string) unit {
 	for _, word := range words {
 		switch strings.ToLower(word[1]) {
 		case "usd":
+			if r.Highest > 0 && r.Highest < 1e-4 {
+				return unit{factor: 1e6, before: "$", after: " per million"}
+			}
 			return unit{factor: 1, before: "$"}
 		case "ms":
 			if r.Highest >= 2000 {
@@ -80,7 +83,7 @@ func (u unit) digits(x float64) string {
 	case !u.IsShare || size < 0.05:
 		decimals = max(0, 2-int(math.Floor(math.Log10(size))))
 	case size > 99.95 && size < 100:
-		decimals = 1 - int(math.Floor(math.Log10(100-size)))
+		decimals = -int(math.Floor(math.Log10(100 - size)))
 	}
 	if size == math.Trunc(size) && (!u.IsShare || size == 100) {
 		decimals = 0

@@ -177,6 +177,7 @@ func TestAFigureIsTracedAtAnySize(t *testing.T) {
 	b.expectTexts("#items tr:first-child a", "q175|0")
 	b.followLink("#items td a")
 	b.shows("main", "Q176")
+	b.expectTexts(".headline b", "0")
 	b.followLink("#scorer h2 a")
 	b.shows("#figures", "25.0%")
 

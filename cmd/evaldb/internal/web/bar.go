@@ -61,7 +61,8 @@ func (v *visit) suggestRuns(w http.ResponseWriter) {
 		v.fail(w, http.StatusUnprocessableEntity, cmp.Or(err, fault.New("the file has no run yet").WithHint("Record one with evaldb import or evaldb run, and reload this page")))
 		return
 	}
-	w.Header().Set("Location", v.With(v.Path, "baseline", baseline, "candidate", candidate))
+	// A metric that came from another screen may be one that this pair lacks.
+	w.Header().Set("Location", v.With(v.Path, "baseline", baseline, "candidate", candidate, "metric", "", "reference", ""))
 	w.WriteHeader(http.StatusSeeOther)
 }
 

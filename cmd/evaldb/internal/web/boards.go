@@ -157,7 +157,7 @@ func (m *boardMaker) boardOf(ranked ask.Board, reference string) *board {
 		figures = append(figures, r.Value, r.Low, r.High)
 	}
 	along, u := axisOver(top.GoodSign, figures...), m.unitOf(top)
-	isClear := !slices.ContainsFunc(ranked.Rows[1:], isRival)
+	isClear := len(eligible) > 1 && !slices.ContainsFunc(ranked.Rows[1:], isRival)
 	for _, r := range ranked.Rows {
 		e := m.entryOf(r, b, u, isClear)
 		e.Name = strings.TrimSuffix(r.Run, "."+cmp.Or(task, "*"))
@@ -179,7 +179,7 @@ func leadOf(entries []entry) string {
 	switch {
 	case top.Rank == 0:
 		return "These runs cannot be ranked on " + top.Metric
-	case top.Verdict == "alone":
+	case len(entries) == 1 || entries[1].Rank == 0:
 		return "Only " + top.Name + " can be ranked"
 	case rivals == nil && entries[len(entries)-1].Rank == 0:
 		return top.Name + " is best of those that can be ranked"
@@ -187,6 +187,8 @@ func leadOf(entries []entry) string {
 		return top.Name + " is best overall"
 	case rivals == nil:
 		return top.Name + " is best on " + top.Metric
+	case rivals[0].Verdict == "untested":
+		return top.Name + " leads, but no test backs that"
 	case len(rivals) > 2:
 		return fmt.Sprintf("%s leads, but %d others may be as good", top.Name, len(rivals))
 	}

@@ -18,7 +18,7 @@ SELECT 10 AS place, row_number() OVER (ORDER BY s.origin, s.reference IS NULL, s
        s.step_id AS step
 FROM _traced_series s, _traced t WHERE s.whole_run OR param('metric') IS NOT NULL
 UNION ALL
-SELECT 20, row_number() OVER (ORDER BY s.title, x.weight > 0, iif(s.direction = 'lower', -x.value, x.value), i.key),
+SELECT 20, row_number() OVER (),
        iif(s.whole_run, 'item', 'score'), iif(s.whole_run, i.key, s.title), iif(x.weight > 0, x.value),
        concat_ws(', ', iif(NOT s.has_own_values AND x.value IS NOT NULL, iif(s.statistic = 'auc', 'the score of its true class', '1 if its class is right')),
                  iif(s.whole_run AND s.title != s.metric, s.reference),

@@ -1,7 +1,6 @@
 package ask
 
 import (
-
 	"evaldb/db"
 	"evaldb/queries"
 )

@@ -23,9 +23,6 @@ SELECT s.place, s.side, 'reference', r.reference, 0, t.text, t.state, NULL
 FROM sides s CROSS JOIN current_series r ON r.run_id = s.run_id CROSS JOIN outputs o ON o.step_id = r.reference_id AND o.item_id = s.item_id
 JOIN text_values t ON t.id = o.output_id GROUP BY s.place, r.reference
 UNION ALL
-SELECT s.place, s.side, 'right choice', c.naming, 0, c.reference, NULL, NULL
-FROM sides s CROSS JOIN _right_choice(s.run_id, s.item_id) c
-UNION ALL
 SELECT s.place, s.side, iif(o.error_id, 'error', 'output'), NULL, o.repeat, t.text, t.state, NULL
 FROM sides s CROSS JOIN outputs o ON o.step_id = s.run_id AND o.item_id = s.item_id JOIN text_values t ON t.id = coalesce(o.error_id, o.output_id)
 UNION ALL

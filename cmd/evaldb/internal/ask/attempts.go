@@ -8,6 +8,7 @@ import (
 	"evaldb/db"
 	"evaldb/internal/content"
 	"evaldb/internal/extract"
+	"evaldb/queries"
 )
 
 // Attempt is one repeat of an item by one run, or its only answer.
@@ -36,6 +37,31 @@ func (s *Side) attempt(repeat int64) *Attempt {
 		s.Attempts = slices.Insert(s.Attempts, at, Attempt{Repeat: repeat})
 	}
 	return &s.Attempts[at]
+}
+
+// readRightChoices asks only about the items that have choices, since the answer takes a look at their whole run.
+func (a *Asker) readRightChoices(items []Item) error {
+	var asked []*storedItem
+	var ids [][2]int64
+	for _, item := range items {
+		for i, side := range item.Sides {
+			if s := &item.Sides[i].stored; len(content.SheetOf(s.input.Name, s.input.Text, s.ofDataset.Text, s.ofRun.Text, nil).Options) > 0 {
+				asked, ids = append(asked, s), append(ids, [2]int64{side.RunID, item.ItemID})
+			}
+		}
+	}
+	if asked == nil {
+		return nil
+	}
+	rows, err := rowsOf[struct {
+		Place     int    `column:"place"`
+		Reference string `column:"reference"`
+		Naming    string `column:"naming"`
+	}](a, "item_choices", queries.Args{}.Set("items", string(db.JSON(ids))))
+	for _, r := range rows {
+		asked[r.Place].right = Detail{Name: r.Naming, Text: r.Reference}
+	}
+	return err
 }
 
 // describe sorts what is stored of an item into what the runs were given and what each attempt made of it.

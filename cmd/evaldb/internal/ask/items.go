@@ -104,6 +104,9 @@ func (a *Asker) Read(listed []Listed, further ...int64) ([]Item, error) {
 		if item.BaselineID == item.CandidateID {
 			items[i].Sides = item.Sides[1:]
 		}
+	}
+	err = cmp.Or(err, a.readRightChoices(items))
+	for i := range items {
 		items[i].describe()
 	}
 	return items, err
@@ -124,8 +127,6 @@ func (item *Item) add(d Detail) {
 		side.stored.ofDataset = d
 	case "run fields":
 		side.stored.ofRun = d
-	case "right choice":
-		side.stored.right = d
 	case "repeat":
 		side.attempt(d.Repeat).metadata = d.Text
 	case "repeat score":

@@ -32,6 +32,7 @@ type Viewer struct {
 
 // NewViewer prepares to serve on a loopback listener. note tells the terminal of saves that fail or are left waiting.
 func NewViewer(pool *ask.Pool, path, labeller string, listener net.Listener, note func(message string)) *Viewer {
+	go templates() // while the browser starts
 	return &Viewer{pool: pool, file: filepath.Base(path), labeller: labeller, readOnly: pool.ReadOnly(), listener: listener, token: rand.Text(), oneTime: rand.Text(),
 		saves: saveQueue{note: note, arrivals: map[string]chan struct{}{}}}
 }

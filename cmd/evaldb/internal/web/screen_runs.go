@@ -116,7 +116,7 @@ func showCosts(v *visit, a *ask.Asker) error {
 		}
 		marks = append(marks, m)
 	}
-	v.Body = costsPart{chartOf(costs[0].CostMetric+" per item", costScale(marks), cost.Tick, metric, quality, marks),
+	v.Body = costsPart{chartOf("mean "+costs[0].CostMetric, costScale(marks), cost.Tick, metric, quality, marks),
 		slices.ContainsFunc(marks, func(m mark) bool { return m.IsHollow })}
 	return err
 }

@@ -13,7 +13,7 @@ SELECT format('label-%s-%d-%s', s.digest, d.position, lower(substr(hex(t.sha256)
        o.step_id AS baseline_id, o.step_id AS candidate_id, o.repeat, t.state, l.value,
        (SELECT group_concat(concat_ws(' ', role, kind, failed, (SELECT hex(sha256) FROM texts WHERE id = tool_id), (SELECT hex(sha256) FROM texts WHERE id = text_id)) ORDER BY position)
         FROM parts WHERE step_id = o.step_id AND item_id = o.item_id AND repeat = o.repeat) AS conversation
-FROM sample s CROSS JOIN sampled d ON d.step_id = s.id CROSS JOIN step_inputs r ON r.step_id = s.id
+FROM sample s CROSS JOIN sampled d ON d.step_id = s.id AND d.position > 0 CROSS JOIN step_inputs r ON r.step_id = s.id
 CROSS JOIN outputs o ON o.step_id = r.input_id AND o.item_id = d.item_id AND o.error_id IS NULL
 JOIN texts t ON t.id = o.output_id JOIN items i ON i.id = d.item_id
 LEFT JOIN given l ON l.run_id = o.step_id AND l.item_id = o.item_id AND l.repeat = o.repeat

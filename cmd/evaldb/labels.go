@@ -51,7 +51,7 @@ func (c *exportLabelsCmd) Run(a *app) error {
 	sheet := &tabular.Table{Columns: []string{"id", "input", "output", c.Metric}}
 	var drawn db.Ref
 	err = env.DB.Write(func(tx *db.Tx) (err error) {
-		drawn, err = label.Draw(tx, runs, c.Metric, int(c.Sample))
+		drawn, err = label.Draw(tx, label.Drawing{Runs: runs, Metric: c.Metric, Size: int(c.Sample)})
 		return err
 	})
 	if err != nil {

@@ -35,16 +35,31 @@ func (b *browser) awaitSaves(part string, has bool) {
 	b.expect("saves", fmt.Sprintf(`new Promise(done => setInterval(() => document.querySelector("#saves").textContent.includes(%q) == %t && done(1), 20))`, part, has), "1")
 }
 
-// save presses a key that saves, and waits until that is done.
-func (b *browser) save(key string) {
-	b.t.Helper()
-	b.press(key)
-	b.awaitSaves("waiting", false)
-}
-
 // strike types keys within one turn of the page, which is faster than any person.
 func (b *browser) strike(keys string) {
-	b.follow(fmt.Sprintf(`for (const key of %q) document.body.dispatchEvent(new KeyboardEvent("keydown", {key, bubbles: true}))`, keys))
+	b.call("Runtime.evaluate", `{"expression": %q}`, fmt.Sprintf(`for (const key of %q) document.body.dispatchEvent(new KeyboardEvent("keydown", {key, bubbles: true}))`, keys))
+}
+
+// settle waits until the page has shown its saves, and takes keys again.
+func (b *browser) settle() {
+	b.t.Helper()
+	b.until(`!document.querySelector("#pane[aria-busy=true], form[aria-busy=true]") && ![...document.querySelectorAll(".last")].some(last => last.textContent == "Saving…")`)
+}
+
+// save presses a key in the open item, and waits until that has been taken.
+func (b *browser) save(key string) {
+	b.t.Helper()
+	b.settle()
+	b.strike(key)
+	b.settle()
+}
+
+// answer presses a key that leads to the next output or proposal.
+func (b *browser) answer(key string) {
+	b.t.Helper()
+	b.settle()
+	b.press(key)
+	b.until(`document.querySelector("form[aria-busy=true]") || !document.querySelector("form.advances") || performance.now() > 1000`)
 }
 
 func (b *browser) fill(field, text string) {
@@ -58,18 +73,17 @@ func TestSavesWaitForABusyFile(t *testing.T) {
 	b, p := startBrowser(t), twoRuns(t, "")
 	address, _ := p.view()
 	b.open(address + "items?baseline=old&candidate=new")
-	b.follow(`document.querySelector("article a").click()`)
 	release := p.occupy()
 	b.strike("pfpfj")
-	b.shows("h1", "q03")
 	b.awaitSaves("4 saves waiting", true)
+	b.settle()
 	b.fill("n", "First.")
 	b.fill("t", "sums, "+strings.Repeat("a sentence ", 8))
-	b.press("p")
+	b.save("p")
 	b.fill("n", "Typed, and left.")
-	b.press("j")
+	b.save("j")
 	b.awaitSaves("6 saves waiting", true)
-	b.shows("h1", "q06")
+	b.shows("#pane", "q06")
 	p.wantRows(allLabels, "")
 
 	// The tab is closed as soon as the key is pressed.
@@ -87,16 +101,18 @@ func TestSavesWaitForABusyFile(t *testing.T) {
 	b.expect("after dismissing", `document.querySelector("#saves").textContent`, `""`)
 
 	// A sample moves on past the outputs whose labels wait.
-	b.open(address + "compare?baseline=old&candidate=new")
-	b.follow(`document.querySelector("[name=size]").value = 4; document.querySelector("#sample [name=as]").value = "blind"; document.querySelector("#sample button").click()`)
+	b.draw(address+"labels?baseline=old&candidate=new", 4, "0 1", "blind")
 	release = p.occupy()
-	b.press("p")
-	b.press("f")
-	b.shows("#done", "labelled 2 of")
+	b.answer("p")
+	b.answer("p")
+	b.answer("z")
+	b.shows("article h2", "Output 2")
+	b.answer("f")
+	b.shows("#done", "2 of")
 	b.shows("article h2", "Output 3")
 	release()
 	b.awaitSaves("waiting", false)
-	p.wantRows("SELECT value FROM labels WHERE metric = 'blind' ORDER BY labelled_at", "1; 0")
+	p.wantRows("SELECT value FROM current_labels WHERE metric = 'blind' GROUP BY step ORDER BY labelled_at", "1; 0")
 }
 
 func TestDecisionsWaitForABusyFile(t *testing.T) {
@@ -104,18 +120,15 @@ func TestDecisionsWaitForABusyFile(t *testing.T) {
 	b, p := startBrowser(t), editedDocuments(t)
 	address, stop := p.view()
 	b.open(address + "review?run=mine")
-	b.fill("e", "employ")
-	b.call("Input.dispatchKeyEvent", `{"type": "keyDown", "key": "a"}`)
-	b.awaitSaves("would drop your own wording", true)
-	b.open(address + "review?run=mine")
 	release := p.occupy()
-	for _, key := range []string{"r", "a", "c"} {
-		b.press(key)
+	for _, key := range []string{"r", "a", "a"} {
+		b.answer(key)
 	}
-	b.shows("#left", "1 proposal left")
+	b.shows("#done", "3 of 4")
 	release()
 	b.awaitSaves("waiting", false)
 	p.wantRows(allDecisions, "a,rejected; b,accepted; c,accepted")
+	b.settle()
 	stop(os.Kill)
 	b.call("Input.dispatchKeyEvent", `{"type": "keyDown", "key": "r"}`)
 	b.awaitSaves("Not saved: evaldb view has stopped", true)
@@ -132,13 +145,14 @@ func TestStoppingTheViewerFinishesItsSavesInOrder(t *testing.T) {
 	}
 	defer cmd.Process.Kill()
 	address, _ := bufio.NewReader(printed).ReadString('\n')
-	run := rowsOf[struct{ IDs, Digest string }](p, "sql", "SELECT format('%d-%d-1', step, step) AS ids, digest FROM provenance WHERE name = 'new'")[0]
+	run := rowsOf[struct{ Digest string }](p, "sql", "SELECT digest FROM provenance WHERE name = 'new'")[0]
 	release, answered := p.occupy(), make(chan error)
 	// The second save overtakes the first.
 	for _, form := range []url.Values{{"save": {"two"}, "after": {"one"}, "rating": {"2"}}, {"save": {"one"}, "rating": {"1"}}} {
 		form.Set("run", run.Digest)
+		form.Set("item", "q00")
 		go func() {
-			response, err := http.PostForm(strings.TrimSpace(address)+"item?ids="+run.IDs, form)
+			response, err := http.PostForm(strings.TrimSpace(address)+"item", form)
 			if err == nil {
 				err = response.Body.Close()
 			}
@@ -171,12 +185,11 @@ func TestALabelNeverGoesToTheRunThatTookAForgottenOnesPlace(t *testing.T) {
 	importTables(p, map[string]string{"new": "id,output,correct\na,Rome,1\n"})
 	address, _ := p.view()
 	b.open(address + "items?baseline=new")
-	b.follow(`document.querySelector("article a").click()`)
 	for _, note := range []string{"One.", "Two."} {
 		b.fill("n", note)
 		b.save("p")
 	}
-	b.expect("what can be taken back", `[...document.querySelectorAll("[name=withdraw]")].map(b => b.value).sort().join()`, `"human,note"`)
+	b.expect("what can be taken back", `[...document.querySelectorAll("[name^=withdraw]")].map(b => b.name).join()`, `"withdraw,withdraw_note,withdraw_note"`)
 	p.run("forget", "new", "--yes")
 	importTables(p, map[string]string{"third": "id,output,correct\na,Milan,0\n"})
 	p.wantRows("SELECT step_id FROM versions WHERE name = 'third'", "1")

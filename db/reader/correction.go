@@ -1,9 +1,7 @@
 package reader
 
 import (
-	"maps"
 	"slices"
-	"strings"
 
 	"evaldb/internal/content"
 	"evaldb/internal/notes"
@@ -48,33 +46,15 @@ func (r *Reader) weighLabels(t *Test) (use labelUse) {
 	return use
 }
 
-// A metric's definition, or its start, tells where its values are from, also in a shared copy.
-const (
-	judgeDefinition    = "judge "
-	programDefinition  = "command "
-	importedDefinition = "as reported"
-	labelsDefinition   = "mean of labels"
-)
-
-// judgesOf lists the metrics of a request that labels could be meant to correct. Those that are known to be a judge's set the others aside.
+// judgesOf lists the metrics of a request that labels could be meant to correct.
 func (r *Reader) judgesOf(p *pair) []string {
-	certain, possible := map[string]bool{}, map[string]bool{}
+	var all []content.Scored
 	for _, b := range p.blocks {
-		s := b.after.series
-		switch {
-		case b.before.series == nil || s == nil || !known(s.items) || r.labellingOf(s) != nil:
-		case strings.HasPrefix(s.definition, judgeDefinition):
-			if !content.IsAboutJudging(s.metric) {
-				certain[s.metric] = true
-			}
-		case (s.definition == importedDefinition || strings.HasPrefix(s.definition, programDefinition)) && content.MayBeJudged(s.metric, b.goodSign > 0):
-			possible[s.metric] = true
+		if s := b.after.series; b.before.series != nil && s != nil && known(s.items) {
+			all = append(all, content.Scored{Metric: s.metric, Definition: s.definition, HigherIsBetter: b.goodSign > 0})
 		}
 	}
-	if len(certain) > 0 {
-		possible = certain
-	}
-	return slices.Sorted(maps.Keys(possible))
+	return content.Judges(all)
 }
 
 // scaleOf returns the scale that one of evaldb's own judges declared, or else the usual one that holds a judge's scores.
@@ -101,13 +81,17 @@ func (r *Reader) seriesNamed(of *run, metric string) *series {
 // judgedItems returns a judge's scores with the labels that correct them, or why those cannot.
 func (r *Reader) judgedItems(t *Test) (judged []stats.Judged, doubt notes.List) {
 	c, name := t.blocks[0].comparison, t.request.CorrectedBy
-	labels := r.keptToSample(r.seriesNamed(c.baseline, name), r.seriesNamed(c.candidate, name))
+	labels := r.keptToSample(c.part, r.seriesNamed(c.baseline, name), r.seriesNamed(c.candidate, name))
 	before, after := r.labellingOf(labels[0]), r.labellingOf(labels[1])
 	if before == nil || after == nil {
 		doubt.Add("too_few_labels", 0, name)
-		return nil, doubt
+	} else {
+		doubt = coverageDoubt(c.all, before, after)
 	}
-	if doubt = coverageDoubt(c.all, before, after); doubt != nil {
+	if doubt != nil {
+		if before == nil || before.keptTo == nil {
+			doubt = append(r.outdatedSample(name, c.baseline, c.candidate), doubt...)
+		}
 		return nil, doubt
 	}
 	// The judge is set beside the labels on all items, so that every slice gets the same answer.

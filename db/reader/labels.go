@@ -27,11 +27,18 @@ type labelling struct {
 type draw struct {
 	step  int64
 	items map[uint32]bool
+	// among is nil unless a filter chose the items that it was drawn from.
+	among map[uint32]bool
+}
+
+// speaksFor reports whether each of some items, which are all if nil, had its chance to be drawn.
+func (d *draw) speaksFor(some *items) bool {
+	return d.among == nil || some != nil && !slices.ContainsFunc(some.ids, func(id uint32) bool { return !d.among[id] })
 }
 
 // labellingOf returns nil for a series that is not of labels. s may be nil.
 func (r *Reader) labellingOf(s *series) *labelling {
-	if s == nil || s.definition != labelsDefinition {
+	if s == nil || s.definition != content.LabelsDefinition {
 		return nil
 	}
 	if s.labels == nil {
@@ -62,12 +69,17 @@ func (r *Reader) readLabelling(s *series) {
 			l.lacking = append(l.lacking, id)
 		}
 	}, l.run)
-	r.each(`SELECT s.id FROM main.steps s JOIN main.step_inputs i ON i.step_id = s.id
+	isFiltered := map[*draw]bool{}
+	r.each(`SELECT s.id, s.params ->> 'among' IS NOT NULL FROM main.steps s JOIN main.step_inputs i ON i.step_id = s.id
 		WHERE s.kind = 'sample' AND s.params ->> 'metric' = ? AND i.input_id = ? ORDER BY s.params ->> 'size' DESC, s.digest`, func(row Row) {
-		l.samples = append(l.samples, &draw{step: row.Int(0)})
+		d := &draw{step: row.Int(0)}
+		l.samples, isFiltered[d] = append(l.samples, d), row.Int(1) != 0
 	}, l.metric, l.run)
 	for _, d := range l.samples {
-		d.items = r.itemSet("SELECT item_id FROM main.sampled WHERE step_id = ?", d.step)
+		d.items = r.itemSet("SELECT item_id FROM main.sampled WHERE step_id = ? AND position > 0", d.step)
+		if isFiltered[d] {
+			d.among = r.itemSet("SELECT item_id FROM main.sampled WHERE step_id = ?", d.step)
+		}
 	}
 }
 
@@ -84,14 +96,14 @@ func countUnlabelled(ids iter.Seq[uint32], of []*labelling) (count int) {
 	return count
 }
 
-// sharedSample returns, of the samples that were drawn for all the runs, the largest that is fully labelled,
+// sharedSample returns, of the samples that were drawn for all the runs and speak for some items, the largest that is fully labelled,
 // or else the nearest to it. It returns nil if there is none.
-func sharedSample(of ...*labelling) (best *draw, unlabelled int) {
+func sharedSample(among *items, of ...*labelling) (best *draw, unlabelled int) {
 	for _, d := range of[0].samples {
 		lacksIt := func(l *labelling) bool {
 			return !slices.ContainsFunc(l.samples, func(other *draw) bool { return other.step == d.step })
 		}
-		if count := countUnlabelled(maps.Keys(d.items), of); !slices.ContainsFunc(of, lacksIt) && (best == nil || count < unlabelled) {
+		if count := countUnlabelled(maps.Keys(d.items), of); !slices.ContainsFunc(of, lacksIt) && d.speaksFor(among) && (best == nil || count < unlabelled) {
 			best, unlabelled = d, count
 		}
 	}
@@ -100,7 +112,7 @@ func sharedSample(of ...*labelling) (best *draw, unlabelled int) {
 
 // keptToSample leaves out of some series of labels those that were given outside their shared sample.
 // It returns other series as they are, and so too labels that cover every item.
-func (r *Reader) keptToSample(all ...*series) []*series {
+func (r *Reader) keptToSample(p *part, all ...*series) []*series {
 	var of []*labelling
 	for _, s := range all {
 		of = append(of, r.labellingOf(s))
@@ -108,12 +120,13 @@ func (r *Reader) keptToSample(all ...*series) []*series {
 	if slices.Contains(of, nil) || !slices.ContainsFunc(of, func(l *labelling) bool { return len(l.lacking) > 0 }) {
 		return all
 	}
-	sample, _ := sharedSample(of...)
+	r.wholeParts(p.pair)
+	sample, _ := sharedSample(p.all, of...)
 	if sample == nil {
 		return all
 	}
 	// An item that a run did not answer could not be drawn. It stays, so that the sample does not hide it.
-	covered := &draw{sample.step, maps.Clone(sample.items)}
+	covered := &draw{step: sample.step, items: maps.Clone(sample.items)}
 	for _, l := range of {
 		for _, id := range l.failed {
 			covered.items[id] = true
@@ -148,7 +161,7 @@ func (r *Reader) keptToSample(all ...*series) []*series {
 
 // keepToSample has a comparison of labels use only those of the runs' sample.
 func (r *Reader) keepToSample(c *comparison) {
-	kept := r.keptToSample(c.before.series, c.after.series)
+	kept := r.keptToSample(c.part, c.before.series, c.after.series)
 	c.before.series, c.after.series = kept[0], kept[1]
 }
 
@@ -163,7 +176,7 @@ func (r *Reader) sampleOf(s *series) map[uint32]bool {
 
 // coverageDoubt says why some runs' labels do not speak for the given items, which are all if nil. It is empty if they do.
 func coverageDoubt(among *items, of ...*labelling) (doubt notes.List) {
-	sample, unlabelled := sharedSample(of...)
+	sample, unlabelled := sharedSample(among, of...)
 	if sample != nil && unlabelled == 0 {
 		return nil
 	}
@@ -182,6 +195,17 @@ func coverageDoubt(among *items, of ...*labelling) (doubt notes.List) {
 	default:
 		doubt.Add("sample_unfinished", unlabelled, len(sample.items), of[0].metric)
 	}
+	return doubt
+}
+
+// outdatedSample says that the labels of some name were drawn for an earlier version of one of two runs. It is empty if they were not.
+func (r *Reader) outdatedSample(metric string, baseline, candidate *run) (doubt notes.List) {
+	r.each(`SELECT earlier.label, now.label FROM main.steps s JOIN main.step_inputs i ON i.step_id = s.id
+		JOIN main.versions earlier ON earlier.kind = 'run' AND earlier.step_id = i.input_id AND earlier.step_id NOT IN (?2, ?3)
+		JOIN main.versions now ON now.kind = 'run' AND now.name = earlier.name AND now.step_id IN (?2, ?3) AND now.is_current
+		WHERE s.kind = 'sample' AND s.params ->> 'metric' = ?1 ORDER BY s.id DESC LIMIT 1`, func(row Row) {
+		doubt.Add("sample_outdated", metric, row.Text(0), row.Text(1))
+	}, metric, baseline.id, candidate.id)
 	return doubt
 }
 
@@ -208,7 +232,7 @@ func (r *Reader) labelsDoubt(among *items, all ...*series) notes.List {
 	}
 	doubt := coverageDoubt(among, of...)
 	// A sheet holds passes or ratings. Labels that came another way may be any measurement.
-	if sample, _ := sharedSample(of...); doubt == nil && sample != nil {
+	if sample, _ := sharedSample(among, of...); doubt == nil && sample != nil {
 		if stray, scale, found := content.StrayRating(r.givenLabels(sample, of...)); found {
 			doubt.Add("stray_label", stray, of[0].metric, scale.Low, scale.High)
 		}

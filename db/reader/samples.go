@@ -52,13 +52,16 @@ func (r *Reader) Samples(q SampleRequest) []Sample {
 					r.fail(fmt.Errorf("runs cannot be ranked on %s among the items that it chooses, since each would have others", from.metric))
 				}
 			}
-			p, own := r.addPart(alone, entry.Task, run, run), side{series: r.keptToSample(s)[0], figure: s.figure}
+			p, own := r.addPart(alone, entry.Task, run, run), side{series: s, figure: s.figure}
 			comparisons[p] = &comparison{part: p, check: p.check, before: own, after: own, reduce: q.Reduce, goodSign: own.goodSign}
 		}
 	}
 	whole, bySlice := &sample{stratified: !q.Pooled}, map[string]*sample{}
 	for _, p := range r.wholeParts(alone) {
-		whole.blocks = append(whole.blocks, r.newBlock(comparisons[p], p.all))
+		c := comparisons[p]
+		c.after.series = r.keptToSample(p, c.after.series)[0]
+		c.before = c.after
+		whole.blocks = append(whole.blocks, r.newBlock(c, p.all))
 		for _, slice := range p.slices {
 			b, hasValue := r.newBlock(comparisons[p], slice), false
 			if r.eachValue(whole, b, func(uint32, int32, value) { hasValue = true }); hasValue {

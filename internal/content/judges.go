@@ -19,6 +19,40 @@ func MayBeJudged(metric string, higherIsBetter bool) bool {
 // IsAboutJudging reports a metric that describes a judge's verdicts, and is not one of them.
 func IsAboutJudging(metric string) bool { return strings.HasSuffix(metric, ".order_decided") }
 
+// A metric's definition, or its start, tells where its values are from, also in a shared copy.
+const (
+	judgeDefinition    = "judge "
+	programDefinition  = "command "
+	importedDefinition = "as reported"
+	LabelsDefinition   = "mean of labels"
+)
+
+// Scored is what tells whether a metric is a judge's.
+type Scored struct {
+	Metric, Definition string
+	HigherIsBetter     bool
+}
+
+// Judges names the metrics that labels could be meant to correct. Those that are known to be a judge's set the others aside.
+func Judges(metrics []Scored) []string {
+	var certain, possible []string
+	for _, m := range metrics {
+		switch {
+		case strings.HasPrefix(m.Definition, judgeDefinition):
+			if !IsAboutJudging(m.Metric) {
+				certain = append(certain, m.Metric)
+			}
+		case (m.Definition == importedDefinition || strings.HasPrefix(m.Definition, programDefinition)) && MayBeJudged(m.Metric, m.HigherIsBetter):
+			possible = append(possible, m.Metric)
+		}
+	}
+	if len(certain) > 0 {
+		possible = certain
+	}
+	slices.Sort(possible)
+	return slices.Compact(possible)
+}
+
 // Ratings is a scale that outputs are judged on. Pass or fail is 0 to 1.
 type Ratings struct{ Low, High float64 }
 

@@ -13,7 +13,8 @@ var labelWording = map[Code]wording{
 		`{{.metric}} labels are lacking on {{count .items "item"}}, and the others are no random sample of these runs; label them all, or ` + drawSample},
 	"sample_unfinished": {"unlabelled items metric", `{{.metric}} labels are lacking on {{.unlabelled}} of the sample's {{count .items "item"}},` +
 		` and those that were skipped may differ from the rest; label them in the sheet or the viewer`},
-	"stray_label": {"label metric low high", `a {{.metric}} label of {{.label}} is outside the scale of {{.low}} to {{.high}}; correct it, and import the sheet again`},
+	"sample_outdated": {"metric earlier run", `the {{.metric}} sample was drawn for {{.earlier}}, and says nothing of the outputs that {{.run}} has changed since`},
+	"stray_label":     {"label metric low high", `a {{.metric}} label of {{.label}} is outside the scale of {{.low}} to {{.high}}; correct it, and import the sheet again`},
 	"labels_other_scale": {"metric lowest highest low high", `the {{.metric}} labels run from {{.lowest}} to {{.highest}}, and the judge's scale from {{.low}} to {{.high}};` +
 		` label on the judge's scale, or compare the labels themselves with --metric {{.metric}}`},
 	"labels_other_way": {"metric lower", `{{if .lower}}lower{{else}}higher{{end}} is better for the judge, and not for the {{.metric}} labels;` +

@@ -9,14 +9,21 @@ import (
 )
 
 const (
-	contextWords = 10
-	longestWord  = 40 // bytes; it bounds the context in scripts without spaces
+	contextWords   = 10
+	paragraphWords = 80
+	longestWord    = 40 // bytes; it bounds the context in scripts without spaces
 )
 
 // Context returns a range of text, in ⟦ ⟧, among the words around it in its paragraph.
 func Context(text string, r edits.Range) string {
 	wide := widen(text, r, contextWords, contextWords)
 	return OneLine(text[wide.Start:r.Start] + "⟦" + r.Of(text) + "⟧" + text[r.End:wide.End])
+}
+
+// Around returns the text on either side of a range: its paragraph, unless that is very long.
+func Around(text string, r edits.Range) (before, after string) {
+	wide := widen(text, r, paragraphWords, paragraphWords)
+	return text[wide.Start:r.Start], text[r.End:wide.End]
 }
 
 // Phrase returns an edit with enough of its neighbours to be read: "30 days" and "3 days".

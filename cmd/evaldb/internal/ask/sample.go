@@ -50,7 +50,8 @@ func (a *Asker) Sample(digest, labeller string) (Sample, error) {
 type Blind struct {
 	Inputs     []Input
 	References []Detail
-	Output     string // the whole conversation, if it is more than a question and its answer
+	Output     string   // the whole conversation, if it is more than a question and its answer
+	Turns      [][]Part // of such a conversation
 }
 
 // ReadBlind fetches the texts of some of a sample's outputs.
@@ -69,11 +70,12 @@ func (a *Asker) ReadBlind(outputs [][]Sampled) ([]Blind, error) {
 	blind := make([]Blind, len(items))
 	for i, item := range items {
 		own := item.Sides[0].Outputs
-		blind[i] = Blind{item.Inputs, item.References, own[slices.IndexFunc(own, func(d Detail) bool { return d.Repeat == outputs[i][0].Repeat })].Text}
+		blind[i] = Blind{Inputs: item.Inputs, References: item.References, Output: own[slices.IndexFunc(own, func(d Detail) bool { return d.Repeat == outputs[i][0].Repeat })].Text}
 		if c := item.Sides[0].attempt(outputs[i][0].Repeat).Conversation; c != nil && slices.ContainsFunc(c.parts, func(p conversation.Part) bool {
 			return p.Kind == conversation.Call || p.Turn > 3
 		}) {
 			blind[i].Output = c.parts.WithoutSystem().Text()
+			blind[i].Turns = Where(c.Turns, func(turn []Part) bool { return turn[0].Role != conversation.System })
 		}
 	}
 	return blind, nil

@@ -26,7 +26,8 @@ type action struct {
 
 var actions = map[string]action{
 	"query": {write: saveQuery},
-	"item":  {labelItem, afterItem}, "label": {labelBlind, afterBlind}, "sample": {drawSample, nil}, "review": {decideProposal, afterReview},
+	"item":  {labelItem, afterItem}, "label": {labelBlind, afterAnswer}, "review": {decideProposal, afterAnswer},
+	"sample": {write: drawSample}, "outcomes": {write: updateOutcomes},
 }
 
 // showSaves sends the part of every page that lists waiting and failed saves. Posting to it dismisses failures.
@@ -51,11 +52,17 @@ func (v *Viewer) act(w http.ResponseWriter, r *http.Request, path string) {
 	unread := r.ParseForm()
 	page.form, page.ctx = r.PostForm, context.WithoutCancel(r.Context())
 	s, act := &save{path: path, form: page.form}, actions[path]
+	page.save = s
 	isFirst := v.saves.add(s, func() (next string, err error) {
 		if unread != nil {
 			return "", unread
 		}
 		err = v.pool.Write(func(d *db.DB) (err error) {
+			if s.undoes != nil && s.undoes.undo != nil {
+				if err := s.undoes.undo(d); err != nil {
+					return err
+				}
+			}
 			next, err = act.write(page, d)
 			return err
 		})

@@ -177,8 +177,8 @@ func showFilters(v *visit, a *ask.Asker) error {
 // onScreen is the visit to the screen that a menu or form belongs to.
 func (v *visit) onScreen() *visit {
 	from := &visit{Path: "compare", Query: v.Kept("on", "field", "operator", "value")}
-	if on := v.Query.Get("on"); on == "items" {
-		from.Path = "items"
+	if on := v.Query.Get("on"); on == "items" || on == "labels" {
+		from.Path = on
 	}
 	return from
 }

@@ -2,7 +2,8 @@ package web
 
 import (
 	"cmp"
-	"math"
+	"fmt"
+	"net/url"
 	"slices"
 	"strconv"
 	"strings"
@@ -10,147 +11,193 @@ import (
 	"evaldb/cmd/evaldb/internal/ask"
 	"evaldb/cmd/evaldb/internal/stage/label"
 	"evaldb/db"
+	"evaldb/internal/content"
 	"evaldb/internal/fault"
 )
 
 var labelScreens = []screen{
+	{path: "labels", tab: labelsTab, template: "labels", bar: itemsBar, show: showLabels},
 	{path: "label", tab: labelsTab, template: "blind", show: showBlind},
 	{path: "review", tab: labelsTab, template: "review", show: showReview},
+	{path: "labelling", template: "label controls alone", show: showLabelControls},
+	{path: "reviews", template: "reviews", show: showReviews},
 }
 
-// The metrics that the buttons give, unless a form names another.
-const passMetric, ratingMetric = "human", "rating"
-
-// postedLabels reads what a form says: a value under the name pass or rating, and any note and tags.
-func (v *visit) postedLabels(tx *db.Tx, metric string) (given label.Given, err error) {
-	given.Directions, given.AddsNotes = map[string]db.Direction{}, true
-	add := func(l db.Label) {
-		l.Labeller = v.Labeller()
-		given.Labels = append(given.Labels, l)
-	}
-	for field, usual := range map[string]string{"pass": passMetric, "rating": ratingMetric} {
-		if typed, name := v.form.Get(field), cmp.Or(metric, usual); typed != "" {
-			value, err := strconv.ParseFloat(typed, 64)
-			if err != nil || math.IsNaN(value) || math.IsInf(value, 0) {
-				return given, fault.New("%q is not a number", typed)
-			}
-			add(db.Label{Metric: name, Value: db.Known(value)})
-			given.Directions[name] = label.UsualDirection(tx, name)
-		}
-	}
-	if note := strings.TrimSpace(v.form.Get("note")); note != "" {
-		add(db.Label{Metric: label.Note, Note: tx.StoreText(note)})
-	}
-	for _, tag := range label.Tags(v.form.Get("tags")) {
-		if label.CheckName(tag) == nil {
-			add(db.Label{Metric: tag, Value: db.Known(1)})
-		}
-	}
-	withdrawn := v.form.Get("withdraw")
-	if withdrawn == label.Note { // one that was typed meanwhile takes their place
-		given.AddsNotes = false
-	}
-	if withdrawn != "" && !slices.ContainsFunc(given.Labels, func(l db.Label) bool { return l.Metric == withdrawn }) {
-		add(db.Label{Metric: withdrawn})
-	}
-	return given, nil
+type labelsScreen struct {
+	Samples   []drawnSample
+	Runs      []string
+	Kinds     []labelKind // of a new sample, the judge's first
+	Judge     string
+	IsSuite   bool
+	Disputes  []disputes
+	Labellers []ask.Labeller
+	HasEdits  bool
+	Again     again
 }
 
-// saveLabels puts what was posted on each of some outputs. A tag that is refused takes nothing else with it.
-func (v *visit) saveLabels(d *db.DB, metric string, outputs []ask.Sampled) error {
-	err := d.Write(func(tx *db.Tx) error {
-		var all []label.Given
-		for _, o := range outputs {
-			given, err := v.postedLabels(tx, metric)
-			if err != nil {
-				return err
-			}
-			if given.Run, err = tx.RefOf(o.CandidateID); err != nil {
-				return err
-			}
-			for i := range given.Labels {
-				given.Labels[i].Item, given.Labels[i].Repeat = o.Item, o.Repeat
-			}
-			all = append(all, given)
+type drawnSample struct {
+	ask.Drawn
+	Scale  labelKind
+	Filter []string
+	// Result is where its labels lead once they are all given.
+	Result option
+}
+
+// disputes are the items of a run on which people disagree with each other or, if one is named, with the judge.
+type disputes struct {
+	Run, Metric, Judge string
+	IsOtherScale       bool
+	ask.Agreement
+	Items []ask.Dispute
+	More  string
+}
+
+// judgeAmong prefers the metric in hand.
+func (v *visit) judgeAmong(judges []string) string {
+	if metric := v.Query.Get("metric"); slices.Contains(judges, metric) {
+		return metric
+	}
+	return cmp.Or(judges...)
+}
+
+func (v *visit) runsInHand() []string {
+	return ask.Distinct(slices.Concat(v.Query["baseline"], v.Query["candidate"]), func(run string) string { return run })
+}
+
+func (v *visit) measuresInHand(a *ask.Asker) (ask.Measures, error) {
+	var steps []string
+	for _, run := range v.runsInHand() {
+		version, err := a.DB().Resolve(db.RunName, run)
+		if err != nil {
+			return nil, err
 		}
-		_, err := label.Save(tx, all...)
+		steps = append(steps, fmt.Sprint(version.ID))
+	}
+	return a.MeasuresOf(steps...)
+}
+
+func showLabels(v *visit, a *ask.Asker) (err error) {
+	s := &labelsScreen{Runs: v.runsInHand(), IsSuite: slices.ContainsFunc(v.runsInHand(), isSuite)}
+	v.Title, v.Body = "Labels", s
+	listed, err := a.Query("samples", nil)
+	samples, samplesErr := a.Samples()
+	editing, editingErr := a.EditingRuns()
+	if err = cmp.Or(err, samplesErr, editingErr); err != nil {
 		return err
-	})
-	for _, tag := range label.Tags(v.form.Get("tags")) {
-		if refusal := label.CheckName(tag); err == nil && refusal != nil {
-			err = fault.New("the rest was saved, but %w", refusal)
+	}
+	s.Again, s.HasEdits = againOf(listed.Source, ""), len(editing) > 0
+	for _, drawn := range slices.Backward(samples) {
+		described, err := v.describeSample(a, drawn)
+		if s.Samples = append(s.Samples, described); err != nil {
+			return err
 		}
+	}
+	if s.Labellers, err = a.Labellers(); err != nil || s.IsSuite {
+		return err
+	}
+	measures, err := v.measuresInHand(a)
+	if err != nil {
+		return err
+	}
+	s.Judge = v.judgeAmong(measures.Judges())
+	judged := scaleOfJudge(measures, s.Judge)
+	for _, ratings := range []content.Ratings{judged, passOrFail, oneToFive} {
+		if kind := usualScale(measures, ratings); !slices.Contains(s.Kinds, kind) {
+			s.Kinds = append(s.Kinds, kind)
+		}
+	}
+	for _, metric := range measures.Labels() {
+		for _, run := range s.Runs {
+			for _, judge := range slices.Compact([]string{"", s.Judge}) {
+				d := disputes{Run: run, Metric: metric, Judge: judge, IsOtherScale: judge != "" && measures.Scale(metric, judged) != judged}
+				if err := d.find(v, a); err != nil {
+					return err
+				} else if len(d.Items) > 0 || d.Agreement.Items > 0 {
+					s.Disputes = append(s.Disputes, d)
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// scaleOfJudge is pass or fail if there is no judge.
+func scaleOfJudge(measures ask.Measures, judge string) content.Ratings {
+	return measures.Scale(judge, passOrFail)
+}
+
+func (d *disputes) find(v *visit, a *ask.Asker) (err error) {
+	if d.Judge != "" {
+		d.Agreement, err = a.AgreementOf(d.Run, d.Judge, d.Metric)
+	}
+	if err != nil || d.IsOtherScale {
+		return err
+	}
+	limit := cmp.Or(v.whole("disputes"), 8)
+	if d.Items, err = a.Disputes(d.Run, d.Metric, d.Judge, limit); len(d.Items) > 0 && d.Items[0].Disputed > limit {
+		d.More = v.With("labels", "disputes", strconv.Itoa(10*limit))
 	}
 	return err
 }
 
-func afterItem(v *visit) string  { return v.With("items", "as", strings.TrimSpace(v.form.Get("as"))) }
-func afterBlind(v *visit) string { return v.With("label", "at", "") }
-
-func labelItem(v *visit, d *db.DB) (next string, err error) {
-	output := ask.Sampled{Item: v.form.Get("about")}
-	if d.ScanRow("SELECT id FROM steps WHERE digest = unhex(?)", []any{v.form.Get("run")}, &output.CandidateID) != nil {
-		return "", fault.New("the run was forgotten after this page was opened").WithHint("Choose one from the list of runs")
+func (v *visit) describeSample(a *ask.Asker, drawn ask.Drawn) (drawnSample, error) {
+	measures, err := a.MeasuresOf(drawn.RunIDs...)
+	judged := scaleOfJudge(measures, v.judgeAmong(measures.Judges()))
+	s := drawnSample{Drawn: drawn, Scale: labelKind{drawn.Metric, measures.Scale(drawn.Metric, judged)}}
+	runs := slices.Clone(drawn.Runs)
+	if at := slices.Index(runs, v.Query.Get("baseline")); at > 0 {
+		runs[0], runs[at] = runs[at], runs[0]
 	}
-	output.Repeat, _ = strconv.ParseInt(v.form.Get("repeat"), 10, 64)
-	return afterItem(v), v.saveLabels(d, strings.TrimSpace(v.form.Get("as")), []ask.Sampled{output})
+	question := url.Values{"baseline": runs[:1], "candidate": runs[1:]}
+	for _, condition := range drawn.Where {
+		// A copy without text lacks it.
+		if _, err := content.ParseConditions([]string{condition}); err == nil {
+			question.Add("where", condition)
+			s.Filter = append(s.Filter, conditionInWords(condition))
+		}
+	}
+	if drawn.Split != "" {
+		question.Set("split", drawn.Split)
+		s.Filter = append(s.Filter, "split "+drawn.Split)
+	}
+	judge := v.judgeAmong(ask.Where(measures.Judges(), func(judge string) bool { return scaleOfJudge(measures, judge) == s.Scale.Ratings }))
+	switch {
+	case len(runs) == 1:
+		s.Result = option{Text: "See the labelled items", Link: linkFrom(question, "items", []string{"metric", drawn.Metric})}
+	case judge == "":
+		s.Result = option{Text: "Compare the runs on these labels", Link: linkFrom(question, "compare", []string{"metric", drawn.Metric})}
+	default:
+		s.Result = option{Text: "See the corrected comparison", Link: linkFrom(question, "compare", []string{"metric", judge, "corrected_by", drawn.Metric})}
+	}
+	return s, err
 }
 
 func drawSample(v *visit, d *db.DB) (next string, err error) {
-	q := v.question()
-	size, err := strconv.Atoi(v.form.Get("size"))
-	if err != nil || size < 1 {
+	q, a := v.question(), ask.New(v.ctx, d)
+	drawing := label.Drawing{Runs: v.runsInHand(), Where: q.Where, Split: q.Split}
+	if drawing.Size, err = strconv.Atoi(v.form.Get("size")); err != nil || drawing.Size < 1 {
 		return "", fault.New("the size of a sample must be a whole number above 0")
 	}
+	if _, err := fmt.Sscan(cmp.Or(v.form.Get("scale"), "0 1"), &drawing.Scale.Low, &drawing.Scale.High); err != nil || !(drawing.Scale.Low < drawing.Scale.High) {
+		return "", fault.New("a sample's labels must be a pass or fail, or a rating")
+	}
+	measures, err := v.measuresInHand(a)
+	if err != nil {
+		return "", err
+	}
+	drawing.Metric = cmp.Or(strings.TrimSpace(v.form.Get("as")), usualScale(measures, drawing.Scale).Metric)
+	if held := measures.Scale(drawing.Metric, drawing.Scale); measures.IsLabel(drawing.Metric) && held != drawing.Scale {
+		return "", fault.New("%s is a %s on these runs; choose that kind, or give the new labels another name", drawing.Metric, labelKind{Ratings: held})
+	}
+	if len(q.Where) > 0 || q.Split != "" {
+		if drawing.Among, err = a.KeysInScope(q); err != nil {
+			return "", err
+		}
+	}
 	err = d.Write(func(tx *db.Tx) error {
-		drawn, err := label.Draw(tx, slices.Concat(q.Baselines, q.Candidates), cmp.Or(strings.TrimSpace(v.form.Get("as")), passMetric), size)
+		drawn, err := label.Draw(tx, drawing)
 		next = link("label", "sample", drawn.Digest.String()[:12])
 		return err
 	})
 	return next, err
-}
-
-// blindScreen shows one output of a sample. It has no field that could tell the run or a score.
-type blindScreen struct {
-	ask.Blind
-	ID, Metric      string
-	Given           ask.Number
-	At, Done, Total int
-	Previous, Next  string
-}
-
-func showBlind(v *visit, a *ask.Asker) error {
-	sample, err := a.Sample(v.Query.Get("sample"), v.Labeller())
-	if err != nil {
-		return err
-	}
-	unlabelled := func(output []ask.Sampled) bool {
-		return output[0].Value.IsNull() && !slices.ContainsFunc(v.Saves.Waiting, func(s *save) bool {
-			return s.form.Get("id") == output[0].ID && s.form.Get("pass")+s.form.Get("rating") != ""
-		})
-	}
-	s := &blindScreen{Metric: sample.Metric, Total: len(sample.Outputs), At: cmp.Or(v.whole("at"), slices.IndexFunc(sample.Outputs, unlabelled)+1)}
-	s.Done = s.Total - len(ask.Where(sample.Outputs, unlabelled))
-	if v.Title, v.Body = "Label a sample", s; s.At < 1 || s.At > s.Total {
-		s.Previous = v.With("label", "at", strconv.Itoa(s.Total))
-		return nil
-	}
-	if s.At > 1 {
-		s.Previous = v.With("label", "at", strconv.Itoa(s.At-1))
-	}
-	output := sample.Outputs[s.At-1]
-	blind, err := a.ReadBlind([][]ask.Sampled{output})
-	if err == nil {
-		s.Blind, s.ID, s.Given, s.Next = blind[0], output[0].ID, output[0].Value, v.With("label", "at", strconv.Itoa(s.At+1))
-	}
-	return err
-}
-
-func labelBlind(v *visit, d *db.DB) (next string, err error) {
-	sample, err := ask.New(v.ctx, d).Sample(v.Query.Get("sample"), v.Labeller())
-	at := slices.IndexFunc(sample.Outputs, func(output []ask.Sampled) bool { return output[0].ID == v.form.Get("id") })
-	if err != nil || at < 0 {
-		return "", cmp.Or(err, error(fault.New("the sample has no such output")))
-	}
-	return afterBlind(v), v.saveLabels(d, sample.Metric, sample.Outputs[at])
 }

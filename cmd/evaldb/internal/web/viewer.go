@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"path/filepath"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -27,7 +28,9 @@ type Viewer struct {
 	oneTimeUsed    atomic.Bool
 	decided        atomic.Int64
 	saves          saveQueue
-	held           heldLists
+	// wordings has what was typed for each proposal, by its ID, even if it was then skipped, rejected or undone.
+	wordings sync.Map
+	held     heldLists
 }
 
 // NewViewer prepares to serve on a loopback listener. note tells the terminal of saves that fail or are left waiting.

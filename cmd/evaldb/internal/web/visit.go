@@ -18,6 +18,7 @@ type visit struct {
 	viewer *Viewer
 	ctx    context.Context
 	form   url.Values // what was posted
+	save   *save      // that it was posted as
 
 	screen *screen
 

@@ -60,7 +60,8 @@ func news(tx *db.Tx, given Given) (fresh []db.Label, replaced int, err error) {
 			said.note = l.Note.ID
 		}
 		seen := slices.DeleteFunc(slices.Clone(held[subject{l.Item, l.Metric, l.Labeller, l.Repeat}.public()]), func(e earlier) bool {
-			return e.stands && (slices.Contains(given.Beside, e.source) || given.AddsNotes && l.Note != nil && e.statement != said)
+			return e.stands && (slices.Contains(given.Beside, e.source) || given.AddsNotes && l.Note != nil && e.statement != said) ||
+				given.Corrects != "" && e.at != given.Corrects
 		})
 		// A row that its file has given before is no correction of what others said meanwhile.
 		isRepeated := func(e earlier) bool {

@@ -28,6 +28,7 @@ type Given struct {
 	Source     string   // the file that they were read from, if any
 	Beside     []string // the other files of the same import, whose labels were given apart from these
 	AddsNotes  bool     // a note joins the earlier ones, and corrects none
+	Corrects   string   // if set, the time of the only earlier label that these may replace
 }
 
 // Saved counts the labels that said something new, and the earlier ones that they replaced.

@@ -3,9 +3,11 @@ package label
 import (
 	"bytes"
 	"cmp"
+	"maps"
 	"slices"
 
 	"evaldb/db"
+	"evaldb/internal/content"
 	"evaldb/internal/fault"
 )
 
@@ -13,15 +15,33 @@ import (
 type sampleParams struct {
 	Metric string `json:"metric"`
 	Size   int    `json:"size"`
+	// These are left out unless they were chosen.
+	Scale []float64 `json:"scale,omitempty"`
+	Where []string  `json:"where,omitempty"`
+	Split string    `json:"split,omitempty"`
+	Among int       `json:"among,omitzero"` // how many items the filter kept
 }
 
-// Draw records a random sample of the items that all the runs answered, or with a size of 0 all of them in random order.
+// Drawing asks for a sample.
+type Drawing struct {
+	Runs   []string
+	Metric string
+	Size   int             // 0 for all the items, in random order
+	Scale  content.Ratings // zero if it is left to the labeller
+	// Where and Split are a filter, if either is set, and Among has the keys of the items that it keeps.
+	Where []string
+	Split string
+	Among []string
+}
+
+// Draw records a random sample of the items that all the runs answered.
 // The order follows from the runs and the metric, so drawing again gives no second chance, and a larger sample extends a smaller one.
-func Draw(tx *db.Tx, labels []string, metric string, size int) (db.Ref, error) {
+func Draw(tx *db.Tx, d Drawing) (db.Ref, error) {
+	metric := d.Metric
 	record := &db.Record{Step: db.Step{Kind: "sample", Name: metric, Public: []string{"metric"}}}
 	var ids []int64
 	var digests []string
-	for _, label := range labels {
+	for _, label := range d.Runs {
 		version, err := tx.Resolve(db.RunName, label)
 		if err != nil {
 			return db.Ref{}, err
@@ -44,6 +64,15 @@ func Draw(tx *db.Tx, labels []string, metric string, size int) (db.Ref, error) {
 		return db.Ref{}, cmp.Or(err, error(fault.New("no item has an output in every one of these runs, so there is nothing to label").
 			WithHint("Import them with their outputs. Labels that were made elsewhere go in with: evaldb import FILE --onto RUN")))
 	}
+	undrawn := map[string]bool{}
+	for _, key := range d.Among {
+		undrawn[key] = true
+	}
+	if len(d.Where) > 0 || d.Split != "" {
+		if keys = slices.DeleteFunc(keys, func(key string) bool { return !undrawn[key] }); len(keys) == 0 {
+			return db.Ref{}, fault.New("the filter keeps no item that has an output in every one of these runs, so there is nothing to label")
+		}
+	}
 	slices.Sort(digests)
 	seed, lots := db.HashOf(append(digests, metric)...).String(), map[string]db.Digest{}
 	for _, key := range keys {
@@ -53,10 +82,22 @@ func Draw(tx *db.Tx, labels []string, metric string, size int) (db.Ref, error) {
 		first, second := lots[a], lots[b]
 		return bytes.Compare(first[:], second[:])
 	})
-	for i, key := range keys[:min(cmp.Or(size, len(keys)), len(keys))] {
+	for i, key := range keys[:min(cmp.Or(d.Size, len(keys)), len(keys))] {
 		record.Sampled = append(record.Sampled, db.Sampled{Item: key, Position: int64(i + 1)})
+		delete(undrawn, key)
 	}
-	record.Params = db.JSON(sampleParams{metric, len(record.Sampled)})
+	params := sampleParams{Metric: metric, Size: len(record.Sampled), Where: d.Where, Split: d.Split}
+	if d.Scale != (content.Ratings{}) {
+		params.Scale = []float64{d.Scale.Low, d.Scale.High}
+	}
+	// A sample speaks only for the items that it was drawn from, and a filter may keep others later. So those are recorded too.
+	for _, key := range slices.Sorted(maps.Keys(undrawn)) {
+		record.Sampled = append(record.Sampled, db.Sampled{Item: key})
+	}
+	if len(d.Where) > 0 || d.Split != "" {
+		params.Among = len(record.Sampled)
+	}
+	record.Params = db.JSON(params)
 	_, err = tx.Record(record)
 	return record.Ref, err
 }

@@ -32,7 +32,7 @@ func Tally(d *db.DB) error {
 
 // tally gives each run a series of the mean label on each output. It is derived, so it takes the place of the one before.
 func tally(tx *db.Tx, metric string) error {
-	if metric == Note || strings.HasPrefix(metric, TagPrefix) {
+	if !IsValue(metric) {
 		return nil
 	}
 	values, labellers := map[int64][]db.Measurement{}, map[int64][]string{}

@@ -113,18 +113,29 @@ func (d *document) addRows(tx *db.Tx, record *db.Record) {
 	}
 }
 
-// Undecided is a proposal that no person has decided on.
-type Undecided struct {
+// Proposal is one with what people have decided about it.
+type Proposal struct {
 	Shown
-	Item    string
-	Line    int64 // 0 without the source
-	Members []string
-	Subject review.Subject
-	Harmed  map[harm.Metric]bool // for each metric that it is rated on
+	Item          string
+	Line          int64  // 0 without the source
+	Before, After string // the rest of its paragraph
+	Members       []string
+	Subject       review.Subject
+	Harmed        map[harm.Metric]bool // for each metric that it is rated on
+	// Decided is empty unless a person has decided on it, or on one that is Alike. It is ambiguous if people disagree.
+	Decided match.Outcome
+	Alike   []string
+	Wording *string // what a person changed it to
 }
 
-// ListUndecided lists a run's undecided proposals by the file's reviews as they are now, whether or not it has been matched.
-func ListUndecided(env *stage.Env, label string) (open []Undecided, err error) {
+// ListUndecided lists the proposals that nobody has decided on, or that people disagree about.
+func ListUndecided(env *stage.Env, label string) ([]Proposal, error) {
+	all, err := ListProposals(env, label)
+	return slices.DeleteFunc(all, func(p Proposal) bool { return p.Decided != "" && p.Decided != match.Ambiguous }), err
+}
+
+// ListProposals lists a run's proposals by the file's reviews as they are now, whether or not it has been matched.
+func ListProposals(env *stage.Env, label string) (all []Proposal, err error) {
 	version, err := env.DB.Resolve(db.RunName, label)
 	if err != nil {
 		return nil, err
@@ -143,30 +154,37 @@ func ListUndecided(env *stage.Env, label string) (open []Undecided, err error) {
 	}
 	err = m.eachDocumentBatch(run, (*document).conclude, func(documents []*document) error {
 		for _, d := range documents {
-			open = append(open, d.undecided()...)
+			all = append(all, d.proposals()...)
 		}
 		return nil
 	})
-	return open, err
+	return all, err
 }
 
-func (d *document) undecided() (open []Undecided) {
-	lineOf, ratings := d.lineFinder(), map[harm.Metric]map[int]bool{}
+func (d *document) proposals() (all []Proposal) {
+	lineOf, ratings, wordings := d.lineFinder(), map[harm.Metric]map[int]bool{}, map[string]*string{}
 	for _, metric := range harm.Metrics() {
 		ratings[metric] = d.ratingsOf(metric)
 	}
+	for _, subject := range d.subjects {
+		wordings[subject.ID] = cmp.Or(wordings[subject.ID], subject.Replacement)
+	}
 	for i, proposal := range d.records.Proposals {
-		if d.result.Proposals[i].DecidedAs != "" {
-			continue
+		verdict := d.result.Proposals[i]
+		p := Proposal{Shown: d.showProposal(proposal), Item: d.item, Line: lineOf(proposal.Suggestions[0].Span.StartByte), Members: proposal.SuggestionIDs,
+			Subject: review.SubjectOf(proposal), Harmed: map[harm.Metric]bool{}, Alike: verdict.Alike, Wording: wordings[verdict.DecidedAs]}
+		if verdict.DecidedAs != "" || verdict.Reason == match.DecisionsDisagree {
+			p.Decided = verdict.Outcome
 		}
-		own := map[harm.Metric]bool{}
+		if d.source != nil {
+			p.Before, p.After = review.Around(d.source.Text, edits.Extent(proposal.Edits()))
+		}
 		for metric, byProposal := range ratings {
 			if harmed, rated := byProposal[i]; rated {
-				own[metric] = harmed
+				p.Harmed[metric] = harmed
 			}
 		}
-		open = append(open, Undecided{d.showProposal(proposal), d.item, lineOf(proposal.Suggestions[0].Span.StartByte),
-			proposal.SuggestionIDs, review.SubjectOf(proposal), own})
+		all = append(all, p)
 	}
-	return open
+	return all
 }

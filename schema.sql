@@ -385,7 +385,7 @@ CREATE TABLE sampled (
   -- Items that evaldb drew at random to be labelled. Only their labels may correct a judge.
   step_id  INTEGER NOT NULL REFERENCES steps, -- its inputs are the runs
   item_id  INTEGER NOT NULL REFERENCES items,
-  position INTEGER NOT NULL,            -- in the order drawn, from 1
+  position INTEGER NOT NULL,            -- in the order drawn, from 1; 0 for one that a filter kept, and that was not drawn
   PRIMARY KEY (step_id, item_id)
 ) STRICT, WITHOUT ROWID;
 

@@ -15,7 +15,7 @@ SELECT lower(substr(hex(s.digest), 1, 12)) AS sample, s.params ->> 'metric' AS m
           WHERE i.step_id = s.id AND g.item_id IS NULL)) AS labelled,
        s.params ->> 'among' AS among, s.id AS step,
        json_group_array(format('%d', r.run_id) ORDER BY r.run_id) AS run_ids, json_group_array(r.label ORDER BY r.run_id) AS run_names,
-       s.params ->> 'where' AS conditions, s.params ->> 'split' AS split,
+       s.params ->> 'where' AS conditions, (SELECT split FROM assignments WHERE split = s.params ->> 'split') AS split,
        json_group_array(r.name) FILTER (WHERE NOT r.is_current) AS outdated,
        EXISTS (SELECT 1 FROM sampled d CROSS JOIN outputs o ON o.step_id = r.run_id AND o.item_id = d.item_id CROSS JOIN texts t ON t.id = o.output_id
                WHERE d.step_id = s.id AND t.state IN ('loose', 'packed')) AS has_text

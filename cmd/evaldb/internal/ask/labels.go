@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"evaldb/db"
 	"evaldb/internal/content"
@@ -96,7 +97,8 @@ func (all Measures) Labels() []string {
 func (all Measures) Judges() []string {
 	var scored []content.Scored
 	var each []string
-	for _, m := range Where(all, func(m measure) bool { return m.Direction != string(db.Neither) }) {
+	// A category, such as failure.gave_up, is no verdict.
+	for _, m := range Where(all, func(m measure) bool { return m.Direction != string(db.Neither) || !strings.Contains(m.Metric, ".") }) {
 		one := content.Scored{Metric: m.Metric, Definition: m.Definition, HigherIsBetter: m.Direction == string(db.Higher)}
 		scored, each = append(scored, one), append(each, content.Judges([]content.Scored{one})...)
 	}

@@ -21,6 +21,14 @@ type blindScreen struct {
 	Result   option
 }
 
+// Opening is what a conversation starts with, which need not be shown as its input too.
+func (s blindScreen) Opening() string {
+	if len(s.Turns) == 0 {
+		return ""
+	}
+	return s.Turns[0][0].Text
+}
+
 // sampleInHand returns the sample that the address names, with the labeller's own labels.
 func (v *visit) sampleInHand(a *ask.Asker) (ask.Sample, drawnSample, error) {
 	sample, err := a.Sample(v.Query.Get("sample"), v.Labeller())

@@ -18,4 +18,4 @@ with_judge AS (
   WHERE l.run_id IN chosen AND l.metric = :metric),
 weighed AS (SELECT *, count(*) OVER () AS compared FROM (SELECT * FROM among_people UNION ALL SELECT * FROM with_judge))
 SELECT i.key AS item, voices, said, count(*) OVER () AS disputed, compared
-FROM weighed w JOIN items i ON i.id = w.item_id WHERE gap > 0 ORDER BY gap DESC, i.key LIMIT :limit;
+FROM weighed w JOIN items i ON i.id = w.item_id WHERE gap > 0 ORDER BY gap DESC, i.key LIMIT coalesce(:limit, -1);

@@ -34,7 +34,7 @@ type Subject struct {
 	// EditHash stands for Edits in a decision that holds no text.
 	EditHash string `json:"edit_hash,omitempty"`
 	// Replacement is what a person wrote instead, if they changed it and said how.
-	Replacement *string `json:"replacement,omitempty"`
+	Replacement *string `json:"replacement,omitzero"`
 }
 
 // SubjectOf reduces a proposal.

@@ -156,7 +156,8 @@ func (r *Reader) comparisonsOf(p *part) []*comparison {
 	slices.SortStableFunc(all, func(a, b *comparison) int {
 		isDerived := func(c *comparison) int { return oneIf(c.after.described().sources != nil) }
 		return cmp.Or(oneIf(conversation.IsCount(a.metric))-oneIf(conversation.IsCount(b.metric)),
-			oneIf(a.plan != Paired)-oneIf(b.plan != Paired), isDerived(a)-isDerived(b), b.goodSign-a.goodSign, content.UsualRank(a.metric)-content.UsualRank(b.metric))
+			oneIf(a.plan != Paired)-oneIf(b.plan != Paired), oneIf(a.plan != Unpaired)-oneIf(b.plan != Unpaired),
+			isDerived(a)-isDerived(b), b.goodSign-a.goodSign, content.UsualRank(a.metric)-content.UsualRank(b.metric))
 	})
 	all[0].isMain = !conversation.IsCount(all[0].metric)
 	return slices.DeleteFunc(all, func(c *comparison) bool {

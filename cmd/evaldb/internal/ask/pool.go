@@ -24,10 +24,11 @@ type Pool struct {
 	options db.Options
 
 	// Questions hold turn for reading, and replacing the connections holds it for writing.
-	turn   sync.RWMutex
-	idle   chan *db.DB
-	opened fs.FileInfo // the file as it was when the connections were opened
-	memo   *memo
+	turn      sync.RWMutex
+	idle      chan *db.DB
+	connected chan struct{} // has an entry for each open connection
+	opened    fs.FileInfo   // the file as it was when the connections were opened
+	memo      *memo
 	// written covers a change that leaves the file's size and time as they were.
 	written atomic.Bool
 	// apart has the connections of ReadApart, which are opened when they are first needed.
@@ -36,8 +37,11 @@ type Pool struct {
 
 // OpenPool opens a file for reading.
 func OpenPool(ctx context.Context, path string, options db.Options) (*Pool, error) {
-	p := &Pool{ctx: ctx, path: path, options: options, idle: make(chan *db.DB, connections)}
-	p.apart = &Pool{ctx: ctx, path: path, options: options, idle: make(chan *db.DB, 2)}
+	poolOf := func(size int) *Pool {
+		return &Pool{ctx: ctx, path: path, options: options, idle: make(chan *db.DB, size), connected: make(chan struct{}, size)}
+	}
+	p := poolOf(connections)
+	p.apart = poolOf(2)
 	if err := p.reopen(); err != nil {
 		return nil, err
 	}
@@ -53,19 +57,39 @@ func (p *Pool) Read(ctx context.Context, look func(*Asker) error) error {
 		}
 	}
 	defer p.turn.RUnlock()
+	d, err := p.borrow(ctx)
+	if err != nil {
+		return err
+	}
+	defer func() { p.idle <- d }()
+	return d.Read(func() error {
+		a := &Asker{ctx: ctx, db: d}
+		// Another process may have written while this request waited for a connection.
+		if !p.isStale() {
+			a.memo = p.memo
+		}
+		return look(a)
+	})
+}
+
+// borrow opens a further connection only when all are busy, since each label that is saved closes them.
+func (p *Pool) borrow(ctx context.Context) (*db.DB, error) {
+	select {
+	case d := <-p.idle:
+		return d, nil
+	default:
+	}
 	select {
 	case <-ctx.Done():
-		return ctx.Err()
+		return nil, ctx.Err()
 	case d := <-p.idle:
-		defer func() { p.idle <- d }()
-		return d.Read(func() error {
-			a := &Asker{ctx: ctx, db: d}
-			// Another process may have written while this request waited for a connection.
-			if !p.isStale() {
-				a.memo = p.memo
-			}
-			return look(a)
-		})
+		return d, nil
+	case p.connected <- struct{}{}:
+		d, err := db.Open(p.ctx, p.path, db.ReadOnly, p.options)
+		if err != nil {
+			<-p.connected
+		}
+		return d, err
 	}
 }
 
@@ -115,19 +139,17 @@ func (p *Pool) reopen() error {
 	p.disconnect()
 	p.written.Store(false)
 	before, _ := os.Stat(p.path) // db.Open explains a missing file
-	for range cap(p.idle) {
-		d, err := db.Open(p.ctx, p.path, db.ReadOnly, p.options)
-		if err != nil {
-			return errors.Join(err, p.disconnect())
-		}
-		p.idle <- d
+	d, err := p.borrow(context.Background())
+	if err != nil {
+		return err
 	}
+	p.idle <- d
 	p.opened, p.memo = before, &memo{}
 	return nil
 }
 
 func (p *Pool) disconnect() (err error) {
-	for p.opened = nil; len(p.idle) > 0; {
+	for p.opened = nil; len(p.idle) > 0; <-p.connected {
 		err = errors.Join(err, (<-p.idle).Close())
 	}
 	return err

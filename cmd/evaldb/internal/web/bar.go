@@ -96,8 +96,9 @@ func (v *visit) barOf(a *ask.Asker) (*bar, error) {
 		b.Swap = linkFrom(v.Kept(placeInList...), v.Path, []string{"baseline", candidates[0], "candidate", baseline})
 	}
 	b.Metric = menuOf("Metric", strings.Join(v.Query["metric"], ", "), options.Metrics, func(metric string) string { return v.changing("metric", metric) })
-	b.Metric.Options = slices.Insert(b.Metric.Options, 0, option{Text: "All", Detail: "the main one first", Link: v.changing("metric"), Chosen: b.Metric.Value == ""})
-	b.Metric.Value = cmp.Or(b.Metric.Value, "all")
+	unnamed := map[bool]string{true: "all", false: "the main one"}[b.IsFull]
+	b.Metric.Options = slices.Insert(b.Metric.Options, 0, option{Text: unnamed, Link: v.changing("metric"), Chosen: b.Metric.Value == ""})
+	b.Metric.Value = cmp.Or(b.Metric.Value, unnamed)
 	return b, err
 }
 

@@ -1,7 +1,9 @@
 -- What producers, scorers and judges said about each output, beside its result.
 CREATE TEMP VIEW _remark_texts AS
 SELECT i.input_id AS run_id, r.item_id, r.repeat, r.kind, r.step_id AS step, r.text_id, t.text, t.state,
-       coalesce(r.metric, (SELECT group_concat(metric, ', ' ORDER BY metric) FROM current_series WHERE run_id = i.input_id AND step_id = s.id)) AS metric
+       coalesce(r.metric, (SELECT group_concat(name, ', ' ORDER BY name) FROM ( -- A judge's categories go by the judge's name.
+         SELECT DISTINCT iif(instr(definition, ', one of its categories'), rtrim(rtrim(metric, replace(metric, '.', '')), '.'), metric) AS name
+         FROM current_series WHERE run_id = i.input_id AND step_id = s.id))) AS metric
 FROM steps s
 CROSS JOIN step_inputs i ON i.step_id = s.id AND i.role = 'run'
 CROSS JOIN remarks r ON r.step_id = s.id

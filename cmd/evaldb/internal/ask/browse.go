@@ -49,8 +49,3 @@ func (a *Asker) StepOf(run string) int64 {
 	version, _ := a.db.Resolve(db.RunName, run)
 	return version.ID
 }
-
-// ProposesEdits reports whether a run has been matched, and so has edits to review.
-func (a *Asker) ProposesEdits(run string) bool {
-	return a.db.ScanRow("SELECT 1 FROM current_matches WHERE run = ?", []any{run}, new(int)) == nil
-}

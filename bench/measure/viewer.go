@@ -28,10 +28,10 @@ func viewer(b *bench) {
 		})
 	}
 	b.do("import a.csv b.csv")
-	costs := b.medians(nil, b.ours("compare a b"), b.ours("report a b --force"))
-	within("Report on 100,000 items × 5 metrics", costs[1].seconds, "compare", costs[0].seconds, 2)
+	costs := b.medians(nil, b.ours("compare a b"), b.ours("report a b --force"), b.ours("explain a b"))
+	within("Report on 100,000 items × 5 metrics", costs[1].seconds, "compare and explain", costs[0].seconds+costs[2].seconds, 2)
 
-	var first, next, afterLabel []float64
+	var compared, first, next, afterLabel []float64
 	var server cost
 	var size int
 	for round := range b.rounds {
@@ -55,6 +55,7 @@ func viewer(b *bench) {
 		for _, pane := range panes[1:6] {
 			get(pane[1], &next)
 		}
+		get("compare?baseline=a&candidate=b", &compared)
 		b.write("label.csv", func(w io.Writer) { fmt.Fprintf(w, "id,labeller,note\n%d,bench,read\n", round) })
 		b.do("import label.csv --onto b")
 		get(panes[6][1], &afterLabel)
@@ -63,6 +64,7 @@ func viewer(b *bench) {
 		server, size = costOf(cmd), len(page)
 	}
 	median := func(seconds []float64) float64 { return slices.Sorted(slices.Values(seconds))[len(seconds)/2] }
+	within("The viewer's comparison of those runs, before its search", median(compared), "compare", costs[0].seconds, 1)
 	within("The viewer's first page of those items", median(first), "compare", costs[0].seconds, 1)
 	within("Serving the next item", median(next), "compare", costs[0].seconds, 0.1)
 	within("Serving it just after a label was saved", median(afterLabel), "compare", costs[0].seconds, 0.1)

@@ -116,7 +116,10 @@ func TestNoLinkOfRealLogsLeadsToAnError(t *testing.T) {
 	}
 	p.run("share", "copy.db")
 	for _, file := range []string{"eval.db", "copy.db"} {
-		address, _ := p.view("--db", file)
-		crawl(t, address)
+		t.Run(file, func(t *testing.T) {
+			t.Parallel()
+			address, _ := project{t, p.dir}.view("--db", file)
+			crawl(t, address)
+		})
 	}
 }

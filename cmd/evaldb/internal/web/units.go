@@ -52,7 +52,7 @@ func (all units) Of(metric string) unit {
 		switch strings.ToLower(word[1]) {
 		case "usd":
 			if r.Highest > 0 && r.Highest < 1e-4 {
-				return unit{factor: 1e6, before: "$", after: " per million"}
+				return unit{factor: 1e6, before: "$", after: " per 1M items"}
 			}
 			return unit{factor: 1, before: "$"}
 		case "ms":

@@ -16,7 +16,7 @@ func TestFiguresAreInTheReadersUnits(t *testing.T) {
 	}{
 		{"correct", 0.61, "61.0%", "+61.0 points"}, {"correct", -0.085, "−8.5%", "−8.5 points"}, {"correct", 0, "0%", "0 points"}, {"correct", 1, "100%", "+100 points"},
 		{"correct", 0.99996, "99.996%", "+99.996 points"}, {"correct", 0.00004, "0.00400%", "+0.00400 points"},
-		{"cost_usd", 0.049, "$0.0490", "+$0.0490"}, {"tiny_usd", 6.673e-6, "$6.67 per million", "+$6.67 per million"}, {"cost_usd/correct", 0.5, "$0.500", "+$0.500"},
+		{"cost_usd", 0.049, "$0.0490", "+$0.0490"}, {"tiny_usd", 6.673e-6, "$6.67 per 1M items", "+$6.67 per 1M items"}, {"cost_usd/correct", 0.5, "$0.500", "+$0.500"},
 		{"p95(latency_ms)", 21400, "21.4 s", "+21.4 s"}, {"ttft_ms", 312.4, "312 ms", "+312 ms"}, {"recall(spam)", 0.5, "50.0%", "+50.0 points"},
 		{"mcc", 0.42, "0.420", "+0.420"}, {"rating", 4.312, "4.31", "+4.31"}, {"rating", 12345.6, "12,346", "+12,346"}, {"items_found", 0.5, "50.0%", "+50.0 points"},
 	} {

@@ -6,4 +6,4 @@ WITH counted AS (
          count(*) OVER same AS "values", sum(items) OVER same / json_array_length(:run) AS total
   FROM _fields(:run) WINDOW same AS (PARTITION BY field))
 SELECT field, value, max(items, 1) AS items, "values", "values" <= 12 OR 2 * "values" <= total AS can_group
-FROM counted WHERE place <= 50 ORDER BY field, place;
+FROM counted WHERE place <= 50 ORDER BY field, iif(value GLOB '*[^0-9.-]*', NULL, CAST(value AS REAL)), place;

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"strings"
 
 	"evaldb/cmd/evaldb/internal/ask"
 	"evaldb/internal/fault"
@@ -27,6 +28,7 @@ func (v *visit) fail(w http.ResponseWriter, status int, err error) {
 // Explained goes by the kind of an error and by the address, and offers to undo each choice that may have caused it.
 func (v *visit) Explained(err error) (p problem) {
 	p.Message, p.Hint = fault.Split(err)
+	p.Message = strings.TrimPrefix(p.Message, "--") // an option's place is its flag
 	offer := func(text, link string) { p.Remedies = append(p.Remedies, option{Text: text, Link: link}) }
 	if _, refused := errors.AsType[*ask.Refusal](err); refused {
 		if v.Query.Get("unchanged") == "" {

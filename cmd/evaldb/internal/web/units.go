@@ -2,13 +2,13 @@ package web
 
 import (
 	"math"
-	"regexp"
+	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"evaldb/cmd/evaldb/internal/ask"
 	"evaldb/cmd/evaldb/internal/render"
+	"evaldb/internal/content"
 )
 
 // units knows how each metric of a file is read.
@@ -26,13 +26,13 @@ func unitsOf(a *ask.Asker) (units, error) {
 // unit spells a metric's figures: a share as 61.0% and its change in points, a cost as $0.049, a time as 21.4 s.
 type unit struct {
 	IsShare, IsRightOrWrong bool
+	Stored                  string // how a value is typed, which may differ from how it is shown
 	factor                  float64
 	before, after           string
 }
 
-var unitInName = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)(?:^|[^a-z])(usd|ms|seconds|secs?|mcc|auc|brier|loss|cost|latency|time|duration)(?:$|[^a-z])`)
-})
+// noShares are the words of a metric that is no share, even if its values lie between 0 and 1.
+var noShares = strings.Fields("mcc auc brier loss cost latency time duration per count")
 
 // Of also knows what is derived: p95(M) has the unit of M, and so has M/N unless it is a share.
 func (all units) Of(metric string) unit {
@@ -47,25 +47,24 @@ func (all units) Of(metric string) unit {
 	} else if !stored {
 		metric, _, _ = strings.Cut(metric, "/")
 	}
-	words := unitInName().FindAllStringSubmatch(strings.ReplaceAll(metric, "_", "  "), -1)
-	for _, word := range words {
-		switch strings.ToLower(word[1]) {
-		case "usd":
-			if r.Highest > 0 && r.Highest < 1e-4 {
-				return unit{factor: 1e6, before: "$", after: " per 1M items"}
-			}
-			return unit{factor: 1, before: "$"}
-		case "ms":
-			if r.Highest >= 2000 {
-				return unit{factor: 0.001, after: " s"}
-			}
-			return unit{factor: 1, after: " ms"}
-		case "seconds", "sec", "secs":
-			return unit{factor: 1, after: " s"}
+	// Only a name's last word is its unit, as in latency_ms. It is not in ms_ssim, nor in answers_per_usd.
+	words := slices.Collect(content.WordsOf(metric))
+	if last := len(words) - 1; last >= 0 && (last == 0 || words[last-1] != "per") {
+		switch name := words[last]; {
+		case name == "usd" && r.Highest > 0 && r.Highest < 1e-4:
+			return unit{Stored: "in dollars", factor: 1e6, before: "$", after: " per 1M items"}
+		case name == "usd":
+			return unit{Stored: "in dollars", factor: 1, before: "$"}
+		case name == "ms" && r.Highest >= 2000:
+			return unit{Stored: "in ms", factor: 0.001, after: " s"}
+		case name == "ms":
+			return unit{Stored: "in ms", factor: 1, after: " ms"}
+		case name == "seconds" || name == "secs" || name == "sec":
+			return unit{Stored: "in seconds", factor: 1, after: " s"}
 		}
 	}
-	if r.IsShare && words == nil {
-		return unit{IsShare: true, IsRightOrWrong: r.IsRightOrWrong, factor: 100, after: "%"}
+	if r.IsShare && !slices.ContainsFunc(words, func(word string) bool { return slices.Contains(noShares, word) }) {
+		return unit{Stored: "from 0 to 1", IsShare: true, IsRightOrWrong: r.IsRightOrWrong, factor: 100, after: "%"}
 	}
 	return unit{factor: 1}
 }

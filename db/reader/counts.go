@@ -27,6 +27,7 @@ type Counts struct {
 	NotInCandidate   Count `sql:"not_run_candidate"`
 	Edited           Count `sql:"edited"`
 	NotApplicable    Count `sql:"not_applicable"`
+	Unlabelled       Count `sql:"unlabelled"`
 	// Doubtful items could hide a loss.
 	Doubtful int `sql:"doubtful"`
 	// LostRepeats are repeats of items in the figures for which the candidate has no value.
@@ -126,7 +127,7 @@ func (r *Reader) countStates(t *Test, scope Count) {
 	var erroredBefore, erroredAfter, inBoth Count
 	sizes, inNeither := map[share]int{}, map[share]int{}
 	for _, b := range t.pairedBlocks() {
-		isSampled, hasClasses := r.sampleOf(b.after.series) != nil, b.after.kind.HasClasses()
+		hasClasses := b.after.kind.HasClasses()
 		if sizes[share{stratum: t.stratumOf(b)}] += b.size(); b.isWhole() {
 			continue
 		}
@@ -137,14 +138,8 @@ func (r *Reader) countStates(t *Test, scope Count) {
 			if states[it.state]++; it.state != errored {
 				return
 			}
-			before, after := it.before.lacks(), it.after.lacks()
-			bothLack := !known(it.before.score) && !known(it.after.score)
-			// An item on which one run failed could not be drawn, so the other lacks a label through no fault of its own.
-			if isSampled && bothLack {
-				if failed := [2]bool{isAmong(b.before.labels.failed, it.id), isAmong(b.after.labels.failed, it.id)}; failed[0] != failed[1] {
-					before, after, bothLack = failed[0], failed[1], false
-				}
-			}
+			before, after := it.before.errored(), it.after.errored()
+			bothLack := before && after && !known(it.before.score) && !known(it.after.score)
 			erroredBefore, erroredAfter, inBoth = erroredBefore+Count(oneIf(before)), erroredAfter+Count(oneIf(after)), inBoth+Count(oneIf(before && after))
 			inNeither[r.shareOf(t, b, it)] += oneIf(bothLack)
 			t.ownErrors[baselineSide] += oneIf(before && (!after || known(it.after.score)))
@@ -154,15 +149,16 @@ func (r *Reader) countStates(t *Test, scope Count) {
 	}
 	t.Scope, t.ErroredBaseline, t.ErroredCandidate, t.ErroredBoth = scope, erroredBefore, erroredAfter, inBoth
 	t.NotInBaseline, t.NotInCandidate, t.Edited, t.NotApplicable = states[notInBaseline], states[notInCandidate], states[edited], states[notApplicable]
-	t.Tested = scope - states[errored] - t.NotInBaseline - t.NotInCandidate - t.Edited - t.NotApplicable
-	t.Doubtful, t.outages = int(states[errored]+t.NotInCandidate+t.Edited), map[share]bool{}
+	t.Unlabelled = states[unlabelled]
+	t.Tested = scope - states[errored] - t.Unlabelled - t.NotInBaseline - t.NotInCandidate - t.Edited - t.NotApplicable
+	t.Doubtful, t.outages = int(states[errored]+t.Unlabelled+t.NotInCandidate+t.Edited), map[share]bool{}
 	for stratum, count := range inNeither {
 		if t.outages[stratum] = float64(count) > mostErroredInBoth*float64(sizes[stratum]); !t.outages[stratum] {
 			t.Doubtful -= count
 		}
 	}
 	if t.Plan != Paired {
-		for _, count := range []*Count{&t.Scope, &t.Tested, &t.ErroredBaseline, &t.ErroredCandidate, &t.ErroredBoth, &t.NotInBaseline, &t.NotInCandidate, &t.Edited, &t.NotApplicable} {
+		for _, count := range []*Count{&t.Scope, &t.Tested, &t.ErroredBaseline, &t.ErroredCandidate, &t.ErroredBoth, &t.NotInBaseline, &t.NotInCandidate, &t.Edited, &t.NotApplicable, &t.Unlabelled} {
 			*count = Count(unknown)
 		}
 	}

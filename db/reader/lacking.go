@@ -23,7 +23,7 @@ const mostErroredInBoth = 0.05
 
 // couldHideALoss reports an item that a gate counts against the candidate. One that only the candidate was given is new.
 func (r *Reader) couldHideALoss(t *Test, b *block, it item) bool {
-	return it.state == edited || it.state == notInCandidate || it.state == errored && (known(it.before.score) || known(it.after.score) || t.outages[r.shareOf(t, b, it)])
+	return it.state == edited || it.state == unlabelled || it.state == notInCandidate || it.state == errored && (known(it.before.score) || known(it.after.score) || t.outages[r.shareOf(t, b, it)])
 }
 
 // restsOnLabels reports a test of labels on a sample, or of a judge that they correct. A value that it lacks cannot be filled in.

@@ -80,7 +80,7 @@ func (r *Reader) filterOf(c *comparison, q Selection) func(item) bool {
 		case "rose":
 			return c.movement(it) == better
 		case "changed":
-			return before != after && (known(before) || known(after)) && (it.state == tested || it.state == errored)
+			return before != after && (known(before) || known(after)) && (it.state == tested || it.state == errored || it.state == unlabelled)
 		case "failed":
 			return c.metric != "" && it.state == errored || failedBefore[it.id] || failedAfter[it.id]
 		}
@@ -96,7 +96,7 @@ const (
 	better    fate = "better"
 	unchanged fate = "unchanged"
 	inError   fate = "errored"
-	notRun    fate = "not_run" // a run lacks the item, or was not meant to have a value for it
+	notRun    fate = "not_run" // a run lacks the item, or a label on it, or was not meant to have a value for it
 )
 
 // movement goes by whatever values an item has. Within one run, an item is better if it has the run's best value, and otherwise worse.
@@ -134,7 +134,7 @@ func (r *Reader) fatesIn(c *comparison) func(item) fate {
 		case it.state == tested:
 			return c.movement(it)
 		// A run that lacks the metric altogether has only errored where it says so.
-		case it.state == errored && (isScored || failedBefore[it.id] || failedAfter[it.id]):
+		case it.state == errored && isScored, (it.state == errored || it.state == unlabelled) && (failedBefore[it.id] || failedAfter[it.id]):
 			return inError
 		}
 		return notRun
@@ -185,6 +185,8 @@ type Tally struct {
 	ArePairs bool `sql:"are_pairs"`
 	// RightOrWrong says that the runs have no value but 0 and 1, here or on any other item.
 	RightOrWrong bool `sql:"right_or_wrong"`
+	// OfLabels says that the values are labels, so that an item without one may well have been run.
+	OfLabels bool `sql:"of_labels"`
 }
 
 // TallyItems returns one row.
@@ -197,6 +199,7 @@ func (r *Reader) TallyItems(q struct{ Blocks Blocks }) []Tally {
 		}
 		t.Items, t.ArePairs = t.Items+b.size(), t.ArePairs || b.check.isPairable() || b.baseline.id == b.candidate.id
 		for _, s := range []*series{b.before.series, b.after.series} {
+			t.OfLabels = t.OfLabels || r.labellingOf(s) != nil
 			t.RightOrWrong = t.RightOrWrong && !slices.ContainsFunc(r.valuesOf(s, b.reduce).scores, func(x float64) bool { return known(x) && x != 0 && x != 1 })
 		}
 		fateOf := r.fatesIn(b.comparison)

@@ -86,7 +86,7 @@ func (r *Reader) gainsOf(b *block, number int32, alone bool) (items []searched) 
 			gain *= 0
 		}
 		if known(gain) {
-			items = append(items, searched{number, it.id, it.unit, gain, (values[0].weight + values[1].weight) / 2, [2]bool{it.before.lacks(), it.after.lacks()}})
+			items = append(items, searched{number, it.id, it.unit, gain, (values[0].weight + values[1].weight) / 2, [2]bool{it.before.errored(), it.after.errored()}})
 		}
 	})
 	return items

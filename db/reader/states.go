@@ -13,6 +13,7 @@ type state uint8
 const (
 	tested        state = iota // both runs have a whole value
 	errored                    // a run tried it, and lacks its value or a repeat
+	unlabelled                 // no run errored on it, and an output has no label yet
 	notInBaseline              // the run has no such item
 	notInCandidate
 	edited        // its content differs between the runs
@@ -23,10 +24,14 @@ const (
 type outcome struct {
 	value
 	repeats, lost int
+	// awaitsLabel says that what it lacks is only a label, which is no error of its run.
+	awaitsLabel bool
 }
 
 // lacks reports an outcome that is wholly or partly unknown.
 func (o outcome) lacks() bool { return !known(o.score) || o.lost > 0 }
+
+func (o outcome) errored() bool { return o.lacks() && !o.awaitsLabel }
 
 // item is an item of a block, with its state.
 type item struct {
@@ -38,7 +43,7 @@ type item struct {
 
 // candidateErrored reports an item on which the baseline has a value, and the candidate tried and has none.
 func (it item) candidateErrored() bool {
-	return it.state == errored && known(it.before.weighed()) && !known(it.after.score)
+	return it.state == errored && known(it.before.weighed()) && !known(it.after.score) && it.after.errored()
 }
 
 // isWhole reports, without a look at any item, that every item of either run is tested.
@@ -61,6 +66,8 @@ func (r *Reader) eachState(b *block, visit func(item)) {
 			it.after.repeats, it.after.lost = r.repeatsOn(id, c.candidate, c.after.series, c.before.series)
 		}
 		if it.before.lacks() || it.after.lacks() {
+			it.before.awaitsLabel = r.awaitsLabel(c.before.series, c.after.series, id, it.before)
+			it.after.awaitsLabel = r.awaitsLabel(c.after.series, c.before.series, id, it.after)
 			it.state = r.whyLacking(c, it)
 		}
 		visit(it)
@@ -81,8 +88,19 @@ func (r *Reader) whyLacking(c *comparison, it item) state {
 		return notInBaseline
 	case !has(c.candidate):
 		return notInCandidate
+	case !it.before.errored() && !it.after.errored():
+		return unlabelled
 	}
 	return errored
+}
+
+// awaitsLabel reports an outcome of labels that has an output to give one to. Its run may have no such labels at all, and then own is nil.
+func (r *Reader) awaitsLabel(own, other *series, id uint32, o outcome) bool {
+	if own == nil {
+		return r.labellingOf(other) != nil
+	}
+	l := r.labellingOf(own)
+	return l != nil && (isAmong(l.lacking, id) || !known(o.score) && !isAmong(l.failed, id))
 }
 
 // skips reports an item that a series is not meant to have a value for: one outside its sample or its reference,
@@ -198,9 +216,11 @@ func (c *comparison) contradicts(worst float64) bool {
 	})
 }
 
-// filled returns an outcome with what it lacks at a bound. A value that is wholly lacking gets a weight.
+// filled returns an outcome with what it lacks at a bound, unless that is a label. A value that is wholly lacking gets a weight.
 func (r *Reader) filled(c *comparison, s side, id uint32, o outcome, bound, weight float64) value {
-	if !known(o.score) {
+	if o.awaitsLabel {
+		return o.value
+	} else if !known(o.score) {
 		return value{bound, weight, unknown, nil}
 	} else if o.lost == 0 {
 		return o.value

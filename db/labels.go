@@ -13,6 +13,13 @@ func JoinTimes(times []string) string {
 	return strings.Join(slices.Compact(slices.Sorted(slices.Values(times))), " ")
 }
 
+// JudgeCheckedBy names the metric that the labels of some name were drawn to check. It is empty if they were drawn for none.
+func (d *DB) JudgeCheckedBy(labels string) (string, error) {
+	judges, err := Column[string](d, `SELECT params ->> 'judge' FROM steps
+		WHERE kind = 'sample' AND params ->> 'metric' = ? AND params ->> 'judge' IS NOT NULL ORDER BY created_at DESC`, labels)
+	return cmp.Or(judges...), err
+}
+
 // recordEarlierCorrections keeps the meaning of a file of format 2, in which a label replaced all earlier ones under
 // its name. Records never change, so each run that has such labels gains one that takes back what they replaced.
 func (tx *Tx) recordEarlierCorrections() error {

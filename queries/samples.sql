@@ -1,5 +1,6 @@
 -- The random samples that were drawn to be labelled, and how many of their items have a label on every output.
 -- among counts the items that a sample was drawn from, if a filter chose them. It speaks only for those.
+-- judge is the metric that its labels check. They correct no other.
 -- data: run_ids, run_names, conditions, split, outdated, has_text
 WITH given AS MATERIALIZED (SELECT DISTINCT item_id, run_id, repeat, metric FROM current_labels WHERE value IS NOT NULL),
 drawn_for AS MATERIALIZED (
@@ -13,7 +14,7 @@ SELECT lower(substr(hex(s.digest), 1, 12)) AS sample, s.params ->> 'metric' AS m
           SELECT 1 FROM step_inputs i CROSS JOIN outputs o ON o.step_id = i.input_id AND o.item_id = d.item_id AND o.output_id AND o.error_id IS NULL
           LEFT JOIN given g ON (g.item_id, g.run_id, g.repeat, g.metric) = (o.item_id, o.step_id, o.repeat, s.params ->> 'metric')
           WHERE i.step_id = s.id AND g.item_id IS NULL)) AS labelled,
-       s.params ->> 'among' AS among, s.id AS step,
+       s.params ->> 'among' AS among, s.id AS step, s.params ->> 'judge' AS judge,
        json_group_array(format('%d', r.run_id) ORDER BY r.run_id) AS run_ids, json_group_array(r.label ORDER BY r.run_id) AS run_names,
        s.params ->> 'where' AS conditions, (SELECT split FROM assignments WHERE split = s.params ->> 'split') AS split,
        json_group_array(r.name) FILTER (WHERE NOT r.is_current) AS outdated,

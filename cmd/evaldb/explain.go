@@ -64,6 +64,9 @@ func explanationPage(q ask.Question, e ask.Explanation) *render.Page {
 	} else {
 		groups.Heading = []render.Fact{{Label: "baseline", Text: q.Baselines[0]}, {Label: "candidate", Text: q.Candidates[0]}}
 	}
+	if e.CandidateValue.IsNull() {
+		overall = "no figure"
+	}
 	groups.Heading = append(groups.Heading, render.Fact{Label: "metric", Text: strings.TrimSuffix(e.Metric+" vs "+e.Reference, " vs ")},
 		render.Fact{Label: "overall", Text: overall + " on " + render.Count(e.Items, "item")})
 	for _, g := range e.Groups {

@@ -167,3 +167,47 @@ func TestEveryRepeatOfASampleNeedsALabel(t *testing.T) {
 		t.Errorf("%+v", c)
 	}
 }
+
+func TestLabelsCorrectOnlyTheJudgeThatTheyWereDrawnFor(t *testing.T) {
+	t.Parallel()
+	p := newRudeRuns(t)
+	p.run("export", "labels", "old", "new", "first.csv", "--metric", "human", "--judge", "toxic", "--sample", "10")
+	// A later sample of that name checks the same judge, and its sheet needs no word on direction.
+	p.fillSheet("human", "40", "1", "0", "")
+	p.run("share", "copy.db")
+	for _, file := range []string{"eval.db", "copy.db"} {
+		c := rowsOf[comparison](p, "compare", "old", "new", "--metric", "toxic", "--metric", "helpful", "--corrected-by", "human", "--db", file)
+		for _, row := range c {
+			if isCorrected := strings.Contains(row.Note, "bias is taken out"); len(c) != 2 || row.Verdict != "worse" || isCorrected != (row.Metric == "toxic") {
+				t.Errorf("%s: %+v", file, row)
+			}
+		}
+		p.wantNoVerdict("drawn to check toxic", "helpful", "--corrected-by", "human", "--db", file)
+	}
+	p.wantRefusal("drawn to check toxic", "export", "labels", "old", "new", "other.csv", "--judge", "helpful")
+	p.wantRefusal("no item scored on", "export", "labels", "old", "new", "other.csv", "--metric", "other", "--judge", "toxik")
+	p.run("verify")
+}
+
+func TestAnItemWithoutALabelDidNotError(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	for _, run := range []string{"old", "new"} {
+		p.writeLines(run+".csv", "id,input,output,error,correct", 60, func(i int) string {
+			if run == "new" && i == 59 {
+				return "q59,Q59,,timeout,"
+			}
+			return fmt.Sprintf("q%d,Q%[1]d,%s %[1]d,,1", i, run)
+		})
+		p.run("import", run+".csv")
+		p.writeLines("labels.csv", "id,human", map[string]int{"old": 50, "new": 25}[run], func(i int) string { return fmt.Sprintf("q%d,%d", i, i%2) })
+		p.run("import", "labels.csv", "--onto", run, "--higher-is-better", "human")
+	}
+	p.wantRows(`SELECT scope, tested, errored_baseline, errored_candidate, unlabelled
+		FROM pairs('old', 'new', '["human"]') b, series_test(json_array(b.block))`, "60,25,0,1,34")
+	p.wantNoVerdict("lacking on 35 items", "human")
+	if rows := rowsOf[struct{ Errored int }](p, "history", "new", "--metric", "human"); rows[0].Errored != 1 {
+		t.Errorf("history: %+v", rows)
+	}
+	p.wantIn(p.run("explain", "old", "new", "--metric", "human"), "on 25 items")
+}

@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"fmt"
 	"os/user"
 	"strings"
 
@@ -26,6 +27,7 @@ func (f labellerFlag) labeller() string {
 type exportLabelsCmd struct {
 	Paths  []string `arg:"" name:"run" help:"The runs whose outputs are to be labelled, and last the CSV file to write."`
 	Metric string   `help:"What to call the labels. The default is human." default:"human" placeholder:"NAME"`
+	Judge  string   `help:"The metric that the labels are to check. They will correct no other." placeholder:"METRIC"`
 	Sample uint     `help:"How many items to draw at random. The default is all of them." placeholder:"N"`
 	forceFlag
 }
@@ -34,7 +36,7 @@ func (*exportLabelsCmd) Help() string {
 	return `The sample is recorded, so that its labels can correct a judge. The sheet names no run and shows no score, and is a private file. Fill in the last column with pass or fail, or a number.
 
 Example:
-  evaldb export labels old new sheet.csv --metric human --sample 50
+  evaldb export labels old new sheet.csv --metric human --judge judged --sample 50
   evaldb import sheet.csv
   evaldb compare old new --metric judged --corrected-by human`
 }
@@ -51,7 +53,7 @@ func (c *exportLabelsCmd) Run(a *app) error {
 	sheet := &tabular.Table{Columns: []string{"id", "input", "output", c.Metric}}
 	var drawn db.Ref
 	err = env.DB.Write(func(tx *db.Tx) (err error) {
-		drawn, err = label.Draw(tx, label.Drawing{Runs: runs, Metric: c.Metric, Size: int(c.Sample)})
+		drawn, err = label.Draw(tx, label.Drawing{Runs: runs, Metric: c.Metric, Judge: c.Judge, Size: int(c.Sample)})
 		return err
 	})
 	if err != nil {
@@ -70,10 +72,24 @@ func (c *exportLabelsCmd) Run(a *app) error {
 	if err == nil {
 		err = c.writeSheet(a, path, sheet)
 	}
+	if err != nil {
+		return err
+	}
+	wanted, err := c.wanted(env.DB)
 	if err == nil {
-		notef("wrote %s to %s\n  Fill in %s, and then: evaldb import %[2]s", render.Count(len(outputs), "output"), ask.ShellWord(path), c.Metric)
+		notef("wrote %s to %s\n  Fill in %s, and then: evaldb import %[2]s", render.Count(len(outputs), "output"), ask.ShellWord(path), wanted)
 	}
 	return err
+}
+
+// wanted words what the sheet's last column is to hold.
+func (c *exportLabelsCmd) wanted(d *db.DB) (string, error) {
+	judge, err := d.JudgeCheckedBy(c.Metric)
+	if err != nil || judge == "" {
+		return c.Metric, err
+	}
+	direction, err := label.UsualDirection(d, c.Metric)
+	return fmt.Sprintf("%s with a number for %s, on its scale, where %s is better", c.Metric, judge, direction), err
 }
 
 // importLabels attaches each file's labels to the run that they are about.

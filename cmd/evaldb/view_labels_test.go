@@ -69,7 +69,7 @@ func TestASampleIsLabelledBlind(t *testing.T) {
 	t.Parallel()
 	b, p := startBrowser(t), twoRuns(t, "")
 	address, _ := p.view()
-	b.draw(address+"labels?baseline=old&candidate=new&where=topic%3Dt0", 10, "0 1", "")
+	b.draw(address+"labels?baseline=old&candidate=new&where=topic%3Dt0", 10, "0 1 correct", "human")
 	p.wantRows("SELECT count(*), sum(position > 0), max(substr(key, 2) % 2) FROM sampled JOIN items i ON i.id = item_id", "30,10,0")
 	b.shows("#done", "0 of")
 	b.shows("#done", "by first")
@@ -98,7 +98,9 @@ func TestASampleIsLabelledBlind(t *testing.T) {
 			if output == nil {
 				return
 			}
-			b.expect("a run or a score on a blind page", `/\b(old|new|correct)\b/.test(document.documentElement.outerHTML + location.search)`, "false")
+			// The judge is named twice, as the quality to look for.
+			b.expect("a run or a score on a blind page", `/\b(old|new|correct)\b/.test(
+				document.documentElement.outerHTML.replace("for <b>correct</b> alone", "").replace("correct: Pass is 1 and Fail is 0", "") + location.search)`, "false")
 			b.answer(map[bool]string{true: "p", false: "f"}[strings.Contains(string(output), "right")])
 		}
 	}
@@ -125,6 +127,42 @@ func TestASampleIsLabelledBlind(t *testing.T) {
 	b.open(address + "labels?baseline=old&candidate=new")
 	b.shows("#samples", "There is a new version of new")
 	b.shows("#samples", "10 of 10 items labelled")
+}
+
+// The labels are made by a rule: an output that says "rude" fails.
+func TestASampleChecksTheJudgeThatItWasDrawnFor(t *testing.T) {
+	t.Parallel()
+	b, p := startBrowser(t), newRudeRuns(t)
+	p.write("given.csv", "id,human,quality\nq0,1,35\nq1,0,95\n")
+	p.run("import", "given.csv", "--onto", "new")
+	address, _ := p.view()
+	b.open(address + "labels?baseline=old&candidate=new&metric=toxic")
+	b.follow(`{ document.querySelector("#draw [name=size]").value = 10; document.querySelector("#draw button").click() }`)
+	b.shows("main", "Give each a pass or fail for toxic alone")
+	b.shows(".meaning", "toxic: lower is better, so Pass is 0 and Fail is 1")
+	for {
+		output := b.call("Runtime.evaluate", `{"expression": "document.querySelector('#output')?.textContent"}`).Result.Value
+		if output == nil {
+			break
+		}
+		b.answer(map[bool]string{true: "f", false: "p"}[strings.Contains(string(output), "rude")])
+	}
+	p.wantRows("SELECT count(*), min(h.value = c.value) FROM scores h JOIN scores c USING (run, item) WHERE h.metric = 'human_toxic' AND c.metric = 'toxic'", "20,1")
+	b.follow(`document.querySelector("#end .pick").click()`)
+	b.expect("the metric that is corrected", `new URLSearchParams(location.search).get("metric")`, `"toxic"`)
+	b.shows("main", "the judge's bias is taken out with the human_toxic labels of 10 sampled items")
+
+	b.open(address + "items?baseline=new&metric=human_toxic&key=q1")
+	b.save("p")
+	p.wantRows("SELECT value FROM run_labels WHERE run = 'new' AND item = 'q1' AND metric = 'human_toxic'", "0")
+	b.shows("[data-key=p][aria-pressed=true]", "Pass")
+	b.shows("#pane .given", "human_toxic: pass (0)")
+
+	b.open(address + "items?baseline=new&metric=quality&key=q5")
+	b.shows("main", "Unlabelled")
+	b.fill("r", "62")
+	b.tap(".rating .give")
+	p.wantRows("SELECT value FROM run_labels WHERE item = 'q5' AND metric = 'quality'", "62")
 }
 
 func TestTheLabelsTabShowsDisagreements(t *testing.T) {

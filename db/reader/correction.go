@@ -32,10 +32,17 @@ func (r *Reader) weighLabels(t *Test) (use labelUse) {
 	if labels == "" || labels == t.Metric {
 		return use
 	}
-	judges := r.judgesOf(t.blocks[0].pair)
+	judges, checked := r.judgesOf(t.blocks[0].pair), r.judgesCheckedBy(labels)
+	// A merge may bring labels of one name that were drawn for two judges. Their mean speaks for neither.
+	isAsked := len(checked) == 1 && slices.ContainsFunc(t.blocks[0].pair.blocks, func(b *block) bool { return b.metric == checked[0] })
+	if isAsked {
+		judges = checked
+	}
 	switch {
 	case !slices.ContainsFunc(t.blocks, func(b *block) bool { return slices.Contains(judges, b.metric) }):
 		use.uncorrected.Add("not_the_judge", labels)
+	case len(checked) > 0 && !isAsked:
+		use.doubt.Add("labels_for_other", labels, checked)
 	case len(judges) > 1:
 		use.doubt.Add("which_judge", labels, judges)
 	case t.Plan != Paired || t.Grouped || !t.oneComparison || t.request.Overall != "" || t.blocks[0].reduce != "" || hasStatistic(t.blocks[0]):
@@ -44,6 +51,15 @@ func (r *Reader) weighLabels(t *Test) (use labelUse) {
 		use.judged, use.doubt = r.judgedItems(t)
 	}
 	return use
+}
+
+// judgesCheckedBy lists the metrics that samples of some labels were drawn to check.
+func (r *Reader) judgesCheckedBy(labels string) (judges []string) {
+	r.each(`SELECT DISTINCT params ->> 'judge' FROM main.steps
+		WHERE kind = 'sample' AND params ->> 'metric' = ? AND params ->> 'judge' IS NOT NULL ORDER BY 1`, func(row Row) {
+		judges = append(judges, row.Text(0))
+	}, labels)
+	return judges
 }
 
 // judgesOf lists the metrics of a request that labels could be meant to correct.

@@ -134,7 +134,7 @@ func (r *Reader) Search(q SearchRequest) []Search {
 	if len(s.blocks) > 1 {
 		row.Notes.Add("counted_by_item")
 	}
-	if !s.hasInputs {
+	if !s.hasInputs && len(s.items) > 0 {
 		row.Notes.Add("inputs_not_searched")
 	}
 	if hasStatistic(first) {

@@ -4,11 +4,12 @@ const drawSample = `draw one with: evaldb export labels BASELINE CANDIDATE FILE 
 
 // labelWording says what labels did to a test, or why they allow none.
 var labelWording = map[Code]wording{
-	"corrected":      {"labelled metric", `the judge's bias is taken out with the {{.metric}} labels of {{count .labelled "sampled item"}}`},
-	"not_the_judge":  {"metric", `not corrected by {{.metric}}, since this metric is not the judge`},
-	"which_judge":    {"metric judges:texts", `the {{.metric}} labels can correct one judge, so say which with --metric, one of: {{some .judges 12}}`},
-	"cannot_correct": {"", `labels correct a judge only within one task or slice of independent items, and not under --reduce`},
-	"too_few_labels": {"labelled metric", `{{count .labelled "item"}} of a random sample have both runs' {{.metric}} labels, and a correction needs 10; ` + drawSample},
+	"corrected":        {"labelled metric", `the judge's bias is taken out with the {{.metric}} labels of {{count .labelled "sampled item"}}`},
+	"not_the_judge":    {"metric", `not corrected by {{.metric}}, since this metric is not the judge`},
+	"which_judge":      {"metric judges:texts", `the {{.metric}} labels can correct one judge, so say which with --metric, one of: {{some .judges 12}}`},
+	"labels_for_other": {"metric judges:texts", `the {{.metric}} labels were drawn to check {{some .judges 12}}, and correct nothing else; draw a sample for this metric, under another name`},
+	"cannot_correct":   {"", `labels correct a judge only within one task or slice of independent items, and not under --reduce`},
+	"too_few_labels":   {"labelled metric", `{{count .labelled "item"}} of a random sample have both runs' {{.metric}} labels, and a correction needs 10; ` + drawSample},
 	"labels_not_drawn": {"items metric",
 		`{{.metric}} labels are lacking on {{count .items "item"}}, and the others are no random sample of these runs; label them all, or ` + drawSample},
 	"sample_unfinished": {"unlabelled items metric", `{{.metric}} labels are lacking on {{.unlabelled}} of the sample's {{count .items "item"}},` +

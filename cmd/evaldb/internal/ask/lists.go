@@ -109,6 +109,7 @@ type Selected struct {
 	// ArePairs is false where the runs' items have nothing in common but, at most, their keys.
 	ArePairs       bool   `column:"are_pairs"`
 	RightOrWrong   bool   `column:"right_or_wrong"`
+	OfLabels       bool   `column:"of_labels"`
 	Plan           string `column:"plan"`
 	GoodSign       int    `column:"good_sign"`
 	Paired         Number `column:"paired"`

@@ -22,6 +22,41 @@ var passOrFail, oneToFive = content.Ratings{High: 1}, content.Ratings{Low: 1, Hi
 type labelKind struct {
 	Metric string
 	content.Ratings
+	// Judge is the metric that it checks, if any.
+	Judge         string
+	IsLowerBetter bool
+}
+
+// asStored adds what the file says of labels of this name.
+func (s labelKind) asStored(d *db.DB) (_ labelKind, err error) {
+	direction, directionErr := label.UsualDirection(d, s.Metric)
+	s.IsLowerBetter = direction == db.Lower
+	s.Judge, err = d.JudgeCheckedBy(s.Metric)
+	return s, cmp.Or(directionErr, err)
+}
+
+// stored turns what is posted into the label's value. A pass is posted as 1, and is stored as the better value.
+func (s labelKind) stored(posted float64) float64 {
+	if s.Ratings == passOrFail && s.IsLowerBetter {
+		return 1 - posted
+	}
+	return posted
+}
+
+// Meaning says what to judge and which way the values run. It is empty where both go without saying.
+func (s labelKind) Meaning() string {
+	quality := cmp.Or(s.Judge, s.Metric)
+	switch {
+	case s.IsLowerBetter && s.Ratings == passOrFail:
+		return quality + ": lower is better, so Pass is 0 and Fail is 1"
+	case s.IsLowerBetter:
+		return quality + ": lower is better"
+	case quality == s.Usual():
+		return ""
+	case s.Ratings == passOrFail:
+		return quality + ": Pass is 1 and Fail is 0"
+	}
+	return quality + ": higher is better"
 }
 
 // Field is the name that its value is posted under, and Usual what its labels are called unless they are given a name.
@@ -29,6 +64,9 @@ func (s labelKind) Field() string {
 	return map[bool]string{true: "pass", false: "rating"}[s.Ratings == passOrFail]
 }
 func (s labelKind) Usual() string {
+	if s.Judge != "" {
+		return "human_" + s.Judge
+	}
 	return map[bool]string{true: "human", false: "rating"}[s.Ratings == passOrFail]
 }
 
@@ -40,8 +78,8 @@ func (s labelKind) String() string {
 }
 
 // usualScale has a name that none of the runs' scores has.
-func usualScale(measures ask.Measures, ratings content.Ratings) labelKind {
-	s := labelKind{Ratings: ratings}
+func usualScale(measures ask.Measures, ratings content.Ratings, judge string) labelKind {
+	s := labelKind{Ratings: ratings, Judge: judge}
 	if s.Metric = s.Usual(); measures.IsScore(s.Metric) {
 		s.Metric += "_label"
 	}
@@ -51,12 +89,14 @@ func usualScale(measures ask.Measures, ratings content.Ratings) labelKind {
 // scalesFor lists what can be given to a run's outputs: the label that is the metric in hand, or else a verdict and a rating.
 func (v *visit) scalesFor(a *ask.Asker, run db.Ref) ([]labelKind, error) {
 	measures, err := a.MeasuresOf(fmt.Sprint(run.ID))
-	scales := []labelKind{usualScale(measures, passOrFail), usualScale(measures, oneToFive)}
+	scales := []labelKind{usualScale(measures, passOrFail, ""), usualScale(measures, oneToFive, "")}
 	if metric := v.Query.Get("metric"); measures.IsLabel(metric) && metric != scales[0].Metric && metric != scales[1].Metric {
-		scales = []labelKind{{metric, passOrFail}}
+		scales = []labelKind{{Metric: metric, Ratings: passOrFail}}
 	}
 	for i, s := range scales {
-		scales[i].Ratings = measures.Scale(s.Metric, s.Ratings)
+		if s.Ratings = measures.Scale(s.Metric, s.Ratings); err == nil {
+			scales[i], err = s.asStored(a.DB())
+		}
 	}
 	return slices.CompactFunc(scales, func(a, b labelKind) bool { return a.Field() == b.Field() }), err
 }
@@ -83,7 +123,7 @@ func (c labelControls) Buttons(s labelKind) (buttons []verdictButton) {
 	add := func(text string, value float64, key string) {
 		buttons = append(buttons, verdictButton{text, fmt.Sprint(value), key, slices.ContainsFunc(c.Own, func(l ask.Label) bool {
 			given, known := l.Value.Number()
-			return l.Metric == s.Metric && known && given == value
+			return l.Metric == s.Metric && known && given == s.stored(value)
 		})})
 	}
 	if s.Ratings == passOrFail {
@@ -106,8 +146,15 @@ func (c labelControls) Spelt(l ask.Label) string {
 	value, _ := l.Value.Number()
 	if tag, isTag := strings.CutPrefix(l.Metric, label.TagPrefix); isTag {
 		return "#" + tag
-	} else if slices.Contains(c.Scales, labelKind{l.Metric, passOrFail}) && (value == 0 || value == 1) {
-		return l.Metric + ": " + []string{"fail", "pass"}[int(value)]
+	}
+	for _, s := range c.Scales {
+		if s.Metric == l.Metric && s.Ratings == passOrFail && (value == 0 || value == 1) {
+			said := l.Metric + ": " + []string{"fail", "pass"}[int(s.stored(value))]
+			if s.IsLowerBetter {
+				said += fmt.Sprintf(" (%g)", value)
+			}
+			return said
+		}
 	}
 	return fmt.Sprintf("%s: %.4g", l.Metric, value)
 }
@@ -180,7 +227,7 @@ func (v *visit) postedEdits(scales []labelKind) (edits []label.Edit, refused err
 	for _, field := range []string{"pass", "rating"} {
 		typed, at := v.form.Get(field), slices.IndexFunc(scales, func(s labelKind) bool { return s.Field() == field })
 		if value, err := strconv.ParseFloat(typed, 64); err == nil && at >= 0 && scales[at].Holds(value) {
-			edits = append(edits, label.Edit{Metric: scales[at].Metric, Value: db.Known(value)})
+			edits = append(edits, label.Edit{Metric: scales[at].Metric, Value: db.Known(scales[at].stored(value))})
 		} else if s := scales[max(at, 0)]; typed != "" {
 			refused = fault.New("%s is a %s, and cannot take that", s.Metric, s)
 		}

@@ -174,7 +174,7 @@ func (v *visit) addTabs(a *ask.Asker, s *itemsScreen, selection ask.Selection) e
 		offered bool
 	}
 	tabs := []tab{{"", "All", s.Items, true}, {ask.OnlyWorse, worse, s.Worse, moves}, {ask.OnlyBetter, better, s.Better, moves}, {ask.OnlyUnchanged, "Unchanged", s.Unchanged, false},
-		{ask.OnlyErrored, "Errored", s.Errored, !s.Apart || s.Errored > 0}, {ask.OnlyNotRun, "Not run", s.NotRun, 0 < s.NotRun && s.NotRun < s.Items && !s.Apart}}
+		{ask.OnlyErrored, "Errored", s.Errored, !s.Apart || s.Errored > 0}, {ask.OnlyNotRun, map[bool]string{true: "Unlabelled", false: "Not run"}[s.OfLabels], s.NotRun, 0 < s.NotRun && s.NotRun < s.Items && !s.Apart}}
 	if !slices.ContainsFunc(tabs, func(t tab) bool { return t.only == selection.Only }) {
 		own, err := a.Summarize(selection)
 		if err != nil {

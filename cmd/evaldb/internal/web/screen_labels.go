@@ -27,7 +27,6 @@ type labelsScreen struct {
 	Samples   []drawnSample
 	Runs      []string
 	Kinds     []labelKind // of a new sample, the judge's first
-	Judge     string
 	IsSuite   bool
 	Disputes  []disputes
 	Labellers []ask.Labeller
@@ -99,16 +98,25 @@ func showLabels(v *visit, a *ask.Asker) (err error) {
 	if err != nil {
 		return err
 	}
-	s.Judge = v.judgeAmong(measures.Judges())
-	judged := scaleOfJudge(measures, s.Judge)
-	for _, ratings := range []content.Ratings{judged, passOrFail, oneToFive} {
-		if kind := usualScale(measures, ratings); !slices.Contains(s.Kinds, kind) {
-			s.Kinds = append(s.Kinds, kind)
+	inHand := v.judgeAmong(measures.Judges())
+	for _, judge := range ask.Distinct(append([]string{inHand}, measures.Judges()...), func(judge string) string { return judge }) {
+		if judge != "" {
+			s.Kinds = append(s.Kinds, usualScale(measures, scaleOfJudge(measures, judge), judge))
 		}
 	}
+	s.Kinds = append(s.Kinds, usualScale(measures, passOrFail, ""), usualScale(measures, oneToFive, ""))
 	for _, metric := range measures.Labels() {
+		checked, err := a.DB().JudgeCheckedBy(metric)
+		if err != nil {
+			return err
+		} else if checked == "" {
+			checked = inHand
+		} else if !measures.IsScore(checked) {
+			checked = ""
+		}
+		judged := scaleOfJudge(measures, checked)
 		for _, run := range s.Runs {
-			for _, judge := range slices.Compact([]string{"", s.Judge}) {
+			for _, judge := range slices.Compact([]string{"", checked}) {
 				d := disputes{Run: run, Metric: metric, Judge: judge, IsOtherScale: judge != "" && measures.Scale(metric, judged) != judged}
 				if err := d.find(v, a); err != nil {
 					return err
@@ -142,8 +150,9 @@ func (d *disputes) find(v *visit, a *ask.Asker) (err error) {
 
 func (v *visit) describeSample(a *ask.Asker, drawn ask.Drawn) (drawnSample, error) {
 	measures, err := a.MeasuresOf(drawn.RunIDs...)
-	judged := scaleOfJudge(measures, v.judgeAmong(measures.Judges()))
-	s := drawnSample{Drawn: drawn, Scale: labelKind{drawn.Metric, measures.Scale(drawn.Metric, judged)}}
+	scale, scaleErr := labelKind{Metric: drawn.Metric}.asStored(a.DB())
+	scale.Ratings = measures.Scale(drawn.Metric, scaleOfJudge(measures, cmp.Or(scale.Judge, v.judgeAmong(measures.Judges()))))
+	s, judge := drawnSample{Drawn: drawn, Scale: scale}, scale.Judge
 	runs := slices.Clone(drawn.Runs)
 	if at := slices.Index(runs, v.Query.Get("baseline")); at > 0 {
 		runs[0], runs[at] = runs[at], runs[0]
@@ -160,16 +169,15 @@ func (v *visit) describeSample(a *ask.Asker, drawn ask.Drawn) (drawnSample, erro
 		question.Set("split", drawn.Split)
 		s.Filter = append(s.Filter, "split "+drawn.Split)
 	}
-	judge := v.judgeAmong(ask.Where(measures.Judges(), func(judge string) bool { return scaleOfJudge(measures, judge) == s.Scale.Ratings }))
 	switch {
 	case len(runs) == 1:
 		s.Result = option{Text: "See the labelled items", Link: linkFrom(question, "items", []string{"metric", drawn.Metric})}
-	case judge == "":
+	case !measures.IsScore(judge):
 		s.Result = option{Text: "Compare the runs on these labels", Link: linkFrom(question, "compare", []string{"metric", drawn.Metric})}
 	default:
 		s.Result = option{Text: "See the corrected comparison", Link: linkFrom(question, "compare", []string{"metric", judge, "corrected_by", drawn.Metric})}
 	}
-	return s, err
+	return s, cmp.Or(err, scaleErr)
 }
 
 func drawSample(v *visit, d *db.DB) (next string, err error) {
@@ -178,14 +186,17 @@ func drawSample(v *visit, d *db.DB) (next string, err error) {
 	if drawing.Size, err = strconv.Atoi(v.form.Get("size")); err != nil || drawing.Size < 1 {
 		return "", fault.New("the size of a sample must be a whole number above 0")
 	}
-	if _, err := fmt.Sscan(cmp.Or(v.form.Get("scale"), "0 1"), &drawing.Scale.Low, &drawing.Scale.High); err != nil || !(drawing.Scale.Low < drawing.Scale.High) {
+	// A kind is posted as the ends of its scale, and then the judge that it checks, if any.
+	kind := cmp.Or(v.form.Get("scale"), "0 1")
+	drawing.Judge = append(strings.SplitN(kind, " ", 3), "", "")[2]
+	if _, err := fmt.Sscan(kind, &drawing.Scale.Low, &drawing.Scale.High); err != nil || !(drawing.Scale.Low < drawing.Scale.High) {
 		return "", fault.New("a sample's labels must be a pass or fail, or a rating")
 	}
 	measures, err := v.measuresInHand(a)
 	if err != nil {
 		return "", err
 	}
-	drawing.Metric = cmp.Or(strings.TrimSpace(v.form.Get("as")), usualScale(measures, drawing.Scale).Metric)
+	drawing.Metric = cmp.Or(strings.TrimSpace(v.form.Get("as")), usualScale(measures, drawing.Scale, drawing.Judge).Metric)
 	if held := measures.Scale(drawing.Metric, drawing.Scale); measures.IsLabel(drawing.Metric) && held != drawing.Scale {
 		return "", fault.New("%s is a %s on these runs; choose that kind, or give the new labels another name", drawing.Metric, labelKind{Ratings: held})
 	}

@@ -38,7 +38,10 @@ func Apply(tx *db.Tx, labeller string, edits []Edit) (undo []Edit, err error) {
 		if e.Note != "" {
 			l.Note, inverse.GivenAt = tx.StoreText(e.Note), l.LabelledAt
 		} else if e.Value.Valid && IsValue(e.Metric) {
-			given.Directions = map[string]db.Direction{e.Metric: UsualDirection(tx, e.Metric)}
+			direction, err := UsualDirection(tx.DB, e.Metric)
+			if given.Directions = map[string]db.Direction{e.Metric: direction}; err != nil {
+				return nil, err
+			}
 		}
 		const earlier = `SELECT l.value, coalesce(l.note_id, 0) FROM current_labels l
 			WHERE l.run_id = ? AND l.item_id = (SELECT id FROM items WHERE key = ?) AND l.repeat = ? AND l.metric = ? AND l.labeller = ? AND ? IN ('', l.labelled_at)

@@ -128,6 +128,11 @@ func (f File) Read(env *stage.Env) (*Reading, error) {
 	if metric := cmp.Or(options.Metrics...); err == nil && sample != "" {
 		if _, filled := r.directions[metric]; !filled && len(r.directions) > 0 {
 			return nil, fault.At(f.Path, "the column %s must hold pass or fail, or a number, and has other words", metric).WithHint("Correct them, and put remarks in a column named note")
+		}
+		// Labels that check a judge run the way that it does, whatever their name suggests.
+		var judge string
+		if judge, err = env.DB.JudgeCheckedBy(metric); err == nil && judge != "" {
+			r.directions[metric], err = UsualDirection(env.DB, metric)
 		} else if r.directions[metric] == db.Neither {
 			r.directions[metric] = db.Higher
 		}

@@ -9,6 +9,7 @@ import (
 	"evaldb/db"
 	"evaldb/internal/content"
 	"evaldb/internal/fault"
+	"evaldb/internal/suggest"
 )
 
 // sampleParams are the parameters of a step that draws items. Its inputs are the runs.
@@ -16,16 +17,19 @@ type sampleParams struct {
 	Metric string `json:"metric"`
 	Size   int    `json:"size"`
 	// These are left out unless they were chosen.
-	Scale []float64 `json:"scale,omitempty"`
-	Where []string  `json:"where,omitempty"`
-	Split string    `json:"split,omitempty"`
-	Among int       `json:"among,omitzero"` // how many items the filter kept
+	Judge      string                  `json:"judge,omitempty"`
+	Directions map[string]db.Direction `json:"directions,omitempty"`
+	Scale      []float64               `json:"scale,omitempty"`
+	Where      []string                `json:"where,omitempty"`
+	Split      string                  `json:"split,omitempty"`
+	Among      int                     `json:"among,omitzero"` // how many items the filter kept
 }
 
 // Drawing asks for a sample.
 type Drawing struct {
 	Runs   []string
 	Metric string
+	Judge  string          // the metric that the labels are to check, if any
 	Size   int             // 0 for all the items, in random order
 	Scale  content.Ratings // zero if it is left to the labeller
 	// Where and Split are a filter, if either is set, and Among has the keys of the items that it keeps.
@@ -87,6 +91,11 @@ func Draw(tx *db.Tx, d Drawing) (db.Ref, error) {
 		delete(undrawn, key)
 	}
 	params := sampleParams{Metric: metric, Size: len(record.Sampled), Where: d.Where, Split: d.Split}
+	if err := params.check(tx, d.Judge, ids); err != nil {
+		return db.Ref{}, err
+	} else if params.Judge != "" {
+		record.Public = append(record.Public, "judge", "directions.*")
+	}
 	if d.Scale != (content.Ratings{}) {
 		params.Scale = []float64{d.Scale.Low, d.Scale.High}
 	}
@@ -100,4 +109,31 @@ func Draw(tx *db.Tx, d Drawing) (db.Ref, error) {
 	record.Params = db.JSON(params)
 	_, err = tx.Record(record)
 	return record.Ref, err
+}
+
+// check ties the labels to a judge of some runs, whose direction they take. Labels of one name judge one quality, so the tie holds for later samples.
+func (p *sampleParams) check(tx *db.Tx, judge string, runs []int64) error {
+	earlier, err := tx.JudgeCheckedBy(p.Metric)
+	if p.Judge = cmp.Or(judge, earlier); err != nil || judge == "" {
+		return err
+	}
+	const rename = "Give the new labels another name"
+	if earlier != "" && earlier != judge {
+		return fault.New("the %s labels were drawn to check %s, and say nothing of %s", p.Metric, earlier, judge).WithHint(rename)
+	}
+	direction := db.Higher
+	for _, run := range runs {
+		var own db.Direction
+		if !tx.Find("SELECT direction FROM current_series WHERE run_id = ? AND metric = ? AND items IS NOT NULL AND definition != ?", []any{run, judge, content.LabelsDefinition}, &own) {
+			scored, err := scoredMetrics(tx, run)
+			return cmp.Or(err, error(fault.New("one of the runs has no item scored on %q, so labels cannot check it", judge).WithHint("Its metrics are %s", cmp.Or(suggest.List(scored, 12), "none"))))
+		} else if own == db.Lower {
+			direction = own
+		}
+	}
+	if stated := directionOf(tx, p.Metric); stated != db.Neither && stated != direction {
+		return fault.New("%s is better for the %s labels, and %s for %s", stated, p.Metric, direction, judge).WithHint(rename)
+	}
+	p.Directions = map[string]db.Direction{p.Metric: direction}
+	return nil
 }

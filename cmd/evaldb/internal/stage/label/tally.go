@@ -83,15 +83,19 @@ func tally(tx *db.Tx, metric string) error {
 // directionOf returns the direction that was last given with a metric's labels.
 func directionOf(tx *db.Tx, metric string) db.Direction {
 	direction := db.Neither
-	tx.Find(`SELECT d.value FROM steps s, json_each(s.params, '$.directions') d
-		WHERE s.kind = 'label' AND d.key = ? AND d.value != 'neither' ORDER BY s.created_at DESC`, []any{metric}, &direction)
+	tx.Find(statedDirections, []any{metric}, &direction)
 	return direction
 }
 
-// UsualDirection is that of a pass or a rating: higher is better, unless the file or the name says otherwise.
-func UsualDirection(tx *db.Tx, metric string) db.Direction {
-	if directionOf(tx, metric) == db.Lower || db.KnownDirection(metric) == db.Lower {
-		return db.Lower
+// statedDirections lists what labels and samples have said of a metric, the latest first.
+const statedDirections = `SELECT d.value FROM steps s, json_each(s.params, '$.directions') d
+	WHERE s.kind IN ('label', 'sample') AND d.key = ? AND d.value != 'neither' ORDER BY s.created_at DESC`
+
+// UsualDirection is that of a pass or a rating: higher is better, unless the file or else the name says otherwise.
+func UsualDirection(d *db.DB, metric string) (db.Direction, error) {
+	stated, err := db.Column[db.Direction](d, statedDirections, metric)
+	if append(stated, db.KnownDirection(metric))[0] == db.Lower {
+		return db.Lower, err
 	}
-	return db.Higher
+	return db.Higher, err
 }

@@ -35,8 +35,15 @@ func (a *Asker) checkScope(c *Comparison) error {
 	noSlice := slices.ContainsFunc(c.Rows, func(r Row) bool { return r.Notes.Has(notes.UnknownField) })
 	noItem := len(q.Where) > 0 && len(paired) == 0 && !slices.ContainsFunc(c.Rows, func(r Row) bool { return r.Verdict == Refused })
 	if noItem && !noSlice { // items that meet the conditions and have no values are still there to read
-		selected, err := a.Summarize(Selection{Question: q})
-		noItem = err != nil || selected.Items == 0
+		found, err := a.hasItems(q)
+		if noItem = !found; err != nil {
+			return err
+		}
+	}
+	if noItem && len(c.Rows) == 0 { // the runs may have nothing to compare, whatever the conditions
+		whole := q
+		whole.Where = nil
+		noItem, _ = a.hasItems(whole)
 	}
 	switch {
 	case noSlice || noItem:
@@ -45,6 +52,19 @@ func (a *Asker) checkScope(c *Comparison) error {
 		return a.explainPatterns(q)
 	}
 	return nil
+}
+
+// hasItems reports whether any pair of runs has an item in a question's scope. A selection is of one pair.
+func (a *Asker) hasItems(q Question) (bool, error) {
+	for _, baseline := range q.Baselines {
+		for _, candidate := range q.Candidates {
+			pair := Question{Baselines: []string{baseline}, Candidates: []string{candidate}, Reference: q.Reference, Split: q.Split, Where: q.Where}
+			if selected, err := a.Summarize(Selection{Question: pair}); err != nil || selected.Items > 0 {
+				return err == nil, err
+			}
+		}
+	}
+	return false, nil
 }
 
 // Field is something that items can be chosen or sliced by.

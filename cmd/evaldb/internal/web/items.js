@@ -17,7 +17,45 @@ function fetchAhead(row) {
   ahead.request?.catch(() => { ahead = {} });
 }
 
+// A key that comes while an item is on its way is meant for that item, and waits for it. So do all after it, steps too.
+const waiting = [], unused = document.getElementById("unused");
+addEventListener("keydown", event => {
+  if (!event.isTrusted || event.key.length > 1 || event.ctrlKey || event.metaKey || event.altKey || event.repeat || event.target.closest("input, textarea, select, .menu[open]")) return;
+  if (!pane.ariaBusy || !waiting.length && "jk/".includes(event.key)) return;
+  event.preventDefault();
+  event.stopPropagation();
+  waiting.push(event.key);
+}, true);
+
+function pressWaiting() {
+  while (waiting.length && !pane.ariaBusy) {
+    const field = document.activeElement.closest("input");
+    if (field) field.value += waiting.splice(0).join("");
+    else if (!document.querySelector(`[data-key="${CSS.escape(waiting[0])}"]`)) refuse(waiting.splice(0).join(" "));
+    else document.activeElement.dispatchEvent(new KeyboardEvent("keydown", {key: waiting.shift(), bubbles: true}));
+  }
+}
+
+function refuse(keys) {
+  if (!keys) return;
+  unused.textContent = `Not used, since the item had not opened yet: ${keys}`;
+  unused.hidden = false;
+}
+
+// The keys of a step to another page are refused there.
+addEventListener("pagehide", () => {
+  sessionStorage.setItem("unused keys", waiting.splice(0).join(" "));
+  pane.ariaBusy = null;
+});
+addEventListener("pageshow", () => {
+  refuse(sessionStorage.getItem("unused keys"));
+  sessionStorage.removeItem("unused keys");
+});
+// A button of the item that is going saves nothing.
+pane.addEventListener("submit", ({submitter}) => pane.ariaBusy && submitter?.name && refuse(submitter.textContent));
+
 async function open(row, step = 0) {
+  if (!step) refuse(waiting.splice(0).join(" ")); // their item will not open now
   pane.dispatchEvent(new Event("leave", {bubbles: true}));
   const hadFocus = list.contains(document.activeElement);
   for (const other of rows) other.ariaCurrent = other === row ? "true" : null;
@@ -26,9 +64,10 @@ async function open(row, step = 0) {
   const request = ahead.row === row ? ahead.request : null;
   ahead = {};
   await fetchPart(pane, pane.dataset.address = row.dataset.pane, request);
-  if (row !== current()) return;
+  if (row !== current() || pane.ariaBusy) return;
   showMatch();
   if (step) fetchAhead(rows[rows.indexOf(row) + step]);
+  pressWaiting();
 }
 
 // A click adds to the history, so that Back returns to the list on a phone. A step does not.
@@ -50,7 +89,11 @@ for (const button of screen.querySelectorAll("[data-step]")) {
   button.addEventListener("click", () => {
     const step = Number(button.dataset.step), row = rows[rows.indexOf(current()) + step], beyond = list?.dataset[step > 0 ? "after" : "before"];
     if (row) choose(row, step);
-    else if (beyond) location.assign(beyond);
+    else if (beyond) {
+      pane.request?.abort();
+      pane.ariaBusy = "true";
+      location.assign(beyond);
+    }
   });
 }
 

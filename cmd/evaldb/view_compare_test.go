@@ -100,8 +100,9 @@ func TestCompareLeadsToTheTaskThatFell(t *testing.T) {
 	b.inspect(address + "compare?baseline=a.*&candidate=b.*")
 	b.shows("h1", "b.* is better than a.* on correct")
 	b.shows(".verdict > .but", "It is worse in law (−25.0 points)")
-	b.shows(".losing", "It lost ground where task = law")
-	b.linksTo(".losing a", "where", "task=law", "only", "worse", "metric", "correct")
+	b.texts(".losing", "") // it would say the same again
+	b.linksTo(".verdict > .but a", "slice", "law", "only", "worse", "metric", "correct")
+	b.linksTo("#groups td a.soft", "where", "task=law", "only", "worse", "metric", "correct")
 	b.linksTo("#metrics .parts tr:last-child th a", "slice", "law")
 	b.linksTo("#metrics .parts .number a", "run", "a.art")
 	b.expect("the tasks of the worst regressions", `[...document.querySelectorAll("#regressions [data-column=task]")].map(cell => cell.textContent).join()`, `"law,law,law,law,law"`)

@@ -82,6 +82,10 @@ type Loss struct {
 	Task string `sql:"task"`
 	// Tied counts the items that lost as much as the last one listed, and are not listed.
 	Tied int `sql:"tied"`
+	// Fate is the list that has it. Of all the items that lost, Worse are in that list, and WorseInPart are with the errors, since a repeat has no value.
+	Fate        fate `sql:"fate"`
+	Worse       int  `sql:"worse"`
+	WorseInPart int  `sql:"worse_in_part"`
 }
 
 // Worst lists the few items of some paired blocks that lost the most, and fills up with those that the candidate lacks.
@@ -90,7 +94,7 @@ func (r *Reader) Worst(q struct {
 	Limit  int
 }) (worst []Loss) {
 	var lacking []Loss
-	tied := 0
+	tied, lost := 0, map[fate]int{}
 	blocks := r.blocksOf(q.Blocks)
 	if len(blocks) == 0 || q.Limit < 1 {
 		return nil
@@ -100,18 +104,22 @@ func (r *Reader) Worst(q struct {
 		if together != Paired || b.plan != Paired || b.goodSign == 0 {
 			continue
 		}
+		fateOf := r.fatesIn(b.comparison)
 		r.eachState(b, func(it item) {
 			id, before, after := it.id, it.before.value, it.after.value
 			gain := float64(b.goodSign) * (b.standing(after) - b.standing(before))
+			if gain < 0 {
+				lost[fateOf(it)]++
+			}
 			switch isFull := len(worst) == q.Limit; {
 			case it.candidateErrored() && len(lacking) < q.Limit:
-				lacking = append(lacking, Loss{Item: b.item(id, before, noValue), Task: b.task})
+				lacking = append(lacking, Loss{Item: b.item(id, before, noValue), Task: b.task, Fate: fateOf(it)})
 			case !(gain < 0) || isFull && gain > worst[q.Limit-1].Gain:
 			case isFull && gain == worst[q.Limit-1].Gain:
 				tied++
 			default:
 				at := sort.Search(len(worst), func(i int) bool { return worst[i].Gain > gain })
-				if worst = slices.Insert(worst, at, Loss{Item: b.item(id, before, after), Task: b.task}); isFull {
+				if worst = slices.Insert(worst, at, Loss{Item: b.item(id, before, after), Task: b.task, Fate: fateOf(it)}); isFull {
 					worst, tied = worst[:q.Limit], (tied+1)*oneIf(worst[q.Limit].Gain == worst[q.Limit-1].Gain)
 				}
 			}
@@ -119,7 +127,7 @@ func (r *Reader) Worst(q struct {
 	}
 	worst = append(worst, lacking[:min(len(lacking), q.Limit-len(worst))]...)
 	for i := range worst {
-		worst[i].Tied = tied
+		worst[i].Tied, worst[i].Worse, worst[i].WorseInPart = tied, lost[worse], lost[inError]
 	}
 	return worst
 }

@@ -14,6 +14,7 @@ var groupWording = map[Code]wording{
 	"inputs_not_searched":  {"", `the file has no text of these inputs, so their words and length were not searched`},
 	"searched_by_item":     {"metric", `{{.metric}} is no mean, so the search goes by how well each item did`},
 	"found_by_search":      {"", `a group that a search picked tends to differ by less on new items, and its interval does not allow for that`},
+	"errors_searched":      {"items", `a share of losses counts errors at the worst value, so it is not a share of the worse items alone: {{count .items "item"}} errored`},
 	"group_errors":         {"items run", `{{.run}} errored on {{count .items "item"}}, which the search counts at the worst value and the figures leave out`},
 	"group_aliases":        {"names:texts!", `nearly the same items: {{some .names 5}}`},
 }

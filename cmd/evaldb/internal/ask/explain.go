@@ -52,6 +52,8 @@ type Habit struct {
 	BaselineElsewhere  Number `column:"baseline_elsewhere"`
 	CandidateElsewhere Number `column:"candidate_elsewhere"`
 	PAdjusted          Number `column:"p_adjusted"`
+	// MayBeChance marks a mishap that is listed although it fails its test. Those come last.
+	MayBeChance bool `column:"may_be_chance"`
 }
 
 // IsMishap reports answers that went wrong, as by an error.

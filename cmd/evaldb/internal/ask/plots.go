@@ -16,6 +16,9 @@ type Point struct {
 	Binned         bool       `column:"binned"`
 	Item           string     `column:"item"`
 	Task           string     `column:"task"`
+	Fate           Only       `column:"fate"`
+	Worse          int        `column:"worse"`         // of all the items, as their list counts them
+	WorseInPart    int        `column:"worse_in_part"` // those that lost on the repeats that have a value, and count as errored
 	Notes          notes.List `column:"notes"`
 }
 

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -101,9 +102,13 @@ func (c *comparison) searchOf(m *metric, found ask.Explanation) *search {
 		arrow := func(before, after ask.Number) string {
 			return strings.TrimPrefix(u.Value(before)+" → "+u.Value(after), " → ")
 		}
+		onLost := arrow(h.BaselineValue, h.CandidateValue)
+		if h.MayBeChance {
+			onLost += " (may be chance)"
+		}
 		// Other habits are named for tools and the values of fields.
 		if c.Quoting || isMetric || h.IsMishap() {
-			s.Habits = append(s.Habits, habit{h.Sign, arrow(h.BaselineValue, h.CandidateValue), arrow(h.BaselineElsewhere, h.CandidateElsewhere)})
+			s.Habits = append(s.Habits, habit{h.Sign, onLost, arrow(h.BaselineElsewhere, h.CandidateElsewhere)})
 		} else {
 			s.Withheld = true
 		}
@@ -143,7 +148,7 @@ func (c *comparison) groupInWords(g ask.Group) (words string, isWhole bool) {
 	isWhole = true
 	for _, typed := range g.Where {
 		parsed, err := content.ParseConditions([]string{typed})
-		if err != nil || slices.Contains(c.question.Where, typed) || typed == "split="+c.question.Split {
+		if err != nil || c.isAsked(typed) {
 			continue
 		}
 		switch one := parsed[0]; {
@@ -160,9 +165,24 @@ func (c *comparison) groupInWords(g ask.Group) (words string, isWhole bool) {
 	return list(slices.Compact(parts)), isWhole
 }
 
-// Losing are the groups that got worse, or in which one run is weak. They stand under the opening sentence.
+// Losing are the groups that got worse, or in which one run is weak. They stand under the opening sentence,
+// unless the tasks and slices that fell name them there.
 func (s *search) Losing() []group {
-	return ask.Where(s.Groups, func(g group) bool { return g.Tone == "bad" })
+	return ask.Where(s.Groups, func(g group) bool { return g.Tone == "bad" && !slices.ContainsFunc(s.of.WorseParts(), g.is) })
+}
+
+// is reports a row of the main metric that is about just this group.
+func (g group) is(part *metric) bool {
+	c := part.of.Page
+	added := ask.Where(g.Where, func(typed string) bool { return !c.isAsked(typed) })
+	parsed, err := content.ParseConditions(added)
+	return err == nil && len(parsed) == 1 && part.Leads() && parsed[0].Operator == "=" &&
+		strings.EqualFold(parsed[0].Field, cmp.Or(part.Field, "task")) && c.key(parsed[0].Value) == part.Slice
+}
+
+// isAsked reports a condition that the question has, and no search added.
+func (c *comparison) isAsked(typed string) bool {
+	return slices.Contains(c.question.Where, typed) || typed == "split="+c.question.Split
 }
 
 // Share spells the group's part of all the losses.

@@ -52,11 +52,14 @@ type side struct {
 // regressions are a metric's worst items.
 type regressions struct {
 	*metric
-	Worse, Of, Tied int // Tied counts those that lost as much as the last listed, and are not listed
-	Table           table
-	Link            string
-	worst           []ask.Point
+	Worse, WorseInPart, Of, Tied int // Tied counts those that lost as much as the last listed, and are not listed
+	Table                        table
+	Link                         string
+	worst                        []ask.Point
 }
+
+// Lost counts the items that could be listed for their loss.
+func (r regressions) Lost() int { return r.Worse + r.WorseInPart }
 
 // hasPairs reports whether any metric sets each item against itself.
 func (c *comparison) hasPairs() bool { return c.has(func(m *metric) bool { return !m.Wins.IsNull() }) }
@@ -106,11 +109,9 @@ func (c *comparison) addPlots(a *ask.Asker) (err error) {
 }
 
 func (c *comparison) regressionsOf(m *metric, dots, worst []ask.Point) regressions {
-	r := regressions{metric: m, Tied: worst[0].Items, worst: worst, Link: m.Items("only", "worse")}
+	r := regressions{metric: m, Worse: worst[0].Worse, WorseInPart: worst[0].WorseInPart, Tied: worst[0].Items, worst: worst, Link: m.Items("only", "worse")}
 	for _, p := range dots {
-		if r.Of += p.Items; p.Side == -m.GoodSign {
-			r.Worse += p.Items
-		}
+		r.Of += p.Items
 	}
 	rows := &tabular.Table{Columns: []string{"task", "item", "baseline_value", "candidate_value", "change_value", "note"}}
 	for _, p := range worst {
@@ -127,8 +128,7 @@ func (c *comparison) regressionsOf(m *metric, dots, worst []ask.Point) regressio
 	r.Table = tableOf(rows).alignedRight("baseline", "candidate", "change")
 	for i, cells := range r.Table.Rows {
 		if at := slices.IndexFunc(cells, func(c cell) bool { return c.Column == "item" }); at >= 0 {
-			only := map[bool]ask.Only{false: ask.OnlyWorse, true: ask.OnlyErrored}[worst[i].CandidateValue.IsNull()]
-			cells[at].Link = m.Items("only", string(only), "slice", worst[i].Task, "key", worst[i].Item)
+			cells[at].Link = m.Items("only", string(worst[i].Fate), "slice", worst[i].Task, "key", worst[i].Item)
 		}
 	}
 	return r

@@ -55,7 +55,7 @@ func (c *showCmd) Run(a *app) error {
 	if err != nil {
 		return err
 	}
-	items, err := asker.Read(listed)
+	items, err := asker.Read(listed, s.Reference)
 	if err == nil {
 		err = asker.ReadConversations(items, c.Grep)
 	}

@@ -27,6 +27,8 @@ type Placed struct {
 	Item
 	Place int  `sql:"place"`
 	Fate  fate `sql:"fate"`
+	// Reference is the bare name of what its values were scored against.
+	Reference string `sql:"scored_against"`
 }
 
 type entry struct {
@@ -107,7 +109,7 @@ func (r *Reader) rowsOf(entries []entry) []Placed {
 	for b, at := range places {
 		fateOf := r.fatesIn(b.comparison)
 		r.eachState(&block{comparison: b.comparison, items: &items{ids: slices.Sorted(maps.Keys(at))}}, func(it item) {
-			rows[at[it.id]] = Placed{Item: b.item(it.id, it.before.value, it.after.value), Fate: fateOf(it)}
+			rows[at[it.id]] = Placed{Item: b.item(it.id, it.before.value, it.after.value), Fate: fateOf(it), Reference: b.referenceName}
 		})
 	}
 	return rows

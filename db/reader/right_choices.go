@@ -14,8 +14,11 @@ type RightChoice struct {
 	Naming    string `sql:"naming"`
 }
 
-// RightChoiceOf goes by the one reference that a run was scored against, or else by the item's own target.
-func (r *Reader) RightChoiceOf(q struct{ Run, Item int64 }) (rows []RightChoice) {
+// RightChoiceOf goes by the named reference, or the only one that a run was scored against, or else by the item's own target.
+func (r *Reader) RightChoiceOf(q struct {
+	Run, Item int64
+	Against   string
+}) (rows []RightChoice) {
 	of := &run{record: r.listRuns().records[q.Run]}
 	if of.record == nil {
 		return nil
@@ -23,7 +26,7 @@ func (r *Reader) RightChoiceOf(q struct{ Run, Item int64 }) (rows []RightChoice)
 	var references []int64
 	for _, s := range r.seriesOf(of) {
 		// A judge of two outputs has the other run as its reference.
-		if against := r.listRuns().records[s.referenceID]; against != nil && (against.role == "reference" || s.metric == "choice_match") {
+		if against := r.listRuns().records[s.referenceID]; against != nil && !differ(s.referenceName, q.Against) && (against.role == "reference" || s.metric == "choice_match") {
 			references = append(references, against.id)
 		}
 	}

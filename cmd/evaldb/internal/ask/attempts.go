@@ -42,11 +42,11 @@ func (s *Side) attempt(repeat int64) *Attempt {
 // readRightChoices asks only about the items that have choices, since the answer takes a look at their whole run.
 func (a *Asker) readRightChoices(items []Item) error {
 	var asked []*storedItem
-	var ids [][2]int64
+	var ids [][3]any
 	for _, item := range items {
 		for i, side := range item.Sides {
 			if s := &item.Sides[i].stored; len(content.SheetOf(s.input.Name, s.input.Text, s.ofDataset.Text, s.ofRun.Text, nil).Options) > 0 {
-				asked, ids = append(asked, s), append(ids, [2]int64{side.RunID, item.ItemID})
+				asked, ids = append(asked, s), append(ids, [3]any{side.RunID, item.ItemID, item.Reference})
 			}
 		}
 	}
@@ -82,7 +82,7 @@ func (item *Item) describe() {
 		}
 		sheet.MarkRight(cmp.Or(stored.right.Text, sheet.Target), extract.Naming(stored.right.Name))
 		side.Input = item.addInput(Input{sheet, stored.input.State})
-		side.describeAttempts(sheet, item.Metric)
+		side.describeAttempts(sheet, item.Listed)
 	}
 }
 
@@ -112,7 +112,7 @@ func without(fields, unwanted []content.Field) []content.Field {
 	return Where(fields, func(f content.Field) bool { return !slices.Contains(unwanted, f) })
 }
 
-func (s *Side) describeAttempts(sheet content.Sheet, metric string) {
+func (s *Side) describeAttempts(sheet content.Sheet, listed Listed) {
 	for i, output := range s.Outputs {
 		s.attempt(output.Repeat).Output = &s.Outputs[i]
 	}
@@ -132,7 +132,7 @@ func (s *Side) describeAttempts(sheet content.Sheet, metric string) {
 	for i := range s.Attempts {
 		attempt := &s.Attempts[i]
 		attempt.Answer = sheet.AnswerOf(cmp.Or(attempt.metadata, s.stored.ofRun.Text), attempt.said())
-		if at := slices.IndexFunc(attempt.Scores, func(d Detail) bool { return d.Name == metric }); len(s.Attempts) == 1 {
+		if at := slices.IndexFunc(attempt.Scores, listed.GoesBy); len(s.Attempts) == 1 {
 			attempt.Scores = nil
 		} else if at > 0 {
 			attempt.Scores = slices.Concat(attempt.Scores[at:at+1], attempt.Scores[:at], attempt.Scores[at+1:])

@@ -55,8 +55,15 @@ type Detail struct {
 	Name   string `column:"name"`
 	Repeat int64  `column:"repeat"`
 	Text   string `column:"text"`
-	State  string `column:"state"` // of the text; for a label, who gave it
+	State  string `column:"state"` // of the text; for a label, who gave it; for a score, its reference
 	Value  Number `column:"value"`
+	// Title tells a score from one against another reference. For a reference, it is the name without a version.
+	Title string `column:"title"`
+}
+
+// GoesBy reports a score on the list's own metric and reference.
+func (l Listed) GoesBy(score Detail) bool {
+	return score.Name == l.Metric && (score.Title == score.Name || score.State == l.Reference)
 }
 
 // Failed reports an output that is an error.
@@ -84,7 +91,8 @@ func absent(state string) string {
 }
 
 // Read fetches the texts, scores, remarks and labels of some items, in their two runs and any further ones.
-func (a *Asker) Read(listed []Listed, further ...int64) ([]Item, error) {
+// If a reference is named, the others and the scores against them are left out.
+func (a *Asker) Read(listed []Listed, reference string, further ...int64) ([]Item, error) {
 	items, ids := make([]Item, len(listed)), make([][]int64, len(listed))
 	for i, l := range listed {
 		items[i], ids[i] = Item{Listed: l}, append([]int64{l.ItemID, l.BaselineID, l.CandidateID}, further...)
@@ -92,10 +100,10 @@ func (a *Asker) Read(listed []Listed, further ...int64) ([]Item, error) {
 			items[i].Sides = append(items[i].Sides, Side{RunID: run})
 		}
 	}
-	details, err := rowsOf[Detail](a, "item_details", queries.Args{}.Set("items", string(db.JSON(ids))))
+	details, err := rowsOf[Detail](a, "item_details", queries.Args{}.Set("items", string(db.JSON(ids))).Set("reference", reference))
 	for _, d := range details {
 		// The list's own metric shows the values that the list went by, which may be pass@k.
-		if own := [3]Number{listed[d.Place].BaselineValue, listed[d.Place].CandidateValue}[min(d.Side, 2)]; d.Kind == "score" && d.Name == listed[d.Place].Metric && !own.IsNull() {
+		if own := [3]Number{listed[d.Place].BaselineValue, listed[d.Place].CandidateValue}[min(d.Side, 2)]; d.Kind == "score" && listed[d.Place].GoesBy(d) && !own.IsNull() {
 			d.Value = own
 		}
 		items[d.Place].add(d)
@@ -133,7 +141,11 @@ func (item *Item) add(d Detail) {
 		attempt := side.attempt(d.Repeat)
 		attempt.Scores = append(attempt.Scores, d)
 	case "reference":
-		item.References = append(item.References, d)
+		if d.Title == item.Reference {
+			item.References = slices.Insert(item.References, 0, d)
+		} else {
+			item.References = append(item.References, d)
+		}
 	case "output", "error":
 		side.Outputs = append(side.Outputs, d)
 	case "score":
@@ -152,7 +164,7 @@ func (item Item) Changes(arrow string) (changes []string) {
 		for _, value := range s.Values {
 			values = append(values, cmp.Or(render.Figure(value, 4), "no value"))
 		}
-		changes = append(changes, s.Metric+" "+strings.Join(slices.Compact(values), arrow))
+		changes = append(changes, s.Title+" "+strings.Join(slices.Compact(values), arrow))
 	}
 	return changes
 }
@@ -164,19 +176,26 @@ type Score struct {
 	Values   []Number
 }
 
+// TitledScore is told from one on the same metric against another reference.
+type TitledScore struct {
+	Score
+	Title    string
+	IsListed bool // the list goes by it
+}
+
 // Scores sets the sides' values beside each other, with the list's own metric first.
-func (item Item) Scores() (scores []Score) {
+func (item Item) Scores() (scores []TitledScore) {
 	for i, side := range item.Sides {
 		for _, d := range side.Scores {
 			if d.Name != item.Metric && item.isEmptyCategory(d) {
 				continue
 			}
-			at := slices.IndexFunc(scores, func(s Score) bool { return s.Metric == d.Name })
+			at := slices.IndexFunc(scores, func(s TitledScore) bool { return s.Title == d.Title })
 			if at < 0 {
-				if at = len(scores); d.Name == item.Metric {
+				if at = len(scores); item.GoesBy(d) {
 					at = 0
 				}
-				scores = slices.Insert(scores, at, Score{d.Name, d.GoodSign(), make([]Number, len(item.Sides))})
+				scores = slices.Insert(scores, at, TitledScore{Score{d.Name, d.GoodSign(), make([]Number, len(item.Sides))}, d.Title, item.GoesBy(d)})
 			}
 			scores[at].Values[i] = d.Value
 		}

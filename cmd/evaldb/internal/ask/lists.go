@@ -83,6 +83,7 @@ type Listed struct {
 	Task           string `column:"task"`
 	Slice          string `column:"slice"`
 	Metric         string `column:"metric"`
+	Reference      string `column:"scored_against"`
 	BaselineValue  Number `column:"baseline_value"`
 	CandidateValue Number `column:"candidate_value"`
 	Gain           Number `column:"gain"`

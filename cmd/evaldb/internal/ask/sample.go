@@ -60,7 +60,7 @@ func (a *Asker) ReadBlind(outputs [][]Sampled) ([]Blind, error) {
 	for i, output := range outputs {
 		listed[i].ItemRef = output[0].ItemRef
 	}
-	items, err := a.Read(listed)
+	items, err := a.Read(listed, "")
 	if err == nil {
 		err = a.ReadConversations(items, "")
 	}

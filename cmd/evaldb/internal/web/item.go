@@ -110,15 +110,15 @@ func toneOfMark(mark string) string {
 }
 
 // scoreAmong words the score on a metric. One repeat of a share is right or wrong, though their mean is not.
-func (p pen) scoreAmong(scores []ask.Detail, metric string, isRepeat bool) badge {
-	at := slices.IndexFunc(scores, func(d ask.Detail) bool { return d.Name == metric })
+func (p pen) scoreAmong(scores []ask.Detail, listed ask.Listed, isRepeat bool) badge {
+	at := slices.IndexFunc(scores, listed.GoesBy)
 	if at < 0 {
 		return badge{}
 	}
-	u := p.Of(metric)
+	u := p.Of(listed.Metric)
 	u.IsRightOrWrong = u.IsRightOrWrong || isRepeat && u.IsShare
 	mark := u.mark(scores[at].Value, scores[at].GoodSign())
-	return badge{metric + " " + mark, toneOfMark(mark)}
+	return badge{scores[at].Title + " " + mark, toneOfMark(mark)}
 }
 
 // itemOf takes the names of the runs that were read.
@@ -129,21 +129,26 @@ func (p pen) itemOf(read ask.Item, runs []string) item {
 		shown.Given = append(shown.Given, p.givenOf(&shown, i, runs))
 		isKnown := func(d ask.Detail) bool { return d.Text == input.Target }
 		if input.Target != "" && !slices.ContainsFunc(read.References, isKnown) && !slices.ContainsFunc(input.Options, func(c content.Choice) bool { return c.Right }) {
-			shown.Wanted = append(shown.Wanted, passage{Name: "Expected", prose: p.text(input.Target)})
+			name := "Expected"
+			if len(read.References) > 0 { // it is not what the scores go by
+				name = "Imported with the answer"
+			}
+			shown.Wanted = append(shown.Wanted, passage{Name: name, prose: p.text(input.Target)})
 		}
 	}
+	scores := read.Scores()
 	for _, r := range read.References {
 		name := "Expected"
-		if len(read.References) > 1 {
+		if len(read.References) > 1 || slices.ContainsFunc(scores, func(s ask.TitledScore) bool { return s.Title != s.Metric }) {
 			name += " by " + r.Name
 		}
 		shown.Wanted = append(shown.Wanted, passage{name, r.Absent(), p.text(r.Text)})
 	}
 	for i, side := range read.Sides {
-		shown.Runs = append(shown.Runs, p.runTextsOf(side, runs[i], read.Metric))
+		shown.Runs = append(shown.Runs, p.runTextsOf(side, runs[i], read.Listed))
 	}
 	p.markChanges(shown.Runs)
-	for _, s := range read.Scores() {
+	for _, s := range scores {
 		var values []string
 		for _, value := range s.Values {
 			values = append(values, p.Of(s.Metric).mark(value, s.GoodSign))
@@ -151,8 +156,8 @@ func (p pen) itemOf(read ask.Item, runs []string) item {
 		if len(slices.Compact(slices.Clone(values))) == 1 {
 			values = values[:1]
 		}
-		if s.Metric != read.Metric {
-			shown.Others = append(shown.Others, named{s.Metric, strings.Join(values, " → ")})
+		if !s.IsListed {
+			shown.Others = append(shown.Others, named{s.Title, strings.Join(values, " → ")})
 		}
 	}
 	return shown
@@ -230,10 +235,10 @@ func (p pen) passagesOf(fields []content.Field) (passages []passage) {
 	return passages
 }
 
-func (p pen) runTextsOf(side ask.Side, run, metric string) runTexts {
-	own := runTexts{Side: side, Run: run, Score: p.scoreAmong(side.Scores, metric, false), Notes: p.passagesOf(side.Fields)}
+func (p pen) runTextsOf(side ask.Side, run string, listed ask.Listed) runTexts {
+	own := runTexts{Side: side, Run: run, Score: p.scoreAmong(side.Scores, listed, false), Notes: p.passagesOf(side.Fields)}
 	for i, attempt := range side.Attempts {
-		t := try{Attempt: &side.Attempts[i], Score: p.scoreAmong(attempt.Scores, metric, true)}
+		t := try{Attempt: &side.Attempts[i], Score: p.scoreAmong(attempt.Scores, listed, true)}
 		t.Labels = ask.Where(side.Labels, func(l ask.Detail) bool { return l.Repeat == attempt.Repeat })
 		if len(side.Attempts) > 1 {
 			t.Title = fmt.Sprint("repeat ", attempt.Repeat)
@@ -242,7 +247,7 @@ func (p pen) runTextsOf(side ask.Side, run, metric string) runTexts {
 			t.Said = &passage{Absent: o.Absent(), prose: p.fold(own.shown(), span{Text: o.Text})}
 		}
 		for _, r := range attempt.Remarks {
-			t.Notes = append(t.Notes, passage{remarkName(r.Name, metric), r.Absent(), p.text(r.Text)})
+			t.Notes = append(t.Notes, passage{remarkName(r.Name, listed.Metric), r.Absent(), p.text(r.Text)})
 		}
 		t.Notes = append(t.Notes, p.passagesOf(slices.Concat(attempt.Reasons, attempt.Fields))...)
 		own.Tries = append(own.Tries, t)

@@ -13,6 +13,8 @@ type itemTable struct {
 	Columns  []itemColumn
 	Rows     []itemRow
 	HasInput bool
+	// Against is the reference that the list goes by, where its runs have several.
+	Against string
 }
 
 // itemColumn is a heading that sorts. Sorted says how it does now, if it does, and Order is that as aria-sort has it.
@@ -45,6 +47,9 @@ func (v *visit) tableOfItems(a *ask.Asker, s *itemsScreen, selection ask.Selecti
 	t.addColumn(v, "Item", "key")
 	if t.HasInput {
 		t.addColumn(v, "Input", "input")
+	}
+	if references := ask.Distinct(listed, func(l ask.Listed) string { return l.Reference }); len(v.Bar.References) > 1 && len(references) == 1 {
+		t.Against = references[0]
 	}
 	if len(selection.AlsoIn) > 0 {
 		err = t.addRuns(v, a, s, selection, listed)
@@ -84,7 +89,7 @@ func (s *itemsScreen) toneOfFate(l ask.Listed) string {
 }
 
 func (t *itemTable) addChanges(v *visit, s *itemsScreen) {
-	t.addColumn(v, s.Metric, "")
+	t.addColumn(v, strings.TrimSuffix(s.Metric+" vs "+t.Against, " vs "), "")
 	for i, row := range t.Rows {
 		u := v.Units.Of(row.Metric)
 		cell := badge{u.mark(row.CandidateValue, s.GoodSign), s.toneOfFate(row.Listed)}
@@ -126,6 +131,9 @@ func (t *itemTable) addRuns(v *visit, a *ask.Asker, s *itemsScreen, selection as
 		if at > 0 {
 			q := selection.Question
 			q.Candidates, q.Metrics, sort = []string{run}, []string{cmp.Or(s.Metric, "main")}, "run:"+run
+			if !isSuite(run) { // each task has its own
+				q.Reference = cmp.Or(q.Reference, t.Against)
+			}
 			var err error
 			if own, err = a.Relist(q, listed); err == nil && slices.ContainsFunc(own, func(l ask.Listed) bool { return l.Plan == "refused" }) {
 				err = a.CheckSelection(ask.Selection{Question: q})

@@ -40,11 +40,11 @@ func (c *comparison) addTexts(a *ask.Asker) error {
 		for _, r := range one.Regressions {
 			for _, p := range r.worst {
 				if !slices.ContainsFunc(listed, func(l ask.Listed) bool { return l.ItemRef == p.ItemRef }) {
-					listed = append(listed, ask.Listed{ItemRef: p.ItemRef, Slice: p.Task, Metric: r.Metric})
+					listed = append(listed, ask.Listed{ItemRef: p.ItemRef, Slice: p.Task, Metric: r.Metric, Reference: r.reference()})
 				}
 			}
 		}
-		items, err := a.Read(listed)
+		items, err := a.Read(listed, c.question.Reference)
 		if err != nil {
 			return err
 		}

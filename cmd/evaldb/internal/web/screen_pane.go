@@ -71,7 +71,7 @@ type spread struct {
 // paneOf is the address of an item's pane. It names the item by ids, so that no list need be made to open it.
 func (v *visit) paneOf(l ask.Listed, further []int64) string {
 	ids := strings.Trim(fmt.Sprint(append([]int64{l.ItemID, l.BaselineID, l.CandidateID}, further...)), "[]")
-	return v.With("pane", "key", l.Key, "task", l.Task, "ids", ids, "main", l.Metric, "marks", strconv.FormatBool(v.Units.Of(l.Metric).IsRightOrWrong))
+	return v.With("pane", "key", l.Key, "task", l.Task, "ids", ids, "main", l.Metric, "scored_against", l.Reference, "marks", strconv.FormatBool(v.Units.Of(l.Metric).IsRightOrWrong))
 }
 
 func showPane(v *visit, a *ask.Asker) error {
@@ -83,11 +83,11 @@ func showPane(v *visit, a *ask.Asker) error {
 	if len(ids) < 3 || len(ids) != 3+len(v.selection().AlsoIn) {
 		return errNoItem
 	}
-	l := ask.Listed{ItemRef: ask.ItemRef{ItemID: ids[0], BaselineID: ids[1], CandidateID: ids[2]}, Task: v.Query.Get("task"), Metric: v.Query.Get("main")}
+	l := ask.Listed{ItemRef: ask.ItemRef{ItemID: ids[0], BaselineID: ids[1], CandidateID: ids[2]}, Task: v.Query.Get("task"), Metric: v.Query.Get("main"), Reference: v.Query.Get("scored_against")}
 	if v.Query.Get("marks") == "true" {
 		v.Units.markRightOrWrong(l.Metric)
 	}
-	v.Query = v.Kept("ids", "main", "marks")
+	v.Query = v.Kept("ids", "main", "scored_against", "marks")
 	open, err := v.open(a, l, ids[3:])
 	if err == nil && open.Key != v.Query.Get("key") { // ids of what was forgotten go to other things
 		err = errNoItem
@@ -102,7 +102,7 @@ var errNoItem = fault.New("these runs have no such item").WithHint("Choose one f
 func (v *visit) open(a *ask.Asker, l ask.Listed, further []int64) (*pane, error) {
 	s := v.selection()
 	// The pane shows what is stored, however it is reached. A list may have reduced the repeats.
-	read, err := a.Read([]ask.Listed{{ItemRef: l.ItemRef, Task: l.Task, Metric: l.Metric}}, further...)
+	read, err := a.Read([]ask.Listed{{ItemRef: l.ItemRef, Task: l.Task, Metric: l.Metric, Reference: l.Reference}}, s.Reference, further...)
 	if err == nil {
 		err = a.ReadConversations(read, append(s.Grep, "")[0])
 	}
@@ -124,7 +124,7 @@ func (v *visit) open(a *ask.Asker, l ask.Listed, further []int64) (*pane, error)
 	}
 	for _, run := range p.Runs {
 		if run.HasItem {
-			p.Traces = append(p.Traces, option{Text: run.Run, Link: link("trace", "run", run.Run, "item", p.Key)})
+			p.Traces = append(p.Traces, option{Text: run.Run, Link: link("trace", "run", run.Run, "reference", s.Reference, "item", p.Key)})
 		}
 		if run.ProposesEdits && err == nil {
 			err = v.addEdits(a, p, run)

@@ -6,7 +6,7 @@
 -- param: alpha   rate=0.05 the chance of any false alarm
 -- heading: metric, reference
 -- detail: commit_of, git_dirty, p_adjusted, step
--- data: notes, good_sign, run, earlier, reference_name
+-- data: notes, good_sign, run, earlier, reference_name, recordings_before, recordings_after
 CREATE TEMP TABLE recorded AS
 SELECT r.recorded_at, r.git_commit, r.git_dirty, r.commit_of, r.version, r.step, v.label
 FROM versions named CROSS JOIN recordings r ON r.kind = 'run' AND r.name = named.name
@@ -30,14 +30,15 @@ WITH stretches AS MATERIALIZED (
          json_group_array(block ORDER BY pair) AS blocks, json_group_array(pair ORDER BY pair) AS places,
          sum(count(*) - 1) OVER () AS steps, count(*) OVER () AS stretches
   FROM points GROUP BY metric, reference_name, stretch HAVING count(*) > 1)
-SELECT metric, reference_name, first, 0 AS is_drift, places ->> c.at AS pair, delta, p_adjusted AS p, (ci_low > 0 OR ci_high < 0) IS NOT TRUE AS leans, incomplete
-FROM stretches, _changes(blocks, good_sign, :alpha, 1.25 * steps) c
+SELECT metric, reference_name, first, 0 AS is_drift, places ->> c.at AS pair, delta, p_adjusted AS p, (ci_low > 0 OR ci_high < 0) IS NOT TRUE AS leans, incomplete,
+       c.at - lag(c.at, 1, 0) OVER along AS recordings_before, lead(c.at, 1, json_array_length(places)) OVER along - c.at AS recordings_after
+FROM stretches, _changes(blocks, good_sign, :alpha, 1.25 * steps) c WINDOW along AS (PARTITION BY metric, reference_name, first ORDER BY c.at)
 UNION ALL
-SELECT metric, reference_name, first, 1, places ->> -1, delta, p_adjusted, NULL, incomplete
+SELECT metric, reference_name, first, 1, places ->> -1, delta, p_adjusted, NULL, incomplete, NULL, NULL
 FROM stretches, _changes(json_array(blocks ->> 0, blocks ->> -1), good_sign, :alpha, 5 * stretches) WHERE places ->> -1 > first + 1;
 
 WITH marked AS (
-  SELECT p.*, c.delta, c.p,
+  SELECT p.*, c.delta, c.p, c.recordings_before, c.recordings_after,
          iif(c.incomplete, 'incomplete', p.good_sign = 0 AND c.delta IS NOT NULL, 'changed', iif(c.leans, 'leans-', '') || CASE sign(c.delta) * p.good_sign WHEN 1 THEN 'better' WHEN -1 THEN 'worse' END) AS change,
          notes(
            iif(p.plan NOT IN ('paired', 'one-sided', 'figures', 'overlap'),
@@ -55,7 +56,8 @@ SELECT r.recorded_at, r.git_commit, r.version, m.metric, iif(m.is_derived, own.v
        iif(m.is_derived, own.ci_low, s.ci_low) AS ci_low, iif(m.is_derived, own.ci_high, s.ci_high) AS ci_high, m.change, m.delta, m.p AS p_adjusted,
        m.reference, r.commit_of, r.git_dirty, r.step, words(m.notes) AS note,
        (SELECT nullif(errored, 0) FROM _floor(x.sample)) AS errored, m.notes, m.good_sign, m.candidate AS run,
-       iif(m.plan IN ('paired', 'figures', 'overlap') AND m.baseline != m.candidate, m.baseline) AS earlier, m.reference_name
+       iif(m.plan IN ('paired', 'figures', 'overlap') AND m.baseline != m.candidate, m.baseline) AS earlier, m.reference_name,
+       m.recordings_before, m.recordings_after
 FROM marked m CROSS JOIN recorded r ON r.rowid = m.pair CROSS JOIN current_series s ON s.series_id = m.series_id
 LEFT JOIN _samples(json_array(json_object('run', m.candidate, 'series', m.series_id, 'metric', m.metric))) x
 LEFT JOIN _mean(iif(m.is_derived, x.sample), iif(m.good_sign < 0, 'lower')) own

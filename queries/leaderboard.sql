@@ -66,7 +66,7 @@ WITH placed AS (
     v.plan IN ('refused', 'redefined', 'rescored', 'rescaled', 'other-items') AS set_aside,
     CASE WHEN e.run IS NOT e.best THEN coalesce(t.verdict, 'untested')
          WHEN count(e.rank) OVER (PARTITION BY e.board) > 1 THEN 'best' ELSE 'alone' END AS verdict,
-    notes(
+    _naming(notes(
       iif(e.unranked IS NOT NULL, note('not_ranked', e.unranked)),
       iif(NOT e.same_items AND e.series_id AND count(*) OVER (PARTITION BY e.kind) > 1,
           note('name_the_runs')),
@@ -82,7 +82,7 @@ WITH placed AS (
       iif(v.plan = 'paired' AND v.grouped, note('tested_by_cluster')),
       iif(e.errored AND e.rank AND e.standing != round(e.value, 12),
           note('ranked_by_floor', e.errored, e.standing)),
-      iif(t.verdict = 'incomplete', v.notes)) AS notes
+      iif(t.verdict = 'incomplete', v.notes)), coalesce(e.best, ''), e.run) AS notes
   FROM contenders e
   LEFT JOIN verdicts v ON v.pair = e.place
   -- A test of some tasks says nothing of the whole suite.
@@ -99,7 +99,8 @@ SELECT :metric AS metric, reference, board, scope,
        iif(rank_low < rank_high, rank_low || '-' || rank_high, CAST(rank_low AS TEXT)) AS ranks,
        run, n, value, ci_low, ci_high, delta, p, min(1.0, p_adjusted * selection) AS p_adjusted,
        verdict, method, inputs, words(notes) AS note, slice, rank_low, rank_high,
-       iif(max(errored) OVER (PARTITION BY board) > 0, errored) AS errored, notes,
+       -- A run with too few repeats for reduce has no values, and that is no error.
+       iif(max(errored) OVER (PARTITION BY board) > 0 AND (n > 0 OR :reduce IS NULL), errored) AS errored, notes,
        iif(rank_high IS NOT NULL, 1 + count(*) FILTER (WHERE follows_end)
                                       OVER (PARTITION BY board ORDER BY rank)) AS tier, good_sign
 FROM ended

@@ -4,8 +4,11 @@ package main
 
 import (
 	"fmt"
+	"maps"
 	"net/url"
+	"slices"
 	"strconv"
+	"strings"
 	"testing"
 )
 
@@ -98,6 +101,97 @@ func TestSuitesAreRankedOverall(t *testing.T) {
 	b.expectTexts(".tasks .board h2", "old is best on correct|new is best on passed")
 }
 
+func TestASuiteThatLacksATaskSaysSo(t *testing.T) {
+	t.Parallel()
+	b, p := startBrowser(t), newProject(t)
+	rights := map[string]int{"old.law": 50, "old.math": 20, "old.code": 20, "mid.law": 60, "mid.math": 50, "mid.code": 40, "part.math": 90, "part.code": 80, "tiny.math": 10}
+	for _, run := range slices.Sorted(maps.Keys(rights)) {
+		_, task, _ := strings.Cut(run, ".")
+		rightOn(p, run, task, "correct", rights[run], 0.01)
+	}
+	address, _ := p.view()
+	b.inspect(address + "?baseline=old.*")
+	const overall = ".runs > * > .board "
+	b.expectTexts(overall+"h2", "mid is best of those that can be ranked")
+	b.shows(overall+"table", "not ranked: it has no score for code, law")
+	b.expectTexts(overall+"tr:has(.name[href*='baseline=part']) :is(small, .number > *)", "not ranked: it has no score for law|||80.0%|90.0%")
+	b.expectTexts(".tasks > summary .soft, #alone", "3 tasks")
+
+	b.inspect(address + "compare?baseline=old.*&candidate=part.*&metric=correct")
+	b.expectTexts("h1", "part.* is better than old.* on correct, with law left out")
+	b.expectTexts(".counts a", "130 better|0 worse|70 unchanged|0 errored|1 task left out")
+	b.shows("#fairness", "only old.* has them: law")
+	b.inspect(address + "compare?baseline=old.*&candidate=part.*&candidate=mid.*&metric=correct")
+	b.expectTexts("h1", "Against old.* on correct, part.* is better (with law left out) and mid.* is better")
+	b.until(`document.querySelector("#ranking")`)
+	b.expectTexts("#ranking tbody :is(th, .badge)", "mid.*|best|old.*|worse|part.*|other items or tasks")
+}
+
+func TestRunsApplyWhatIsChosen(t *testing.T) {
+	t.Parallel()
+	b, p := startBrowser(t), newProject(t)
+	for _, run := range []struct {
+		name  string
+		right int
+	}{{"first", 10}, {"second", 30}, {"third", 31}} {
+		p.writeLines("run.csv", "id,input,topic,correct", 100, func(i int) string {
+			return fmt.Sprintf("q%d,Question %[1]d,%s,%d", i, map[bool]string{true: "billing", false: "other"}[i < 50], map[bool]int{true: 1}[i < run.right])
+		})
+		p.run("import", "run.csv", "--name", run.name)
+	}
+	address, _ := p.view()
+	b.inspect(address + "?where=topic%3Dbilling&unchanged=true")
+	b.expectTexts(".board .figure", "62.0%|60.0%|20.0%")
+	b.expectTexts(".chips a", "topic = billing ×|unchanged items only not applied here ×")
+	b.expectLinks(".board tbody:first-of-type tr:nth-child(2) .name", "compare?baseline=first candidate=third metric=correct unchanged=true where=topic=billing")
+	b.followLink(".board .figure")
+	b.expectTexts(".headline b, #shaped b", "31.0%|topic = billing")
+
+	b.open(address + "?where=topic%3Dbilling")
+	b.expect("the ticks", `[...document.querySelectorAll(".board [type=checkbox]")].map(box => box.click()).length`, "2")
+	b.followLink(".board button")
+	b.until(`document.querySelector("#ranking")`)
+	b.expectTexts("#ranking tbody :is(.number, .badge)", "62.0%|leads|60.0%|inconclusive|20.0%|worse")
+	b.followLink(".figures a")
+	b.expectTexts(".headline b, #shaped b", "10.0%|topic = billing")
+
+	b.open(address + "?reduce=pass@2")
+	b.expectTexts(".board :is(h2, .warn)", "None of these runs has a figure for correct")
+	b.open(address + "?where=topic%3Dbilling")
+	b.followLink(".chips a")
+	b.expectTexts(".board .figure", "31.0%|30.0%|10.0%")
+	b.followLink(".board .figure")
+	b.expectTexts(".headline b, #shaped", "31.0%")
+}
+
+func TestABoardsNotesNameTheirRuns(t *testing.T) {
+	t.Parallel()
+	b, p := startBrowser(t), newProject(t)
+	p.writeLines("flaky.csv", "id,input,correct,error", 100, func(i int) string {
+		if i < 4 {
+			return fmt.Sprintf("q%d,Question %[1]d of q,,timeout", i)
+		}
+		return fmt.Sprintf("q%d,Question %[1]d of q,%d,", i, map[bool]int{true: 1}[i < 78])
+	})
+	p.run("import", "flaky.csv")
+	rightOn(p, "steady", "q", "correct", 72, 0.01)
+	address, _ := p.view()
+	b.inspect(address)
+	b.expect("the notes", `document.querySelector(".board table").textContent.match(/items with an error: .*?steady|the (baseline|candidate)/g)`, `["items with an error: 4 in flaky, 0 in steady"]`)
+}
+
+func TestCompareLeadsToTheItemsOfARunWithoutScores(t *testing.T) {
+	t.Parallel()
+	b, p := startBrowser(t), newProject(t)
+	p.write("plain.csv", "id,input,output\na,Hello,Hi there\n")
+	p.run("import", "plain.csv", "--as", "run")
+	address, _ := p.view()
+	b.inspect(address + "compare")
+	b.expectTexts("h1, .problem", "There are no scores to compare yet")
+	b.followLink("#unscored a")
+	b.shows("main", "Hi there")
+}
+
 func TestManyRunsFollowThePage(t *testing.T) {
 	t.Parallel()
 	b, p := startBrowser(t), newProject(t)
@@ -136,6 +230,8 @@ func TestHistoryMarksWhereARunChanged(t *testing.T) {
 	const correct = ".history section:first-of-type "
 	b.expectTexts(correct+".figure", "70.0%|40.0%|81.0%|80.0%")
 	b.expectTexts(correct+":is(.chart a text, .badge)", "worse|worse")
+	b.expectTexts(correct+".step", "The change is from the mean of Nos. 1–2 to No. 3, on the items that they share.")
+	b.shows(correct+"tbody", "−40.5 points")
 	// The last recording has other items, so it has no comparison.
 	b.expectLinks(correct+"td a.soft", "compare?baseline=<b+class=planted>@2 candidate=<b+class=planted>@3 metric=correct|"+
 		"compare?baseline=<b+class=planted>@1 candidate=<b+class=planted>@2 metric=correct")

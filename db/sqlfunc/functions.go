@@ -161,6 +161,7 @@ func (s *Connection) scalars() map[string]scalar {
 		"note":             lenient(-1, note),
 		"notes":            lenient(-1, joinNotes),
 		"words":            strict(1, words),
+		"_naming":          strict(3, naming),
 		"p_adjust":         lenient(-1, s.adjust),
 		"can_test":         scalarOf(s, (*reader.Reader).CanTest),
 		"errors_matter":    scalarOf(s, (*reader.Reader).ErrorsMatter),

@@ -33,3 +33,8 @@ func joinNotes(a arguments) (driver.Value, error) {
 
 // words spells out a list of notes.
 func words(a arguments) (driver.Value, error) { return valueOf(notes.Parse(a.text(0)).String()), nil }
+
+// naming takes some notes, and the names of the baseline and the candidate that they are about.
+func naming(a arguments) (driver.Value, error) {
+	return valueOf(notes.Parse(a.text(0)).Naming(a.text(1), a.text(2))), nil
+}

@@ -21,6 +21,7 @@ import (
 // Values are names, separated by spaces. NAME:texts is a JSON array and NAME:notes a list of notes.
 // NAME:key is an item's key and NAME:keys an array of them, for which Public has stand-ins if they are sentences.
 // A name that ends in ! is private: Public words the note as if that value were NULL.
+// The words call a run .the_baseline or .the_candidate, or .the_side for the one that the value side says.
 type wording struct{ values, text string }
 
 var wordings = []map[Code]wording{inputWording, comparisonWording, labelWording, scopeWording, repeatsWording, gateWording, boardWording, scorecardWording, groupWording}
@@ -93,7 +94,7 @@ func (n Note) execute(withPrivate bool) (string, error) {
 		}
 		switch f.kind {
 		case noteList:
-			values[f.name] = Parse(string(raw)).sentences(withPrivate)
+			values[f.name] = Parse(string(raw)).Naming(n.Runs[0], n.Runs[1]).sentences(withPrivate)
 		case textList:
 			values[f.name] = texts(raw)
 		case keyList:
@@ -108,6 +109,11 @@ func (n Note) execute(withPrivate bool) (string, error) {
 				values[f.name] = content.PublicKey(key)
 			}
 		}
+	}
+	values["the_baseline"], values["the_candidate"] = cmp.Or(n.Runs[0], "the baseline"), cmp.Or(n.Runs[1], "the candidate")
+	values["the_side"] = "the " + n.Text("side")
+	if run, isRole := values["the_"+n.Text("side")]; isRole {
+		values["the_side"] = run
 	}
 	var text strings.Builder
 	err = form.template.Execute(&text, values)

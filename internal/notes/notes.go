@@ -25,6 +25,8 @@ type Note struct {
 	Values map[string]jsontext.Value `json:"values,omitempty"`
 	// Private is set if a value quotes the user's text or settings. Public leaves those out.
 	Private bool `json:"private,omitzero"`
+	// Runs names the baseline and the candidate, for a reader who did not give them those roles.
+	Runs [2]string `json:"runs,omitzero"`
 }
 
 // List is the notes of one result, in the order in which to read them.
@@ -119,9 +121,21 @@ func (n Note) Text(name string) string {
 	return ""
 }
 
+// Texts returns a value that is a list of texts.
+func (n Note) Texts(name string) []string { return texts(n.Values[name]) }
+
 // Inner returns a value that is itself a list of notes, such as the causes of a refusal.
 func (n Note) Inner(name string) List {
-	return Parse(string(n.Values[name]))
+	return Parse(string(n.Values[name])).Naming(n.Runs[0], n.Runs[1])
+}
+
+// Naming returns notes that call the two runs by their names, and not by their roles.
+func (l List) Naming(baseline, candidate string) List {
+	named := slices.Clone(l)
+	for i := range named {
+		named[i].Runs = [2]string{baseline, candidate}
+	}
+	return named
 }
 
 // String words the notes as the note column has them.

@@ -23,7 +23,7 @@ var inputWording = map[Code]wording{
 
 	"equal_hashes":    {"shared", `{{count .shared "shared item"}}, with equal input hashes`},
 	"two_profiles":    {"", `profiles of two datasets, so episodes are not paired`},
-	"partial_dataset": {"side present declared", `the {{.side}} has {{.present}} of {{.declared}} episodes`},
+	"partial_dataset": {"side present declared", `{{.the_side}} has {{.present}} of {{.declared}} episodes`},
 	"no_items_listed": {"", `a run lists no items, so nothing shows that both saw the same ones`},
 	"items_unknown":   {"items shared fields:texts", `paired by item key, since {{.items}} of {{.shared}} shared items lack an input hash`},
 	"items_left_out":  {"items shared fields:texts", `paired by item key, since a log leaves out the {{join .fields " and "}} of {{.items}} of {{.shared}} shared items`},
@@ -55,6 +55,6 @@ var inputWording = map[Code]wording{
 	"condition_unknown": {"condition", `{{.condition}} is withheld, and may differ`},
 	"condition_differs": {"condition baseline! candidate!", `{{.condition}} differs{{if known .baseline}} ({{against .baseline .candidate}}){{end}}`},
 	"reprompted":        {"items", `the prompt made of the same input differs on {{count .items "item"}}`},
-	"several_models":    {"side models:texts!", `the {{.side}}'s answers came from several models{{with .models}}: {{some . 4}}{{end}}`},
+	"several_models":    {"side models:texts!", `{{.the_side}}'s answers came from several models{{with .models}}: {{some . 4}}{{end}}`},
 	"unique_inputs":     {"", `no other run has exactly its items and inputs`},
 }

@@ -92,6 +92,8 @@ type Row struct {
 	GoodSign         int         `column:"good_sign"` // 1 if higher is better, -1 if lower is
 	Test             int         `column:"test"`
 	N                Number      `column:"n"`
+	OnlyBaseline     Number      `column:"only_baseline,optional"`
+	OnlyCandidate    Number      `column:"only_candidate,optional"`
 	ErroredBaseline  Number      `column:"errored_baseline"`
 	ErroredCandidate Number      `column:"errored_candidate"`
 	NotRunBaseline   Number      `column:"not_run_baseline"`
@@ -214,7 +216,8 @@ func (a *Asker) CompareBy(query *queries.Query, q Question) (*Comparison, error)
 	return c, nil
 }
 
-var errNoMetric = fault.New("these runs have no metric to compare").WithHint("Measure their outputs with: evaldb score")
+// ErrNoMetric is the answer for runs without scores.
+var ErrNoMetric = fault.New("these runs have no metric to compare").WithHint("Measure their outputs with: evaldb score")
 
 // Check refuses a question as Compare does, except that the runs need have no metric.
 func (a *Asker) Check(q Question) error { return a.CheckSelection(Selection{Question: q}) }
@@ -222,7 +225,7 @@ func (a *Asker) Check(q Question) error { return a.CheckSelection(Selection{Ques
 // CheckSelection also refuses to take a side as worse or better on a metric that has no direction.
 func (a *Asker) CheckSelection(s Selection) error {
 	c, err := a.Compare(s.Question)
-	if errors.Is(err, errNoMetric) {
+	if errors.Is(err, ErrNoMetric) {
 		return nil
 	} else if err != nil || s.Only != OnlyFell && s.Only != OnlyRose || slices.ContainsFunc(c.Rows, func(r Row) bool { return r.GoodSign != 0 }) {
 		return err
@@ -253,7 +256,7 @@ func (c *Comparison) check() error {
 		return fault.New("none of these metrics is scored against a reference named %q", c.Question.Reference).
 			WithHint("See each metric's reference with: evaldb trace RUN")
 	case !slices.ContainsFunc(c.Rows, func(r Row) bool { return r.Metric != "" }):
-		return errNoMetric
+		return ErrNoMetric
 	case len(invalid) > 0:
 		return usageError{fault.At("--gate", "%s", invalid[0].GateReason)}
 	}

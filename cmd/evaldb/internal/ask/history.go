@@ -24,6 +24,9 @@ type Recording struct {
 	Change     Verdict    `column:"change"`
 	Delta      Number     `column:"delta"`
 	Notes      notes.List `column:"notes"`
+	// Delta is between the means of so many recordings before this one, and so many from this one on.
+	Before int `column:"recordings_before"`
+	After  int `column:"recordings_after"`
 	// Run is this version's label. Earlier is that of the recording before, if it is another version and the two compare.
 	Run           string `column:"run"`
 	Earlier       string `column:"earlier"`

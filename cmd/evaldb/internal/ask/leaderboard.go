@@ -1,6 +1,8 @@
 package ask
 
 import (
+	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -54,6 +56,8 @@ type Standing struct {
 	Verdict   Verdict    `column:"verdict"`
 	Inputs    string     `column:"inputs"`
 	Notes     notes.List `column:"notes"`
+	// IsOutsider marks a suite that shares only some of its board's tasks or items, and so has no figure there.
+	IsOutsider bool
 }
 
 // Board is some runs or suites whose figures compare, the best first.
@@ -63,9 +67,9 @@ type Board struct {
 }
 
 // Boards puts each run on a board for its main metric, with all the others that have that metric and compare with it.
-func (a *Asker) Boards(entrants []Entrant) (boards []Board, err error) {
+func (a *Asker) Boards(entrants []Entrant, q Question) (boards []Board, err error) {
 	for _, alike := range GroupBy(Where(entrants, func(e Entrant) bool { return e.Main != "" }), func(e Entrant) string { return e.Main }) {
-		found, err := a.leaderboard(alike[0].Main, namesFor(alike[0].Main, entrants))
+		found, err := a.Leaderboard(alike[0].Main, namesFor(alike[0].Main, entrants), q)
 		if err != nil {
 			return nil, err
 		}
@@ -86,7 +90,7 @@ func TasksOf(suite string, entrants []Entrant) []Entrant {
 }
 
 // SuiteBoards ranks the suites among some runs, on the main metric that their tasks share, or else on each task's own.
-func (a *Asker) SuiteBoards(entrants []Entrant) (boards []Board, err error) {
+func (a *Asker) SuiteBoards(entrants []Entrant, q Question) (boards []Board, err error) {
 	suites := suitesAmong(Distinct(entrants, func(e Entrant) string { return e.Run }))
 	metricOf := func(suite string) string {
 		if mains := Distinct(TasksOf(suite, entrants), func(e Entrant) string { return e.Main }); len(mains) == 1 {
@@ -95,17 +99,70 @@ func (a *Asker) SuiteBoards(entrants []Entrant) (boards []Board, err error) {
 		return "main"
 	}
 	for _, alike := range GroupBy(suites, metricOf) {
-		found, err := a.leaderboard(metricOf(alike[0]), alike)
+		found, err := a.Leaderboard(metricOf(alike[0]), alike, q)
 		if err != nil {
 			return nil, err
 		}
 		boards = append(boards, Where(found, func(b Board) bool { return b.Rows[0].Rank > 0 })...)
 	}
-	return boards, nil
+	return withOutsiders(boards, Where(entrants, func(e Entrant) bool { return e.Main != "" })), nil
 }
 
-func (a *Asker) leaderboard(metric string, runs []string) (boards []Board, err error) {
-	result, err := a.Query("leaderboard", queries.Args{}.Set("metric", metric).Set("run", runs...))
+// withOutsiders lists on each board the other suites that share a task with it, so that none is beaten by being left off.
+// A suite that is listed so needs no board to itself.
+func withOutsiders(boards []Board, scored []Entrant) (kept []Board) {
+	size := func(b Board) int { return len(TaskNames(b.Rows[0].Run, scored)) }
+	slices.SortStableFunc(boards, func(a, b Board) int { return cmp.Or(len(b.Rows)-len(a.Rows), size(b)-size(a)) })
+	for _, b := range boards {
+		top := b.Rows[0]
+		if len(b.Rows) == 1 && slices.ContainsFunc(kept, func(other Board) bool { return other.has(top.Run) }) {
+			continue
+		}
+		tasks := TaskNames(top.Run, scored)
+		for _, e := range scored {
+			for _, task := range tasks {
+				if name, hasTask := strings.CutSuffix(e.Run, "."+task); hasTask && !b.has(name+".*") {
+					b.Rows = append(b.Rows, Standing{Run: name + ".*", Metric: top.Metric, Verdict: Untested, IsOutsider: true, Notes: whyOutside(TaskNames(name+".*", scored), tasks)})
+				}
+			}
+		}
+		kept = append(kept, b)
+	}
+	return kept
+}
+
+func (b Board) has(run string) bool {
+	return slices.ContainsFunc(b.Rows, func(s Standing) bool { return s.Run == run })
+}
+
+// TaskNames lists what a suite's pattern stands for in each of its runs.
+func TaskNames(suite string, entrants []Entrant) []string {
+	return Distinct(TasksOf(suite, entrants), func(e Entrant) string { return strings.TrimPrefix(e.Run, strings.TrimSuffix(suite, "*")) })
+}
+
+func whyOutside(own, tasks []string) (why notes.List) {
+	var causes notes.List
+	if lacking := Where(tasks, func(task string) bool { return !slices.Contains(own, task) }); len(lacking) > 0 {
+		causes.Add("lacks_tasks", lacking)
+	}
+	if more := Where(own, func(task string) bool { return !slices.Contains(tasks, task) }); len(more) > 0 {
+		causes.Add("more_tasks", more)
+	}
+	if causes == nil {
+		causes.Add("suite_apart")
+	}
+	why.Add("not_ranked", causes)
+	return why
+}
+
+// BoardChoices are the parts of a question that a leaderboard applies.
+var BoardChoices = []string{"where", "split", "reference", "reduce", "worst", "alpha", "pooled"}
+
+// Leaderboard ranks some runs, or else all that have the metric.
+func (a *Asker) Leaderboard(metric string, runs []string, q Question) (boards []Board, err error) {
+	args := q.Args()
+	maps.DeleteFunc(args, func(name string, _ []string) bool { return !slices.Contains(BoardChoices, name) })
+	result, err := a.Query("leaderboard", args.Set("metric", metric).Set("run", runs...))
 	if err != nil {
 		return nil, err
 	}

@@ -3,6 +3,7 @@ package web
 import (
 	"cmp"
 	"fmt"
+	"net/url"
 	"slices"
 	"strconv"
 	"strings"
@@ -23,6 +24,7 @@ type board struct {
 	Baselines, Metrics                                        menu
 	All, Costs                                                string
 	Again                                                     again
+	Kept                                                      url.Values // all but the candidates of a comparison
 	entries                                                   []entry
 }
 
@@ -59,17 +61,17 @@ func (s *runsScreen) addBoards(v *visit, a *ask.Asker, entrants []ask.Entrant) e
 	for i, e := range entrants {
 		m.ages[e.Run] = i
 	}
-	ofRuns, err := a.Boards(entrants)
+	ofRuns, err := a.Boards(entrants, v.question())
 	if err != nil {
 		return err
 	}
-	ofSuites, err := a.SuiteBoards(entrants)
+	ofSuites, err := a.SuiteBoards(entrants, v.question())
 	var loose []*board
 	shown := map[string]entry{}
 	for _, ranked := range ofRuns {
 		// A link names the reference only where there is a choice, since it would stand in the way of picking another metric.
 		top, reference := ranked.Rows[0], ""
-		if slices.ContainsFunc(ofRuns, func(b ask.Board) bool { return b.Rows[0].Metric == top.Metric && b.Rows[0].Reference != top.Reference }) {
+		if v.Query.Get("reference") != "" || slices.ContainsFunc(ofRuns, func(b ask.Board) bool { return b.Rows[0].Metric == top.Metric && b.Rows[0].Reference != top.Reference }) {
 			reference, _, _ = strings.Cut(top.Reference, "@")
 		}
 		b := m.boardOf(ranked, reference)
@@ -82,7 +84,7 @@ func (s *runsScreen) addBoards(v *visit, a *ask.Asker, entrants []ask.Entrant) e
 	}
 	for _, ranked := range ofSuites {
 		b := m.boardOf(ranked, "")
-		if b.Runs == 1 {
+		if len(b.entries) == 1 {
 			s.Alone = append(s.Alone, b.entries[0])
 			continue
 		}
@@ -90,9 +92,7 @@ func (s *runsScreen) addBoards(v *visit, a *ask.Asker, entrants []ask.Entrant) e
 		s.Boards = append(s.Boards, b)
 		// A task's board goes under its suites', unless it has other runs too.
 		loose = slices.DeleteFunc(loose, func(task *board) bool {
-			isWithin := !slices.ContainsFunc(task.entries, func(run entry) bool {
-				return !slices.ContainsFunc(b.entries, func(suite entry) bool { return strings.HasPrefix(run.Run, suite.Name+".") })
-			})
+			isWithin := b.takesIn(task)
 			if isWithin && task.Runs > 1 {
 				b.TaskBoards = append(b.TaskBoards, task)
 			}
@@ -114,6 +114,18 @@ func (s *runsScreen) addBoards(v *visit, a *ask.Asker, entrants []ask.Entrant) e
 	}
 	s.Unscored = ask.Where(entrants, func(e ask.Entrant) bool { return e.Main == "" })
 	return err
+}
+
+// takesIn reports a task's board whose runs are all of the suites here, and not only of those that are outsiders.
+func (b *board) takesIn(task *board) (isOwn bool) {
+	for _, run := range task.entries {
+		at := slices.IndexFunc(b.entries, func(suite entry) bool { return strings.HasPrefix(run.Run, suite.Name+".") })
+		if at < 0 {
+			return false
+		}
+		isOwn = isOwn || !b.entries[at].IsOutsider
+	}
+	return isOwn
 }
 
 // entrant takes a suite's first task for the suite.
@@ -149,7 +161,9 @@ func (m *boardMaker) boardOf(ranked ask.Board, reference string) *board {
 	b := &board{ID: "board" + strconv.Itoa(m.made), Subject: cmp.Or(task, m.entrant(top.Run).Subject), Metric: top.Metric, Reference: reference,
 		Scope: top.Scope, Runs: len(names), Items: top.N, GoodSign: top.GoodSign, Baseline: m.baselineOf(eligible), Again: againOf(ranked.Source, "")}
 	m.addMenus(b, eligible)
-	if !isSuite(top.Run) {
+	b.Kept = m.questionOn(b.Metric, "baseline", b.Baseline, "candidate", "", "reference", reference)
+	// A cost is that of the whole run, and is not set against a figure that a choice has changed.
+	if !isSuite(top.Run) && !slices.ContainsFunc(ask.BoardChoices, m.isChosen) {
 		b.Costs = link("costs", "metric", b.Metric, "board", strconv.Itoa(top.Board), "baseline", b.Baseline, "reference", reference)
 	}
 	var figures []ask.Number
@@ -157,9 +171,9 @@ func (m *boardMaker) boardOf(ranked ask.Board, reference string) *board {
 		figures = append(figures, r.Value, r.Low, r.High)
 	}
 	along, u := axisOver(top.GoodSign, figures...), m.unitOf(top)
-	isClear := len(eligible) > 1 && !slices.ContainsFunc(ranked.Rows[1:], isRival)
 	for _, r := range ranked.Rows {
-		e := m.entryOf(r, b, u, isClear)
+		e := m.entryOf(r, b, u)
+		e.Word, e.Tone = standingOf(r, ranked.Rows)
 		e.Name = strings.TrimSuffix(r.Run, "."+cmp.Or(task, "*"))
 		e.Interval = along.draw(r.Value, r.Low, r.High, "plain", strings.TrimSuffix(e.Figure+", likely "+e.Likely, ", likely "))
 		if e.Interval.Zero = ""; e.Tone == "good" {
@@ -171,12 +185,11 @@ func (m *boardMaker) boardOf(ranked ask.Board, reference string) *board {
 	return b
 }
 
-// isRival reports a ranked run that is not shown to be behind the leader.
-func isRival(s ask.Standing) bool { return s.Rank > 0 && (s.Verdict != "worse" || s.RankLow == 1) }
-
 func leadOf(entries []entry) string {
 	top, rivals := entries[0], ask.Where(entries[1:], func(e entry) bool { return isRival(e.Standing) })
 	switch {
+	case !slices.ContainsFunc(entries, func(e entry) bool { return e.Figure != "" }):
+		return "None of these runs has a figure for " + top.Metric
 	case top.Rank == 0:
 		return "These runs cannot be ranked on " + top.Metric
 	case len(entries) == 1 || entries[1].Rank == 0:
@@ -199,7 +212,7 @@ func leadOf(entries []entry) string {
 func (m *boardMaker) addMenus(b *board, baselines []string) {
 	kept := func(name, own string) string { return map[bool]string{true: own}[m.Query.Get(name) == own] }
 	choose := func(baseline, metric string) string {
-		return link("", "baseline", baseline, "metric", metric, "all", kept("all", b.ID)) + "#" + b.ID
+		return m.askingOn(metric, "", "baseline", baseline, "candidate", "", "all", kept("all", b.ID)) + "#" + b.ID
 	}
 	b.Baselines = menuOf("Baseline", b.Baseline, baselines, func(run string) string { return choose(run, kept("metric", b.Metric)) })
 	b.Metrics = menuOf("Metric", b.Metric, m.entrant(b.Baseline).Metrics, func(metric string) string { return choose(kept("baseline", b.Baseline), metric) })
@@ -220,32 +233,27 @@ func (m *boardMaker) unitOf(s ask.Standing) unit {
 	return m.Units.Of("")
 }
 
-// entryOf calls the leader best only if it is clear of all the others.
-func (m *boardMaker) entryOf(r ask.Standing, b *board, u unit, isClear bool) entry {
-	e := entry{Standing: r, Figure: u.Value(r.Value), Likely: u.Values(r.Low, r.High), Word: string(r.Verdict), Tone: toneOf(string(r.Verdict)),
+func (m *boardMaker) entryOf(r ask.Standing, b *board, u unit) entry {
+	e := entry{Standing: r, Figure: u.Value(r.Value), Likely: u.Values(r.Low, r.High), Ranks: ranksOf(r),
 		IsBaseline: r.Run == b.Baseline, Remarks: r.Notes.Without("no_test_can_pass", "name_the_runs").Sentences()}
-	switch {
-	case r.Verdict == "best" && isClear:
-		e.Tone = "good"
-	case r.Verdict == "best":
-		e.Word = "leads"
-	}
 	if at := slices.IndexFunc(m.advice, func(a advice) bool { return a.Run == r.Run }); at >= 0 {
 		e.Advice = &m.advice[at]
 	}
 	if r.Rank > 0 {
 		e.Gap = u.Change(r.Delta)
-		if e.Ranks = strconv.Itoa(cmp.Or(r.RankLow, r.Rank)); r.RankLow < r.RankHigh {
-			e.Ranks += "–" + strconv.Itoa(r.RankHigh)
-		}
 	}
-	if e.CanCompare = !e.IsBaseline && r.Inputs != "different" && (r.Rank > 0 || r.Verdict != "untested" || r.GoodSign == 0); e.CanCompare {
-		e.Link = linkTo(b.Baseline, r.Run, b.Metric, b.Reference)
-	} else {
+	switch e.CanCompare = !e.IsBaseline && !r.IsOutsider && r.Inputs != "different" && (r.Rank > 0 || r.Verdict != "untested" || r.GoodSign == 0); {
+	case e.CanCompare:
+		e.Link = m.comparing(b.Baseline, r.Run, b.Metric, b.Reference)
+	case r.IsOutsider:
+		e.Link = m.comparing(r.Run, "", "", "")
+	case r.Value.IsNull(): // the choices may be why
 		e.Link = linkTo(r.Run, r.Run, b.Metric, b.Reference)
+	default:
+		e.Link = m.comparing(r.Run, "", b.Metric, b.Reference)
 	}
 	if !isSuite(r.Run) {
-		e.Trace, e.Recordings = link("trace", "run", r.Run, "metric", b.Metric, "reference", b.Reference), m.entrant(r.Run).Recordings
+		e.Trace, e.Recordings = m.tracing(ask.BoardChoices, "run", r.Run, "metric", b.Metric, "reference", b.Reference), m.entrant(r.Run).Recordings
 	}
 	return e
 }
@@ -258,18 +266,24 @@ func linkTo(baseline, run, metric, reference string) string {
 	return link("compare", "baseline", baseline, "candidate", run, "metric", metric, "reference", reference)
 }
 
+// comparing leads to a comparison under the choices in hand.
+func (m *boardMaker) comparing(baseline, candidate, metric, reference string) string {
+	return m.askingOn(metric, "compare", "baseline", baseline, "candidate", candidate, "reference", reference)
+}
+
 // addTasks gives each suite the figure that each of its runs has on its own board.
 func (m *boardMaker) addTasks(b *board, shown map[string]entry) {
 	baseline := strings.TrimSuffix(b.Baseline, "*")
-	for _, task := range ask.TasksOf(b.Baseline, m.entrants) {
-		b.Tasks = append(b.Tasks, strings.TrimPrefix(task.Run, baseline))
-	}
-	b.Subject = ""
+	b.Tasks, b.Subject = ask.TaskNames(b.Baseline, m.entrants), ""
 	for i, suite := range b.entries {
 		for _, task := range b.Tasks {
 			run, cell := shown[strings.TrimSuffix(suite.Run, "*")+task], option{}
-			if cell.Text, cell.Link, cell.Chosen = run.Figure, run.Trace, run.Tone == "good"; suite.CanCompare && run.Run != "" {
-				cell.Link = linkTo(baseline+task, run.Run, run.Metric, "")
+			// An outsider's figure stands beside the others only where its task's own board ranks them together.
+			base := shown[baseline+task]
+			if !suite.IsOutsider || run.Rank > 0 && run.Board == base.Board && run.Metric == base.Metric {
+				if cell.Text, cell.Link, cell.Chosen = run.Figure, run.Trace, run.Tone == "good"; (suite.CanCompare || suite.IsOutsider) && run.Figure != "" {
+					cell.Link = m.comparing(baseline+task, run.Run, run.Metric, "")
+				}
 			}
 			b.entries[i].Tasks = append(b.entries[i].Tasks, cell)
 		}

@@ -61,17 +61,26 @@ func (m *metric) Moved() string {
 // figure is a run's value in the reader's units.
 type figure struct{ Text, Link string }
 
-func (m *metric) Before() figure { return m.figureOf(m.Baseline, m.BaselineValue) }
-func (m *metric) After() figure  { return m.figureOf(m.Candidate, m.CandidateValue) }
+func (m *metric) Before() figure {
+	return m.figureOf(m.Baseline, m.Candidate, m.BaselineValue, m.OnlyBaseline)
+}
+func (m *metric) After() figure {
+	return m.figureOf(m.Candidate, m.Baseline, m.CandidateValue, m.OnlyCandidate)
+}
 
-// figureOf leads to the trace of a metric that one run stores.
-func (m *metric) figureOf(run string, value ask.Number) figure {
-	c := m.of.Page
+// figureOf leads to the trace of a metric that one run stores. Unshared counts its items that the figure leaves out, since the other run has no value for them.
+func (m *metric) figureOf(run, other string, value, unshared ask.Number) figure {
+	c, group, f := m.of.Page, m.Slice, figure{Text: cmp.Or(m.Unit.Value(value), "–")}
 	if m.Slice != "" && m.Field == "" {
-		run = strings.Replace(run, "*", m.Slice, 1)
+		run, other, group = strings.Replace(run, "*", m.Slice, 1), strings.Replace(other, "*", m.Slice, 1), ""
 	}
-	_, isStored := c.units[m.Metric]
-	return figure{cmp.Or(m.Unit.Value(value), "–"), c.linkIf(isStored && !isSuite(run) && !value.IsNull(), link("trace", "run", run, "metric", m.Metric, "reference", m.reference()))}
+	if !m.Paired() || !(number(unshared) > 0) {
+		other = ""
+	}
+	if _, isStored := c.units[m.Metric]; c.visit != nil && isStored && !isSuite(run) && !value.IsNull() {
+		f.Link = c.visit.tracing(figureChoices, "run", run, "metric", m.Metric, "reference", cmp.Or(m.reference(), c.question.Reference), "slice", group, "paired_with", other)
+	}
+	return f
 }
 
 // remark is a note, with the control that does what it advises.

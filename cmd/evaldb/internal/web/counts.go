@@ -46,6 +46,9 @@ func (m *metric) countsOf(s ask.Selected) []itemCount {
 	}
 	up, down := count("better", "good", ask.OnlyBetter, s.Better), count("worse", "bad", ask.OnlyWorse, s.Worse)
 	counts := []itemCount{count("unchanged", "level", ask.OnlyUnchanged, s.Unchanged), count("errored", "warn", ask.OnlyErrored, s.Errored), count("not run", "plain", ask.OnlyNotRun, s.NotRun)}
+	if s.NotRun == 0 && m.LostTasks() != nil {
+		counts = counts[:2] // the items of those tasks are not counted, so 0 would be untrue
+	}
 	switch alone := m.of.Page.Alone(); {
 	case alone && m.Unit.IsRightOrWrong && m.GoodSign > 0:
 		up.Name, down.Name, counts = "right", "wrong", counts[1:]

@@ -25,7 +25,7 @@ func (f fact) Sign() string {
 // addFairness takes the rows of report_metrics.
 func (c *comparison) addFairness(definitions *tabular.Table) {
 	var facts []fact
-	for _, about := range []func(*candidate) []fact{(*candidate).inputFacts, func(one *candidate) []fact { return one.scoringFacts(definitions) }, (*candidate).errorFacts} {
+	for _, about := range []func(*candidate) []fact{(*candidate).inputFacts, (*candidate).taskFacts, func(one *candidate) []fact { return one.scoringFacts(definitions) }, (*candidate).errorFacts} {
 		for _, one := range c.Candidates {
 			for _, f := range about(one) {
 				f.Runs = one.Name
@@ -51,6 +51,26 @@ func (c *candidate) inputFacts() []fact {
 		"unverified": {Tone: "warn", Text: "The inputs are not verified to be the same"}, "different": {Tone: "bad", Text: "Not like for like"}}[c.Inputs]
 	f.Detail = c.InputsNote
 	return []fact{f}
+}
+
+// taskNotes say which of a suite's tasks an overall row leaves out, and why.
+func (m *metric) taskNotes() notes.List {
+	return ask.Where(m.Notes, func(n notes.Note) bool { return slices.Contains(notes.TasksLeftOut, n.Code) })
+}
+
+// LostTasks names those tasks.
+func (m *metric) LostTasks() (tasks []string) {
+	for _, n := range m.taskNotes() {
+		tasks = append(tasks, n.Texts("tasks")...)
+	}
+	return tasks
+}
+
+func (c *candidate) taskFacts() (facts []fact) {
+	for _, r := range c.Main.remarksOf(c.Main.taskNotes().Naming(c.Main.Baseline, c.Name)) {
+		facts = append(facts, fact{Tone: "warn", Text: "Not every task is counted", Detail: r.Text, Remedy: r.Remedy})
+	}
+	return facts
 }
 
 func (c *candidate) titlesWith(codes ...notes.Code) []string {

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"errors"
 	"slices"
 	"sync"
 
@@ -19,6 +20,8 @@ var compareScreens = []screen{
 type comparisonScreen struct {
 	*comparison
 	Again again
+	// Unscored leads to the items of runs that have no scores, and so no comparison.
+	Unscored string
 }
 
 func (v *visit) comparison() *comparison { return &comparison{Quoting: true, visit: v, units: v.Units} }
@@ -43,7 +46,10 @@ func prepareComparison(v *visit) {
 func showComparison(v *visit, a *ask.Asker) error {
 	c := v.comparison()
 	err := c.build(a, v.question(), c.addCounts, c.addDecisions, c.addProfiles, c.addProvenance)
-	if err == nil && c.Alone() {
+	if errors.Is(err, ask.ErrNoMetric) && !v.isChosen("metric") {
+		v.Title, v.Body = "No scores yet", comparisonScreen{Unscored: v.Asking("items")}
+		return nil
+	} else if err == nil && c.Alone() {
 		err = c.addRanking(a)
 	}
 	if err != nil {
@@ -52,7 +58,7 @@ func showComparison(v *visit, a *ask.Asker) error {
 	if v.Title = list(c.Names) + " against " + c.Baseline; c.Alone() {
 		v.Title = c.Baseline
 	}
-	v.Body = comparisonScreen{c, againOf(c.answer.Result.Source, c.command())}
+	v.Body = comparisonScreen{comparison: c, Again: againOf(c.answer.Result.Source, c.command())}
 	return nil
 }
 

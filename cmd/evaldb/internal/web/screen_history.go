@@ -2,6 +2,7 @@ package web
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"slices"
 	"strconv"
@@ -19,6 +20,7 @@ const latestRecordings = 6
 type historyScreen struct {
 	Run           ask.Entrant
 	Runs, Metrics menu
+	Chips         []chip
 	Timelines     []timeline
 	Again         again
 }
@@ -39,9 +41,20 @@ type recording struct {
 	Comparison, Trace string
 }
 
+// Stretches says which recordings a change is between, since it is seldom the difference of two neighbouring figures.
+func (r recording) Stretches() string {
+	stretch := func(from, count int) string {
+		if count == 1 {
+			return fmt.Sprintf("No. %d", from)
+		}
+		return fmt.Sprintf("the mean of Nos. %d–%d", from, from+count-1)
+	}
+	return "from " + stretch(r.Place-r.Before, r.Before) + " to " + stretch(r.Place, r.After) + ", on the items that they share"
+}
+
 func showHistory(v *visit, a *ask.Asker) error {
 	entrants, err := a.Entrants("")
-	s := &historyScreen{}
+	s := &historyScreen{Chips: v.chips("alpha")}
 	if v.Title, v.Body = "History", s; err != nil || len(entrants) == 0 {
 		return err
 	}

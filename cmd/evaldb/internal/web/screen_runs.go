@@ -26,6 +26,7 @@ const quickRuns, quickItems = 100, 50_000
 
 type runsScreen struct {
 	IsEmpty, IsSlow bool
+	Chips           []chip
 	Rules           ask.Rules
 	Advice          []advice
 	Boards          []*board
@@ -45,7 +46,7 @@ func showRuns(v *visit, a *ask.Asker) error {
 	for _, e := range entrants {
 		items += e.Items
 	}
-	s := &runsScreen{IsEmpty: err == nil && len(entrants) == 0, IsSlow: len(entrants) > quickRuns || items > quickItems}
+	s := &runsScreen{Chips: v.chips(ask.BoardChoices...), IsEmpty: err == nil && len(entrants) == 0, IsSlow: len(entrants) > quickRuns || items > quickItems}
 	if v.Title, v.Body = "Runs", s; err != nil || s.IsSlow {
 		return err
 	}
@@ -53,7 +54,7 @@ func showRuns(v *visit, a *ask.Asker) error {
 }
 
 func showStandings(v *visit, a *ask.Asker) error {
-	s := &runsScreen{}
+	s := &runsScreen{Chips: v.chips(ask.BoardChoices...)}
 	v.Body = s
 	return s.addStandings(v, a)
 }

@@ -18,6 +18,8 @@ type traceScreen struct {
 	ask.Traced
 	Figures []ask.Figure // all those of the run or step
 	Figure  *ask.Figure  // the one that is traced
+	// ShapedBy says why the figure that led here is another.
+	ShapedBy []string
 	// Steps starts with the one that is traced. Scorer is nil unless another step made the figure.
 	Steps          []tracedStep
 	Scorer         *tracedStep
@@ -55,6 +57,7 @@ func showTrace(v *visit, a *ask.Asker) (err error) {
 	} else if s.Steps = stepsOf(rows); s.Steps == nil {
 		return fault.New("the file has no step %s", s.Step)
 	}
+	s.ShapedBy = v.shapedBy()
 	s.addItems(v, rows)
 	if s.Item != "" && s.Texts == nil {
 		lack, s.Item = fault.New("%s has no item %q", s.Run, s.Item), ""

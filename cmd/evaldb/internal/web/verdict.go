@@ -2,6 +2,7 @@ package web
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -28,7 +29,7 @@ var claims = map[ask.Verdict]struct{ against, short string }{
 // headline claims no more than the verdicts do. It gives the main metric's, and then the strongest gain and loss among the others.
 func (c *candidate) headline() string {
 	if value := c.Main.Unit.Value(c.Main.CandidateValue); c.Page.Alone() && value != "" {
-		return c.Name + " scores " + value + " on " + strings.TrimSuffix(c.Main.Title+" in "+c.Main.Slice, " in ")
+		return c.Name + " scores " + value + " on " + strings.TrimSuffix(c.Main.Title+" in "+c.Main.Slice, " in ") + c.Main.leavingOut(", with %s left out")
 	}
 	titles := map[ask.Verdict][]string{}
 	for _, m := range slices.Compact(append([]*metric{c.Main}, c.whole()...)) {
@@ -67,10 +68,19 @@ func (c *candidate) headline() string {
 	if len(others) > 0 {
 		sentence += ", but " + strings.Join(others, ", and ")
 	}
+	sentence += c.Main.leavingOut(", with %s left out")
 	if c.Unlike() {
 		return "Not like for like: " + sentence
 	}
 	return sentence
+}
+
+// leavingOut is the clause that a claim needs if it is about only some of a suite's tasks.
+func (m *metric) leavingOut(format string) string {
+	if lost := m.LostTasks(); lost != nil {
+		return fmt.Sprintf(format, some(lost))
+	}
+	return ""
 }
 
 // Sentence is what a page opens on. For several candidates it gives their verdicts on the main metric.
@@ -85,6 +95,7 @@ func (c *comparison) Sentence() string {
 		if one.Main.Title != first.Main.Title {
 			clause += " on " + one.Main.Title
 		}
+		clause += one.Main.leavingOut(" (with %s left out)")
 		if one.Unlike() {
 			clause += " (not like for like)"
 		}

@@ -13,11 +13,22 @@ func JoinTimes(times []string) string {
 	return strings.Join(slices.Compact(slices.Sorted(slices.Values(times))), " ")
 }
 
-// JudgeCheckedBy names the metric that the labels of some name were drawn to check. It is empty if they were drawn for none.
+// JudgesChecked has, for each name of labels that was drawn to check a metric, that metric.
+func (d *DB) JudgesChecked() (map[string]string, error) {
+	judges := map[string]string{}
+	return judges, d.EachRow(`SELECT params ->> 'metric', params ->> 'judge' FROM steps
+		WHERE kind = 'sample' AND params ->> 'judge' IS NOT NULL ORDER BY created_at`, nil, func(rows *sql.Rows) error {
+		var labels, judge string
+		err := rows.Scan(&labels, &judge)
+		judges[labels] = judge
+		return err
+	})
+}
+
+// JudgeCheckedBy is empty for labels that were drawn to check no metric.
 func (d *DB) JudgeCheckedBy(labels string) (string, error) {
-	judges, err := Column[string](d, `SELECT params ->> 'judge' FROM steps
-		WHERE kind = 'sample' AND params ->> 'metric' = ? AND params ->> 'judge' IS NOT NULL ORDER BY created_at DESC`, labels)
-	return cmp.Or(judges...), err
+	judges, err := d.JudgesChecked()
+	return judges[labels], err
 }
 
 // recordEarlierCorrections keeps the meaning of a file of format 2, in which a label replaced all earlier ones under

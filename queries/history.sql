@@ -6,7 +6,7 @@
 -- param: alpha   rate=0.05 the chance of any false alarm
 -- heading: metric, reference
 -- detail: commit_of, git_dirty, p_adjusted, step
--- data: notes, good_sign, run, earlier, reference_name, recordings_before, recordings_after
+-- data: notes, good_sign, run, earlier, reference_name, recordings_before, recordings_after, recording
 CREATE TEMP TABLE recorded AS
 SELECT r.recorded_at, r.git_commit, r.git_dirty, r.commit_of, r.version, r.step, v.label
 FROM versions named CROSS JOIN recordings r ON r.kind = 'run' AND r.name = named.name
@@ -57,7 +57,7 @@ SELECT r.recorded_at, r.git_commit, r.version, m.metric, iif(m.is_derived, own.v
        m.reference, r.commit_of, r.git_dirty, r.step, words(m.notes) AS note,
        (SELECT nullif(errored, 0) FROM _floor(x.sample)) AS errored, m.notes, m.good_sign, m.candidate AS run,
        iif(m.plan IN ('paired', 'figures', 'overlap') AND m.baseline != m.candidate, m.baseline) AS earlier, m.reference_name,
-       m.recordings_before, m.recordings_after
+       m.recordings_before, m.recordings_after, m.pair AS recording
 FROM marked m CROSS JOIN recorded r ON r.rowid = m.pair CROSS JOIN current_series s ON s.series_id = m.series_id
 LEFT JOIN _samples(json_array(json_object('run', m.candidate, 'series', m.series_id, 'metric', m.metric))) x
 LEFT JOIN _mean(iif(m.is_derived, x.sample), iif(m.good_sign < 0, 'lower')) own

@@ -152,6 +152,13 @@ func TestASampleChecksTheJudgeThatItWasDrawnFor(t *testing.T) {
 	b.expect("the metric that is corrected", `new URLSearchParams(location.search).get("metric")`, `"toxic"`)
 	b.shows("main", "the judge's bias is taken out with the human_toxic labels of 10 sampled items")
 
+	for judge, offered := range map[string]string{"toxic": "human_toxic", "helpful": "human"} {
+		b.open(address + "compare?baseline=old&candidate=new&metric=" + judge)
+		b.shows("main", judge+" is not corrected by the "+offered+" labels")
+	}
+	b.open(address + "compare?baseline=old&candidate=new&metric=human_toxic")
+	b.shows("main", "190 unlabelled")
+
 	b.open(address + "items?baseline=new&metric=human_toxic&key=q1")
 	b.save("p")
 	p.wantRows("SELECT value FROM run_labels WHERE run = 'new' AND item = 'q1' AND metric = 'human_toxic'", "0")
@@ -163,6 +170,19 @@ func TestASampleChecksTheJudgeThatItWasDrawnFor(t *testing.T) {
 	b.fill("r", "62")
 	b.tap(".rating .give")
 	p.wantRows("SELECT value FROM run_labels WHERE item = 'q5' AND metric = 'quality'", "62")
+}
+
+func TestHistoryNumbersALabelByItsRecording(t *testing.T) {
+	t.Parallel()
+	b, p := startBrowser(t), newProject(t)
+	for version := range 3 {
+		importTables(p, map[string]string{"nightly": fmt.Sprintf("id,input,output,correct\na,A,first %d,1\nb,B,second %[1]d,0\n", version)})
+	}
+	p.write("labels.csv", "id,human\na,1\n")
+	p.run("import", "labels.csv", "--onto", "nightly")
+	address, _ := p.view()
+	b.open(address + "history?run=nightly&metric=human")
+	b.expect("the numbers", `[...document.querySelectorAll("tbody th")].map(cell => cell.textContent).join()`, `"3"`)
 }
 
 func TestTheLabelsTabShowsDisagreements(t *testing.T) {

@@ -27,6 +27,8 @@ type Recording struct {
 	// Delta is between the means of so many recordings before this one, and so many from this one on.
 	Before int `column:"recordings_before"`
 	After  int `column:"recordings_after"`
+	// Place counts all the name's recordings, also those that lack this metric.
+	Place int `column:"recording"`
 	// Run is this version's label. Earlier is that of the recording before, if it is another version and the two compare.
 	Run           string `column:"run"`
 	Earlier       string `column:"earlier"`

@@ -34,7 +34,9 @@ type comparison struct {
 	question ask.Question
 	answer   *ask.Comparison
 	units    units
-	asked    func()
+	// checks names the judge that each metric of labels was drawn to check, if any.
+	checks map[string]string
+	asked  func()
 	// visit is nil in a report, which has nowhere to link to.
 	visit *visit
 }

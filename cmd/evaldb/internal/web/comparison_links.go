@@ -114,7 +114,7 @@ func (m *metric) remarksOf(list notes.List) (all []remark) {
 			}
 		case "labels_other_scale", "labels_oppose":
 			offer("Compare the labels", "compare", "metric", n.Text("metric"), "corrected_by", "")
-		case "too_few_labels", "labels_not_drawn", "sample_unfinished":
+		case "too_few_labels", "labels_not_drawn", "sample_unfinished", "labels_for_other":
 			offer("Label a sample", "labels")
 		case "errors_unbounded":
 			if c.visit != nil {

@@ -45,7 +45,7 @@ func (m *metric) countsOf(s ask.Selected) []itemCount {
 		return itemCount{Name: name, Tone: tone, Items: items, Link: m.of.Page.linkIf(items > 0, m.Items("only", string(only)))}
 	}
 	up, down := count("better", "good", ask.OnlyBetter, s.Better), count("worse", "bad", ask.OnlyWorse, s.Worse)
-	counts := []itemCount{count("unchanged", "level", ask.OnlyUnchanged, s.Unchanged), count("errored", "warn", ask.OnlyErrored, s.Errored), count("not run", "plain", ask.OnlyNotRun, s.NotRun)}
+	counts := []itemCount{count("unchanged", "level", ask.OnlyUnchanged, s.Unchanged), count("errored", "warn", ask.OnlyErrored, s.Errored), count(map[bool]string{true: "unlabelled", false: "not run"}[s.OfLabels], "plain", ask.OnlyNotRun, s.NotRun)}
 	if s.NotRun == 0 && m.LostTasks() != nil {
 		counts = counts[:2] // the items of those tasks are not counted, so 0 would be untrue
 	}

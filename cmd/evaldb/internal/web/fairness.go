@@ -138,6 +138,11 @@ func (c *comparison) labelFacts(definitions *tabular.Table) []fact {
 		return nil // there are only labels, or it is a profile
 	}
 	judge := append(judged, scores[0].Metric)[0]
+	// Those that were drawn for it come first, and those that were drawn for another judge are no help.
+	drawnFor := func(judge string) []string {
+		return ask.Where(labels, func(name string) bool { return c.checks[name] == judge })
+	}
+	labels = append(drawnFor(judge), drawnFor("")...)
 	switch corrected := ask.Distinct(ask.Where(c.answer.Rows, func(r ask.Row) bool { return r.Notes.Has("corrected") }), c.answer.Rows.Title); {
 	case len(corrected) > 0:
 		return []fact{{Tone: "good", Text: "The " + c.question.CorrectedBy + " labels correct the judge", Detail: some(corrected)}}

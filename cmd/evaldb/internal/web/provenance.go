@@ -77,6 +77,9 @@ func (c *comparison) addProvenance(a *ask.Asker) error {
 	for _, one := range c.Candidates {
 		one.Commit = difference{Name: "commit", Before: list(commits[c.Baseline]), After: list(commits[one.Name])}
 	}
+	if c.checks, err = a.DB().JudgesChecked(); err != nil {
+		return err
+	}
 	c.addFairness(definitions.Table)
 	return c.addSettings(a, runs)
 }

@@ -36,7 +36,6 @@ type timeline struct {
 
 type recording struct {
 	ask.Recording
-	Place             int
 	Time              string
 	Comparison, Trace string
 }
@@ -104,7 +103,7 @@ func runForHistory(v *visit, entrants []ask.Entrant) ask.Entrant {
 func (t *timeline) add(recordings []ask.Recording, listsAll bool) {
 	var marks []mark
 	for i, r := range recordings {
-		row := recording{Recording: r, Place: i + 1, Time: shortTime(r.RecordedAt), Trace: link("trace", "run", r.Run, "metric", r.Metric, "reference", t.Reference)}
+		row := recording{Recording: r, Time: shortTime(r.RecordedAt), Trace: link("trace", "run", r.Run, "metric", r.Metric, "reference", t.Reference)}
 		if r.Earlier != "" {
 			row.Comparison = linkTo(r.Earlier, r.Run, r.Metric, t.Reference)
 		}
@@ -118,7 +117,7 @@ func (t *timeline) add(recordings []ask.Recording, listsAll bool) {
 	}
 	slices.Reverse(t.Rows)
 	if t.Omitted = len(recordings) - len(t.Rows); len(marks) > 1 {
-		t.Chart = chartOf("recording", ruler{low: 1, high: float64(len(recordings))}, func(x float64) string {
+		t.Chart = chartOf("recording", ruler{low: float64(recordings[0].Place), high: float64(recordings[len(recordings)-1].Place)}, func(x float64) string {
 			if x != math.Trunc(x) {
 				return ""
 			}

@@ -26,8 +26,8 @@ func TestAnItemIsReadAgainstTheReferenceOfItsList(t *testing.T) {
 		} else {
 			b.step("k", "q1")
 		}
-		b.texts("#list thead .number:nth-child(3)", "exact_match vs second\u00a0↓")
-		b.texts("#list tbody tr:first-child .number:nth-child(3)", "100% → 50.0%")
+		b.texts("#list thead .number", "exact_match vs second\u00a0↓|token_f1 vs second")
+		b.texts("#list tbody tr:first-child .number", "100% → 50.0%|100% → 50.0%")
 		b.texts("#pane .run .badge", "exact_match vs second 100%|exact_match vs second 50.0%")
 		b.texts("#pane .try > .small .badge", "exact_match vs second ✓|exact_match vs second ✓|exact_match vs second ✗|exact_match vs second ✓")
 		b.texts("#pane dt, #pane dd", "Input|Which?|Expected by second|blue")
@@ -37,7 +37,7 @@ func TestAnItemIsReadAgainstTheReferenceOfItsList(t *testing.T) {
 
 	// With none named, the list goes by the first, and the item names both.
 	b.open(address + pair + "&key=q1")
-	b.texts("#list [aria-current] .number:nth-child(3)", "0% → 50.0%")
+	b.texts("#list [aria-current] .number", "0% → 50.0%|0% → 50.0%")
 	b.texts("#pane .run .badge", "exact_match vs first 0%|exact_match vs first 50.0%")
 	b.shows("#pane .scores", "exact_match vs second 100% → 50.0%")
 	b.texts("#pane dt, #pane dd", "Input|Which?|Expected by first|red|Expected by second|blue")

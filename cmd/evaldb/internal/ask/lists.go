@@ -154,31 +154,32 @@ func (a *Asker) Relist(q Question, items []Listed) ([]Listed, error) {
 // Glance is what a table shows of an item beside its values. All of a page have the same metrics.
 type Glance struct {
 	Input  Input
-	Scores []Score
+	Scores []TitledScore
 }
 
 // Glances reads those of some items. It prefers the wanted metrics.
-func (a *Asker) Glances(listed []Listed, besides string, wanted []string) ([]Glance, error) {
+func (a *Asker) Glances(listed []Listed, reference, besides string, wanted []string) ([]Glance, error) {
 	ids := [][3]int64{}
 	for _, l := range listed {
-		ids = append(ids, [3]int64{l.BaselineID, l.CandidateID, l.ItemID})
+		ids = append(ids, [3]int64{l.ItemID, l.BaselineID, l.CandidateID})
 	}
 	rows, err := rowsOf[struct {
 		Place     int    `column:"place"`
 		Kind      string `column:"kind"`
 		Name      string `column:"name"`
+		Title     string `column:"title"`
 		Text      string `column:"text"`
 		State     string `column:"state"`
 		Fields    string `column:"fields"`
 		Baseline  Number `column:"baseline_value"`
 		Candidate Number `column:"candidate_value"`
-	}](a, "item_rows", queries.Args{}.Set("items", string(db.JSON(ids))).Set("besides", besides).Set("wanted", string(db.JSON(wanted))))
+	}](a, "item_rows", queries.Args{}.Set("items", string(db.JSON(ids))).Set("reference", reference).Set("besides", besides).Set("wanted", string(db.JSON(wanted))))
 	glances := make([]Glance, len(listed))
 	for _, r := range rows {
 		if g := &glances[r.Place]; r.Kind == "input" {
 			g.Input = Input{content.SheetOf(r.Name, r.Text, "", r.Fields, nil), r.State}
 		} else {
-			g.Scores = append(g.Scores, Score{r.Name, Detail{Text: r.Text}.GoodSign(), []Number{r.Baseline, r.Candidate}})
+			g.Scores = append(g.Scores, TitledScore{Score: Score{r.Name, Detail{Text: r.Text}.GoodSign(), []Number{r.Baseline, r.Candidate}}, Title: r.Title})
 		}
 	}
 	return glances, err

@@ -33,7 +33,7 @@ type itemRow struct {
 }
 
 func (v *visit) tableOfItems(a *ask.Asker, s *itemsScreen, selection ask.Selection, listed []ask.Listed) (t itemTable, err error) {
-	glances, err := a.Glances(listed, s.Metric, slices.Concat(selection.Metrics, []string{selection.ByMetric}))
+	glances, err := a.Glances(listed, selection.Reference, s.Metric, slices.Concat(selection.Metrics, []string{selection.ByMetric}))
 	if err != nil || len(listed) == 0 {
 		return t, err
 	}
@@ -108,7 +108,7 @@ func (t *itemTable) addOtherMetrics(v *visit, s *itemsScreen, glances []ask.Glan
 		if at > 0 && t.HasInput {
 			break
 		}
-		t.addColumn(v, score.Metric, "metric:"+score.Metric)
+		t.addColumn(v, score.Title, "metric:"+score.Metric)
 		for i, g := range glances {
 			u, values := v.Units.Of(score.Metric), g.Scores[at].Values
 			cell := badge{Text: u.mark(values[1], score.GoodSign)}

@@ -41,18 +41,28 @@ func (r *Reader) candidatesOf(s *search) []groups.Candidate {
 		item int
 		text string
 	}
-	inputs := make(chan input, 1<<14)
+	const batchSize = 500 // waking a worker for each would take longer than its words
+	var batch []input
+	inputs := make(chan []input, 64)
 	var workers sync.WaitGroup
-	workers.Go(func() {
-		for in := range inputs {
-			words.Add(in.item, in.text)
-		}
-	})
+	var otherWords groups.Words
+	for _, index := range []*groups.Words{&words, &otherWords} {
+		workers.Go(func() {
+			for batch := range inputs {
+				for _, in := range batch {
+					index.Add(in.item, in.text)
+				}
+			}
+		})
+	}
 	for i, b := range s.blocks {
 		reference := r.referenceOf(b.part)
 		addInput := func(id uint32, d content.Description) {
 			if at, wanted := s.places[i][id]; wanted && d.Question != "" {
-				inputs <- input{at, d.Question}
+				if batch = append(batch, input{at, d.Question}); len(batch) == batchSize {
+					inputs <- batch
+					batch = nil
+				}
 				own.set(lengthField, at, lengthOf(d))
 				if s.hasInputs = true; reference == 0 && d.Target != "" {
 					own.set(referenceField, at, d.Target)
@@ -68,8 +78,10 @@ func (r *Reader) candidatesOf(s *search) []groups.Candidate {
 			}
 		})
 	}
+	inputs <- batch
 	close(inputs)
 	workers.Wait()
+	words.Absorb(&otherWords)
 	// A name means a field of the metadata first, and then a metric.
 	names := content.Facts{}
 	for name := range fields.values {

@@ -123,15 +123,16 @@ func (r *Reader) readMeasuredSigns(into *signs, b *block, of *run, places map[ui
 // addFields takes the fields that a run produced, such as a finish reason.
 func (s *signs) addFields(fields columnsOfFacts) {
 	for name, values := range fields.values {
+		family := "field " + name
 		for item, value := range values {
 			if value == "" {
 				continue
 			}
-			s.count("field "+name, item, 1)
+			s.count(family, item, 1)
 			if x, isNumber := content.NumberOf(value); isNumber {
-				s.add(sign{name, "field " + name, amountSign}, item, x)
+				s.add(sign{name, family, amountSign}, item, x)
 			} else {
-				s.add(sign{name + "=" + value, "field " + name, shareSign}, item, 1)
+				s.add(sign{name + "=" + value, family, shareSign}, item, 1)
 			}
 		}
 	}

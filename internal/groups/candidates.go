@@ -103,31 +103,46 @@ func named(condition string) *Candidate {
 type Words struct {
 	Field string
 
-	numbers map[string]int32
-	members [][]int32
+	entries map[string]*wordEntry
+}
+
+type wordEntry struct {
+	members []int32
+	last    int32 // the latest of them, plus 1
 }
 
 // Add adds an item's text. Items may come in any order.
 func (w *Words) Add(item int, text string) {
-	if w.numbers == nil {
-		w.numbers = map[string]int32{}
-	}
 	for word := range content.WordsOf(text) {
-		number, known := w.numbers[word]
-		if !known {
-			number = int32(len(w.members))
-			w.numbers[strings.Clone(word)], w.members = number, append(w.members, nil)
+		if entry := w.entryOf(word); entry.last != int32(item)+1 {
+			entry.last, entry.members = int32(item)+1, append(entry.members, int32(item))
 		}
-		if members := w.members[number]; len(members) == 0 || members[len(members)-1] != int32(item) {
-			w.members[number] = append(members, int32(item))
+	}
+}
+
+func (w *Words) entryOf(word string) *wordEntry {
+	entry := w.entries[word]
+	if entry == nil {
+		if entry = new(wordEntry); w.entries == nil {
+			w.entries = map[string]*wordEntry{}
 		}
+		w.entries[strings.Clone(word)] = entry
+	}
+	return entry
+}
+
+// Absorb takes in the words of other items.
+func (w *Words) Absorb(other *Words) {
+	for word, theirs := range other.entries {
+		entry := w.entryOf(word)
+		entry.members = append(entry.members, theirs.members...)
 	}
 }
 
 // Candidates lists the words that enough items hold, the longest first, since that is the best name for equal sets.
 func (w *Words) Candidates() (all []Candidate) {
-	for word, number := range w.numbers {
-		if members := w.members[number]; len(members) >= Smallest {
+	for word, entry := range w.entries {
+		if members := entry.members; len(members) >= Smallest {
 			c := named(w.Field + "~" + word)
 			slices.Sort(members)
 			c.Kind, c.Members = ByWord, members

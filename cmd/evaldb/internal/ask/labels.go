@@ -22,6 +22,12 @@ type Label struct {
 
 // LabelsOn lists everyone's on one output of the run with this step.
 func (a *Asker) LabelsOn(run int64, item string, repeat int64) ([]Label, error) {
+	// Most items have none, and compiling the query would be a third of the time that an item takes to open.
+	var labelled bool
+	err := a.db.ScanRow(`SELECT EXISTS (SELECT 1 FROM steps s CROSS JOIN labels l ON l.step_id = s.id AND l.item_id = (SELECT id FROM items WHERE key = ?))`, []any{item}, &labelled)
+	if err != nil || !labelled {
+		return nil, err
+	}
 	return rowsOf[Label](a, "output_labels", queries.Args{}.Set("run", strconv.FormatInt(run, 10)).Set("item", item).Set("repeat", strconv.FormatInt(repeat, 10)))
 }
 

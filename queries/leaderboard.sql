@@ -100,7 +100,8 @@ SELECT :metric AS metric, reference, board, scope,
        run, n, value, ci_low, ci_high, delta, p, min(1.0, p_adjusted * selection) AS p_adjusted,
        verdict, method, inputs, words(notes) AS note, slice, rank_low, rank_high,
        -- A run with too few repeats for reduce has no values, and that is no error.
-       iif(max(errored) OVER (PARTITION BY board) > 0 AND (n > 0 OR :reduce IS NULL), errored) AS errored, notes,
+       iif(max(errored) OVER (PARTITION BY board) > 0 AND (n > 0 OR :reduce IS NULL),
+           errored) AS errored, notes,
        iif(rank_high IS NOT NULL, 1 + count(*) FILTER (WHERE follows_end)
                                       OVER (PARTITION BY board ORDER BY rank)) AS tier, good_sign
 FROM ended

@@ -28,16 +28,12 @@ func (tx *Tx) CacheConversation(a *Answer, c conversation.Conversation) {
 func (d *DB) EachCachedConversation(answers []*Answer, visit func(i int, c conversation.Conversation)) error {
 	textsOf := func(i int) []*Text { return []*Text{answers[i].Conversation, answers[i].System} }
 	for from, to := range TextBatches(len(answers), textsOf) {
-		var texts []*Text
-		for i := from; i < to; i++ {
-			texts = append(texts, textsOf(i)...)
-		}
-		contents, err := d.ReadTexts(texts)
+		batch, err := d.ReadTextBatch(from, to, textsOf)
 		if err != nil {
 			return err
 		}
 		for i := from; i < to; i++ {
-			parts, system := contents[2*(i-from)], contents[2*(i-from)+1]
+			parts, system := batch[i-from][0], batch[i-from][1]
 			if !parts.Held() {
 				continue
 			}

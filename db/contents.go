@@ -81,16 +81,12 @@ func (d *DB) readFields(members []Member, reader *content.Reader) error {
 		return cmp.Compare(cmp.Or(a.Input, a.Metadata).ID, cmp.Or(b.Input, b.Metadata).ID)
 	})
 	for from, to := range TextBatches(len(described), textsOf) {
-		var texts []*Text
-		for i := from; i < to; i++ {
-			texts = append(texts, textsOf(i)...)
-		}
-		contents, err := d.ReadTexts(texts)
+		batch, err := d.ReadTextBatch(from, to, textsOf)
 		if err != nil {
 			return err
 		}
 		for i, m := range described[from:to] {
-			input, metadata := contents[2*i], contents[2*i+1]
+			input, metadata := batch[i][0], batch[i][1]
 			if reader.NoteOthers(m.Item, input.Text, metadata.Text); input.Held() || m.Input == nil {
 				m.SetFields(reader.Read(input.Text, m.Input != nil, metadata.Text))
 			}

@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"database/sql"
 	"iter"
+	"slices"
 	"strings"
 
 	"evaldb/internal/fault"
@@ -121,6 +122,16 @@ func TextBatches(n int, textsOf func(i int) []*Text) iter.Seq2[int, int] {
 			}
 		}
 	}
+}
+
+// ReadTextBatch reads the texts of the items from one index up to another. Each has equally many.
+func (d *DB) ReadTextBatch(from, to int, textsOf func(i int) []*Text) ([][]Content, error) {
+	var texts []*Text
+	for i := from; i < to; i++ {
+		texts = append(texts, textsOf(i)...)
+	}
+	contents, err := d.ReadTexts(texts)
+	return slices.Collect(slices.Chunk(contents, len(texts)/(to-from))), err
 }
 
 // textWriter is a transaction's state for storing texts.

@@ -71,7 +71,7 @@ func explanationPage(q ask.Question, e ask.Explanation) *render.Page {
 		render.Fact{Label: "overall", Text: overall + " on " + render.Count(e.Items, "item")})
 	for _, g := range e.Groups {
 		groups.Add(g.Notes.Sentences(), text(g.Name), g.N, figure(g.BaselineValue, 3), figure(g.CandidateValue, 3), text(render.Signed(g.Delta, 3)),
-			text(render.Range(g.Low, g.High)), text(render.Signed(g.RestDelta, 2)), percent(g.ShareOfLosses), figure(g.PAdjusted, 2))
+			text(render.Range(g.Low, g.High)), text(render.Signed(g.RestDelta, 2)), text(render.Percent(g.ShareOfLosses)), figure(g.PAdjusted, 2))
 	}
 	for _, sentence := range e.Notes.Sentences() {
 		if len(e.Groups) == 0 || !slices.Contains(e.Groups[0].Notes.Sentences(), sentence) {
@@ -93,7 +93,7 @@ func addHabits(page *render.Page, habits []ask.Habit) {
 	for _, h := range habits {
 		spelt := func(c tabular.Cell) tabular.Cell {
 			if h.IsShare() {
-				return percent(c)
+				return text(render.Percent(c))
 			}
 			return figure(c, 3)
 		}
@@ -104,13 +104,6 @@ func addHabits(page *render.Page, habits []ask.Habit) {
 		page.AddTable(table.WithoutEmptyColumns())
 		page.AddFacts(render.Fact{Label: "note", Text: "this is what the candidate does differently where it lost, which need not be the cause"})
 	}
-}
-
-func percent(share tabular.Cell) tabular.Cell {
-	if x, known := share.Number(); known {
-		return text(render.Round(100*x, 2) + "%")
-	}
-	return share
 }
 
 // commandFor spells a command on a question's first pair of runs, with other conditions.

@@ -38,7 +38,6 @@ type Searched struct {
 	Low            Number     `column:"ci_low"`
 	High           Number     `column:"ci_high"`
 	GoodSign       int        `column:"good_sign"`
-	IsSuite        bool       `column:"is_suite"`
 	Notes          notes.List `column:"notes"`
 }
 

@@ -53,3 +53,11 @@ func Count(n int, noun string) string {
 	}
 	return fmt.Sprintf("%d %ss", n, noun)
 }
+
+// Percent words a rough share, if there is one.
+func Percent(share tabular.Cell) string {
+	if x, known := share.Number(); known {
+		return Round(100*x, 2) + "%"
+	}
+	return ""
+}

@@ -2,7 +2,6 @@ package stage
 
 import (
 	"runtime"
-	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -13,7 +12,7 @@ import (
 // given the index of the batch's first item and, for each item, its texts.
 func (e *Env) InTextBatches(n int, textsOf func(i int) []*db.Text, visit func(from int, batch [][]db.Content) error) error {
 	for from, to := range db.TextBatches(n, textsOf) {
-		batch, err := e.ReadTextBatch(from, to, textsOf)
+		batch, err := e.DB.ReadTextBatch(from, to, textsOf)
 		if err != nil {
 			return err
 		}
@@ -25,16 +24,6 @@ func (e *Env) InTextBatches(n int, textsOf func(i int) []*db.Text, visit func(fr
 		}
 	}
 	return nil
-}
-
-// ReadTextBatch reads the texts of the items from one index up to another. Each has equally many.
-func (e *Env) ReadTextBatch(from, to int, textsOf func(i int) []*db.Text) ([][]db.Content, error) {
-	var texts []*db.Text
-	for i := from; i < to; i++ {
-		texts = append(texts, textsOf(i)...)
-	}
-	contents, err := e.DB.ReadTexts(texts)
-	return slices.Collect(slices.Chunk(contents, len(texts)/(to-from))), err
 }
 
 // OnAllCores calls work for each index below n, and stops early if the context is cancelled.

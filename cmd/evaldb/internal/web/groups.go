@@ -186,12 +186,4 @@ func (c *comparison) isAsked(typed string) bool {
 }
 
 // Share spells the group's part of all the losses.
-func (g group) Share() string { return percent(g.ShareOfLosses) }
-
-// percent spells a rough share.
-func percent(share ask.Number) string {
-	if share.IsNull() {
-		return ""
-	}
-	return render.Round(100*number(share), 2) + "%"
-}
+func (g group) Share() string { return render.Percent(g.ShareOfLosses) }

@@ -25,8 +25,7 @@ var templates = sync.OnceValues(func() (*template.Template, error) {
 	return template.New("").Funcs(template.FuncMap{
 		"list": list, "name": breakable, "tone": toneOf, "count": render.Count,
 		"figure": func(c tabular.Cell) string { return render.Figure(c, 4) },
-		"signed": func(c tabular.Cell) string { return render.Signed(c, 4) },
-		"range_": render.Range, "link": link, "verbatim": verbatim, "identifier": queries.Identifier, "words": strings.Fields, "commas": commas,
+		"link":   link, "verbatim": verbatim, "identifier": queries.Identifier, "commas": commas,
 	}).ParseFS(assets, "*.html")
 })
 

@@ -181,7 +181,7 @@ func (a *Asker) firstTexts(entries []*Entry) (read []entryTexts, err error) {
 		for i := range parts {
 			parts[i] = entries[i].parts
 		}
-		texts, textsErr := a.ReadTextBatch(0, to, textsOf)
+		texts, textsErr := a.DB.ReadTextBatch(0, to, textsOf)
 		conversations, lacking, err := a.DB.ReadConversations(parts)
 		if err = cmp.Or(textsErr, err); err != nil {
 			return nil, err

@@ -64,7 +64,7 @@ func (a *Asker) EachSaid(entries []*Entry, visit func(i int, said Said)) error {
 	textOf := func(i int) []*db.Text { return []*db.Text{entries[i].Answer.Remarks} }
 	// Answers that are paid for are recorded even after an interrupt, so this does not heed the context.
 	for from, to := range db.TextBatches(len(entries), textOf) {
-		batch, err := a.ReadTextBatch(from, to, textOf)
+		batch, err := a.DB.ReadTextBatch(from, to, textOf)
 		if err != nil {
 			return err
 		}

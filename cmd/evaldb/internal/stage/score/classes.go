@@ -97,7 +97,7 @@ func (t *textScoring) reportOutside(values []db.Measurement) (ranks map[float64]
 	for rank, hash := range slices.SortedFunc(maps.Keys(counts), func(a, b float64) int { return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b)) }) {
 		if ranks[hash] = float64(rank); rank < 3 {
 			at := slices.IndexFunc(t.outputs, func(o db.Output) bool { return reply{o.Item, o.Repeat} == example[hash] })
-			texts, err := t.env.ReadTextBatch(0, 1, func(int) []*db.Text { return []*db.Text{t.outputs[at].Text} })
+			texts, err := t.env.DB.ReadTextBatch(0, 1, func(int) []*db.Text { return []*db.Text{t.outputs[at].Text} })
 			if err != nil {
 				return nil, err
 			}

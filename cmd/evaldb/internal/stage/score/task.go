@@ -62,7 +62,7 @@ func (t *textScoring) readSample(outputs []db.Output, textsOf func(db.Output) []
 	})
 	textsAt := func(i int) []*db.Text { return textsOf(outputs[i]) }
 	for from, to := range db.TextBatches(min(len(outputs), sampleSize), textsAt) {
-		return t.env.ReadTextBatch(from, to, textsAt)
+		return t.env.DB.ReadTextBatch(from, to, textsAt)
 	}
 	return nil, nil
 }
@@ -111,7 +111,7 @@ func (t *textScoring) sumUpReferences(whole bool) error {
 	}
 	t.references.Counts = map[string]int{}
 	for from, to := range db.TextBatches(len(answers), textsOf) {
-		batch, err := t.env.ReadTextBatch(from, to, textsOf)
+		batch, err := t.env.DB.ReadTextBatch(from, to, textsOf)
 		if err != nil {
 			return err
 		}
